@@ -1,0 +1,1 @@
+"""The scheduled jobs, one a file. The server finds them at boot."""

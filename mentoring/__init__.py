@@ -1,0 +1,1 @@
+"""The mentoring platform: its domain, mail, API and commands."""

@@ -1,0 +1,86 @@
+"""Turns cron as people type it into the one spelling that cronsim reads."""
+
+import calendar
+import re
+from datetime import UTC, datetime
+
+from cronsim import CronSim, CronSimError
+
+from scheduler.errors import InvalidSchedule
+
+MAX_LENGTH = 500
+
+_MACROS = {
+    "@YEARLY": "0 0 1 1 *",
+    "@ANNUALLY": "0 0 1 1 *",
+    "@MONTHLY": "0 0 1 * *",
+    "@WEEKLY": "0 0 * * 0",
+    "@DAILY": "0 0 * * *",
+    "@MIDNIGHT": "0 0 * * *",
+    "@HOURLY": "0 * * * *",
+}
+_FIELDS = {
+    "second": "0-59",
+    "minute": "0-59",
+    "hour": "0-23",
+    "day of month": "1-31 or L",
+    "month": "1-12 or JAN-DEC",
+    "day of week": "0-7 or SUN-SAT",
+}
+_DAYS = [calendar.day_name[(number - 1) % 7].upper() for number in range(7)]
+_MONTHS = [name.upper() for name in calendar.month_name[1:]]
+_DAY_NUMBERS = {name[:3]: number for number, name in enumerate(_DAYS)} | {str(n): n for n in range(8)}
+_ANY_INSTANT = datetime(2000, 1, 1, tzinfo=UTC)
+
+
+def normalize(typed: str) -> str:
+    if not isinstance(typed, str) or len(typed) > MAX_LENGTH:
+        raise invalid(typed, f"it must be text of at most {MAX_LENGTH} characters")
+    text = re.sub(r"\s*([,/-])\s*", r"\1", typed.strip().upper())
+    if text.startswith("@") and text not in _MACROS:
+        raise invalid(typed, f"the shorthands are {', '.join(_MACROS).lower()}")
+    text = re.sub("[A-Z]{4,}", _shorten_name, _MACROS.get(text, text))
+    fields = ["*" if field == "?" else field for field in text.split()]
+    if len(fields) not in (5, 6):
+        raise invalid(
+            typed,
+            f"it needs five fields (minute, hour, day of month, month, day of week), not {len(fields)}, "
+            "as in '0 6 * * MON'",
+        )
+    fields[-1] = ",".join(map(_unwrap_days, fields[-1].split(",")))
+    for position, field in enumerate(fields, 6 - len(fields)):
+        _check_field(typed, position, field)
+    return " ".join(fields)
+
+
+def invalid(typed: object, why: str) -> InvalidSchedule:
+    return InvalidSchedule("cron", f"invalid cron {str(typed)[:80]!r}: {why}")
+
+
+def _shorten_name(word: re.Match[str]) -> str:
+    return word[0][:3] if any(name.startswith(word[0]) for name in _DAYS + _MONTHS) else word[0]
+
+
+def _unwrap_days(term: str) -> str:
+    """Spell out a range that runs through the end of the week, such as MON-SUN or FRI-MON."""
+    match = re.fullmatch(r"(\w+)-(\w+)(?:/([1-7]))?", term)
+    if not match or not {match[1], match[2]} <= _DAY_NUMBERS.keys():
+        return term
+    first, last = _DAY_NUMBERS[match[1]], _DAY_NUMBERS[match[2]]
+    if first <= last:
+        return term
+    if last == 0 and not match[3]:
+        return f"{first}-7"
+    return ",".join(str(day % 7) for day in range(first, last + 8, int(match[3] or 1)))
+
+
+def _check_field(typed: str, position: int, field: str) -> None:
+    """Parse one field alone, because cronsim's errors leave out the value."""
+    alone = ["*"] * 6
+    alone[position] = field
+    try:
+        CronSim(" ".join(alone), _ANY_INSTANT)
+    except (CronSimError, ValueError, TypeError, AssertionError):
+        name, allowed = list(_FIELDS.items())[position]
+        why = f"the {name} {field[:40]!r} is not valid; use {allowed}, or a list, range or step of those"
+        raise invalid(typed, why) from None

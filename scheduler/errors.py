@@ -1,0 +1,59 @@
+"""What the scheduler raises."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class SchedulerError(Exception):
+    """The base of every refusal. Its message is fit to show to a person."""
+
+
+class InvalidSchedule(SchedulerError, ValueError):
+    """A declaration or a schedule cannot work. `field` names the argument at fault."""
+
+    def __init__(self, field: str, message: str) -> None:
+        super().__init__(message)
+        self.field = field
+
+
+class UnknownName(SchedulerError, LookupError, ValueError):
+    """No job or schedule goes by this name."""
+
+    def __init__(self, kind: str, name: str, known: Iterable[str] = ()) -> None:
+        known = sorted(known)
+        advice = did_you_mean(name, known) or (f"; choose from {', '.join(known[:20])}" if known else "")
+        super().__init__(f"unknown {kind} {name[:80]!r}{advice}")
+
+
+class AlreadyRunning(SchedulerError, RuntimeError):
+    """The schedule's running flag is taken, or the scheduler has been started already."""
+
+
+class UnusableDatabase(SchedulerError, ValueError):
+    """The database URL is wrong, or the database is newer than this code."""
+
+
+class Unrecoverable(Exception):
+    """Raise this from a job to fail it without a retry."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    close = get_close_matches(name[:80].lower(), list(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+def describe_error(error: BaseException) -> str:
+    """One storable line about any exception, even one whose `__str__` raises."""
+    try:
+        message = str(error)
+    except BaseException:
+        message = "(its message cannot be printed)"
+    name = type(error).__name__
+    return storable(f"{name}: {message}" if message else name, 2_000)
+
+
+def storable(text: str, limit: int) -> str:
+    """Cut to `limit`, and escape the NULs and lone surrogates that a database refuses."""
+    if len(text) > limit:
+        text = f"{text[: limit // 2]} … {text[-limit // 2 :]}"
+    return text.encode(errors="backslashreplace").decode().replace("\0", "\\0")

@@ -1,0 +1,34 @@
+"""What a service is handed."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+
+from scheduler.clock import Clock
+
+
+class Shift:
+    """A service's time on duty in this process.
+
+    At shutdown `ending` turns true, and the service has until the deadline to finish what it holds and
+    return. It is cancelled at the deadline, and at once if the process loses its lease.
+    """
+
+    def __init__(self, clock: Clock) -> None:
+        self.ending = False
+        self._clock = clock
+        self._rest = asyncio.Event()
+
+    async def rest(self, seconds: float, *, until: asyncio.Event | None = None, poll: bool = False) -> None:
+        """Wait until the time is up, `until` is set or the shift is ending. Clears `until` afterwards."""
+        if not self.ending:
+            self._rest = until or asyncio.Event()
+            await self._clock.wait(self._rest, seconds, poll=poll)
+            self._rest.clear()
+
+    def end(self) -> None:
+        self.ending = True
+        self._rest.set()
+
+
+Service = Callable[[Shift], Awaitable[None]]
+"""A coroutine function that one process at a time runs. It is started again if it raises or returns."""
