@@ -1,13 +1,19 @@
 """Fixtures that every level of test shares."""
 
+from pathlib import Path
+
+import hypothesis
 import pytest
-from hypothesis import settings
 
 from scheduler import Database
 from scheduler.testing import VirtualClock
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+pytest_plugins = [
+    f"tests.support.{path.stem}" for path in sorted((Path(__file__).parent / "support").glob("[a-z]*.py"))
+]
+
+hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis.settings.load_profile("seeded")
 
 
 @pytest.fixture
