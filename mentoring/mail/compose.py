@@ -1,0 +1,84 @@
+"""Builds the bytes of a mail."""
+
+from datetime import UTC, datetime
+from email import policy, utils
+from email.header import Header
+from email.message import EmailMessage, MIMEPart
+
+from mentoring.mail.address import Mailbox
+from mentoring.mail.filters import one_line
+from mentoring.mail.message import CalendarEvent, Message
+from mentoring.mail.templates import Rendered
+
+# Headers are encoded here and written as they are. Python's own folding decodes what looks like an encoded
+# word in a user's text, line breaks included, and turns a long List-Unsubscribe into one.
+_POLICY = policy.SMTPUTF8.clone(cte_type="7bit", refold_source="none")
+
+
+def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: str, now: datetime) -> bytes:
+    headers = {
+        "From": _mailbox(mail_from.name, mail_from.address),
+        "To": _mailbox(message.name, Mailbox.parse(message.recipient).address),
+        "Subject": _words(parts.subject[:250]),
+        "Date": utils.format_datetime(now),
+        "Message-ID": message_id,
+        "Auto-Submitted": "auto-generated",
+    }
+    if message.unsubscribe_url:
+        headers["List-Unsubscribe"] = f"<{one_line(message.unsubscribe_url)}>"
+        headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
+    mail = EmailMessage(_POLICY)
+    for name, value in headers.items():
+        mail.set_raw(name, value)
+    mail.set_content(parts.text, cte="quoted-printable")
+    mail.add_alternative(parts.html, subtype="html", cte="quoted-printable")
+    if message.calendar:
+        attachment = MIMEPart(_POLICY)
+        attachment.set_content(
+            _calendar(message.calendar, mail_from, now),
+            "text",
+            "calendar",
+            filename="session.ics",
+            params={"charset": "utf-8", "method": _method(message.calendar)},
+        )
+        mail.make_mixed()
+        mail.attach(attachment)
+    return mail.as_bytes()
+
+
+def _is_plain(text: str) -> bool:
+    return text.isascii() and "=?" not in text
+
+
+def _words(text: str) -> str:
+    return text if _is_plain(text) else Header(text, "utf-8", header_name="Subject").encode()
+
+
+def _mailbox(name: str, address: str) -> str:
+    if not (name := one_line(name)[:100]):
+        return address
+    return f'"{utils.quote(name)}" <{address}>' if _is_plain(name) else f"{_words(name)} <{address}>"
+
+
+def _method(event: CalendarEvent) -> str:
+    return "CANCEL" if event.cancelled else "PUBLISH"
+
+
+def _calendar(event: CalendarEvent, organizer: Mailbox, now: datetime) -> bytes:
+    from icalendar import Calendar, Event
+
+    entry = Event()
+    entry.add("uid", event.uid)
+    entry.add("sequence", event.sequence)
+    entry.add("dtstamp", now)
+    entry.add("dtstart", event.starts_at.astimezone(UTC))
+    entry.add("dtend", event.ends_at.astimezone(UTC))
+    entry.add("summary", one_line(event.summary))
+    entry.add("organizer", f"mailto:{organizer.address}")
+    entry.add("status", "CANCELLED" if event.cancelled else "CONFIRMED")
+    if event.url:
+        entry.add("url", one_line(event.url))
+        entry.add("location", one_line(event.url))
+    calendar = Calendar(version="2.0", prodid="-//Mentoring//Sessions//EN", method=_method(event))
+    calendar.add_component(entry)
+    return bytes(calendar.to_ical())

@@ -1,0 +1,35 @@
+"""Addresses that get no mail."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from mentoring.mail.tables import Status, attempts, flags, messages
+from scheduler.database import insert
+
+BOUNCES_IN_A_ROW = 3
+
+
+def set_flag(connection: sa.Connection, address: str, reason: str | None, now: datetime) -> None:
+    """A reason of None lifts the flag."""
+    values = {"reason": reason, "since": now}
+    connection.execute(
+        insert(connection, flags)
+        .values(address=address, **values)
+        .on_conflict_do_update(index_elements=["address"], set_=values)
+    )
+
+
+def flag_if_bouncing(connection: sa.Connection, address: str, now: datetime) -> None:
+    """Counted from the log each time, because a provider's bounce turns an earlier `sent` around."""
+    flag = connection.execute(flags.select().where(flags.c.address == address)).first()
+    latest = (
+        sa.select(messages.c.status)
+        .join(attempts, (attempts.c.message == messages.c.id) & (attempts.c.number == messages.c.attempts))
+        .where(messages.c.recipient == address, messages.c.status.in_((Status.SENT, Status.BOUNCED)))
+        .where(attempts.c.at > flag.since if flag else sa.true())
+        .order_by(attempts.c.id.desc())
+        .limit(BOUNCES_IN_A_ROW)
+    )
+    if connection.scalars(latest).all() == [Status.BOUNCED] * BOUNCES_IN_A_ROW:
+        set_flag(connection, address, "three bounces in a row", now)

@@ -1,0 +1,70 @@
+"""Finds templates, and renders each as a subject, a text part and an HTML part."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.util import find_spec
+from pathlib import Path
+
+import jinja2
+
+from mentoring.mail.filters import FILTERS, one_line
+from mentoring.mail.message import Message
+from scheduler.errors import UnknownName
+
+BUILT_IN = Path(__file__).parents[1] / "templates" / "mail"
+
+
+@dataclass(frozen=True)
+class Rendered:
+    subject: str
+    text: str
+    html: str
+
+
+class Templates:
+    """Looks in the `templates` folder inside each package or beside each module, then among ours."""
+
+    def __init__(self, modules: Iterable[str] = (), *, base_url: str) -> None:
+        self._base_url = base_url
+        self._loader = jinja2.FileSystemLoader([*_folders(modules), BUILT_IN], encoding="utf-8-sig")
+        self._text = self._environment("_text.jinja", autoescape=False)
+        self._html = self._environment("_html.jinja", autoescape=True)
+
+    def require(self, name: str) -> None:
+        """Raise now, in the caller's transaction, if there is no such template."""
+        try:
+            self._loader.get_source(self._text, f"{name}.jinja")
+        except jinja2.TemplateNotFound:
+            known = [file.removesuffix(".jinja") for file in self._loader.list_templates() if file[0] != "_"]
+            raise UnknownName("mail template", name, known) from None
+
+    def render(self, message: Message) -> Rendered:
+        values = {
+            "base_url": self._base_url,
+            "recipient": {"name": message.name, "address": message.recipient, "timezone": message.timezone},
+            **message.data,
+            **(message.secrets or {}),
+            "_message": message,
+            "_base_url": self._base_url,
+        }
+        text, html = (each.get_template(f"{message.template}.jinja") for each in (self._text, self._html))
+        return Rendered(
+            one_line(text.render(values, _part="subject")),
+            text.render(values, _part="text"),
+            html.render(values, _part="html"),
+        )
+
+    def _environment(self, macros: str, *, autoescape: bool) -> jinja2.Environment:
+        environment = jinja2.Environment(
+            loader=self._loader, autoescape=autoescape, undefined=jinja2.StrictUndefined
+        )
+        environment.filters |= FILTERS
+        environment.globals |= vars(environment.get_template(macros).module)
+        return environment
+
+
+def _folders(modules: Iterable[str]) -> Iterator[Path]:
+    for module in modules:
+        if spec := find_spec(module):
+            for folder in spec.submodule_search_locations or [Path(str(spec.origin)).parent]:
+                yield Path(folder) / "templates"
