@@ -1,6 +1,5 @@
 """Turns cron as people type it into the one spelling that cronsim reads."""
 
-import calendar
 import re
 from datetime import UTC, datetime
 
@@ -27,8 +26,9 @@ _FIELDS = {
     "month": "1-12 or JAN-DEC",
     "day of week": "0-7 or SUN-SAT",
 }
-_DAYS = [calendar.day_name[(number - 1) % 7].upper() for number in range(7)]
-_MONTHS = [name.upper() for name in calendar.month_name[1:]]
+# Spelled out, because the calendar module's names follow the host's locale.
+_DAYS = ("SUNDAY", "MONDAY", "TUESDAY", "WEDNESDAY", "THURSDAY", "FRIDAY", "SATURDAY")
+_MONTHS = "JANUARY FEBRUARY MARCH APRIL MAY JUNE JULY AUGUST SEPTEMBER OCTOBER NOVEMBER DECEMBER"
 _DAY_NUMBERS = {name[:3]: number for number, name in enumerate(_DAYS)} | {str(n): n for n in range(8)}
 _ANY_INSTANT = datetime(2000, 1, 1, tzinfo=UTC)
 
@@ -58,7 +58,7 @@ def invalid(typed: object, why: str) -> InvalidSchedule:
 
 
 def _shorten_name(word: re.Match[str]) -> str:
-    return word[0][:3] if any(name.startswith(word[0]) for name in _DAYS + _MONTHS) else word[0]
+    return word[0][:3] if any(name.startswith(word[0]) for name in (*_DAYS, *_MONTHS.split())) else word[0]
 
 
 def _unwrap_days(term: str) -> str:
