@@ -2,6 +2,7 @@
 
 from mentoring.mail.address import Mailbox
 from mentoring.mail.delivery import Delivery, Outcome, Reply
+from mentoring.mail.desk import Desk, Refused
 from mentoring.mail.health import MailCheck
 from mentoring.mail.log import Entry, MailLog
 from mentoring.mail.maildir import Maildir
@@ -18,6 +19,7 @@ from mentoring.mail.templates import Templates
 __all__ = [
     "CalendarEvent",
     "Delivery",
+    "Desk",
     "Entry",
     "MailCheck",
     "MailLog",
@@ -27,6 +29,7 @@ __all__ = [
     "Outbox",
     "Outcome",
     "Priority",
+    "Refused",
     "Reply",
     "Sender",
     "Smtp",

@@ -65,7 +65,7 @@ def _stuck(connection: sa.Connection, now: datetime) -> list[Problem]:
     problems = []
     if hold := current_hold(connection):
         advice = (
-            "Check MENTORING_SMTP_URL, MENTORING_MAIL_FROM and your provider's account with `mentoring check`. "
+            "Try MENTORING_SMTP_URL and MENTORING_MAIL_FROM with `mentoring check`. "
             "Mail waits, and goes by itself once one message gets through."
         )
         problems.append(Problem("mail-held", f"All mail is held: {hold.reason}", advice, critical=True))

@@ -1,4 +1,4 @@
-"""The sender's reads and writes. Each write names the state it expects, so a former sender changes nothing."""
+"""The sender's reads and writes. Each write names the state it expects, which fences off a former sender."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from mentoring.mail.delivery import Outcome, Reply
 from mentoring.mail.flags import flag_if_bouncing
 from mentoring.mail.hold import MAX_DELAY, Hold, back_off, current_hold
 from mentoring.mail.outbox import BATCH
-from mentoring.mail.tables import Status, attempts, dropped, flags, messages
+from mentoring.mail.tables import Status, attempts, dropped, flags, intact, messages
 from scheduler.database import insert
 
 Row = sa.Row[*tuple[Any, ...]]
@@ -152,9 +152,8 @@ def _change(outcome: Outcome, attempt: Attempt) -> dict[str, object]:
 
 
 def _requeue(connection: sa.Connection, ids: list[int]) -> None:
-    whole = ~messages.c.has_secrets | messages.c.secrets.is_not(None)
     connection.execute(
         messages.update()
-        .where(messages.c.id.in_(ids), messages.c.status == Status.FAILED, ~messages.c.dismissed, whole)
+        .where(messages.c.id.in_(ids), messages.c.status == Status.FAILED, ~messages.c.dismissed, intact)
         .values(status=Status.QUEUED)
     )

@@ -82,6 +82,9 @@ flags = sa.Table(
 
 restores = sa.Table("mail_restores", metadata, sa.Column("at", Instant, primary_key=True))
 
+intact = messages.c.body.is_not(None) & (~messages.c.has_secrets | messages.c.secrets.is_not(None))
+"""The message still has all that it takes to send it."""
+
 
 def dropped(reason: str) -> dict[str, object]:
     """The values of a message that is dropped on purpose."""
