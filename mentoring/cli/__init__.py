@@ -1,0 +1,48 @@
+"""The `mentoring` command.
+
+Each command imports what it needs when it runs, so that `--help` and `next` answer at once.
+"""
+
+import sys
+
+import typer
+
+from mentoring.cli import check, listings, schedules, server, storage
+
+app = typer.Typer(
+    name="mentoring",
+    help="A mentoring platform's back end. Settings come from MENTORING_* variables or a .env file.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(server.serve)
+app.command()(server.demo)
+app.command()(listings.jobs)
+app.command()(listings.history)
+app.command()(listings.mail)
+app.command()(schedules.run)
+app.command()(schedules.pause)
+app.command()(schedules.resume)
+app.command("next")(schedules.next_ticks)
+app.command()(check.check)
+app.command()(listings.token)
+app.command()(storage.backup)
+app.command()(storage.restore)
+app.command()(storage.copy_database)
+app.command()(server.worker)
+app.command()(schedules.sync)
+
+
+def main() -> None:
+    try:
+        app(prog_name="mentoring")
+    except Exception as error:
+        from mentoring.errors import explain
+        from mentoring.logs import printable
+
+        if (message := explain(error)) is None:
+            raise
+        print("Error:", *map(printable, message.splitlines()), file=sys.stderr)
+        sys.exit(2)

@@ -1,0 +1,61 @@
+"""Tries everything that a start depends on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mentoring.cli.running import on_platform
+
+if TYPE_CHECKING:
+    from mentoring.wiring import Platform
+
+
+def check(
+    send_to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Also send a test mail.")] = None,
+) -> None:
+    """Try the settings, database, SMTP login and queue, and the stagger. Exits 1 if one fails."""
+    from mentoring.environment import configure
+    from mentoring.errors import database_fault
+
+    settings = configure()
+    _report("settings", True, f"links start with {settings.base_url}")
+    try:
+        passed = on_platform(lambda platform: _try_platform(platform, send_to), settings)
+    except Exception as error:
+        if not (cause := database_fault(error)):
+            raise
+        passed = _report("database", False, f"{cause}: check MENTORING_DATABASE_URL")
+    raise typer.Exit(0 if passed else 1)
+
+
+async def _try_platform(platform: Platform, send_to: str | None) -> bool:
+    from mentoring.mail import probe
+    from mentoring.wiring import delivery_for
+    from scheduler import SchedulerError
+
+    settings, database = platform.context.settings, platform.context.database
+    _report("database", True, str(database.path or f"{database.url.database} on {database.url.host}"))
+    reply = await probe(delivery_for(settings), outbox=platform.context.outbox, send_to=send_to)
+    passed = _report("mail", reply.ok, reply.text)
+    try:
+        if settings.queue_url:
+            await platform.scheduler.check_queue()
+        _report("queue", True, "Redis answers" if settings.queue_url else "none: jobs run in the server")
+    except SchedulerError as error:
+        passed = _report("queue", False, str(error))
+    clashes = platform.scheduler.stagger_warnings()
+    for clash in clashes:
+        _report("stagger", None, clash)
+    if not clashes:
+        _report("stagger", True, "no two jobs start in the same minute")
+    return passed
+
+
+def _report(part: str, passed: bool | None, detail: str) -> bool:
+    from mentoring.logs import printable
+
+    verdict = {True: "ok", None: "warning", False: "FAILED"}[passed]
+    print(f"{verdict:<8}{part:<10}{printable(detail)}", flush=True)
+    return bool(passed)

@@ -1,0 +1,58 @@
+"""Commands that run until a signal."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mentoring.cli.running import on_platform
+
+if TYPE_CHECKING:
+    from mentoring.wiring import Platform
+
+Host = Annotated[str, typer.Option(metavar="H", help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65_535, metavar="P", help="0 takes any free one.")]
+
+
+def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Migrate, then run the web server and the scheduler."""
+    from mentoring.environment import configure
+    from mentoring.launcher import listen, run_server, url_of
+
+    settings = configure()
+    listener = listen(host, port)
+    if "base_url" not in settings.model_fields_set:
+        settings = settings.model_copy(update={"base_url": url_of(listener)})
+    on_platform(lambda platform: run_server(platform, listener), settings)
+
+
+def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
+    """Serve sample data from ./demo-data, with work due at once. No mail leaves this machine."""
+    from mentoring.demo import add_samples, demo_settings, welcome
+    from mentoring.launcher import listen, run_server, url_of
+    from mentoring.logs import configure_logging
+
+    listener = listen(host, port)
+    settings = demo_settings(Path("demo-data"), url_of(listener))
+    configure_logging(settings)
+
+    async def play(platform: Platform) -> None:
+        await add_samples(platform)
+        print(welcome(platform), flush=True)
+        await run_server(platform, listener)
+
+    on_platform(play, settings)
+
+
+def worker() -> None:
+    """Run the jobs that the queue announces, with no web server."""
+    from mentoring.environment import configure
+    from mentoring.errors import Refusal
+    from mentoring.launcher import run_worker
+
+    settings = configure()
+    if not settings.queue_url:
+        raise Refusal("a worker needs a queue: set MENTORING_QUEUE_URL, as in redis://host:6379")
+    on_platform(run_worker, settings, worker=True)

@@ -1,0 +1,137 @@
+"""The one place where the server, the commands and the tests put the platform together."""
+
+import re
+import sys
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import sqlalchemy as sa
+
+from mentoring.backups import nightly_backup
+from mentoring.context import Context
+from mentoring.environment import suggest
+from mentoring.errors import Refusal
+from mentoring.mail import (
+    Delivery,
+    MailCheck,
+    Maildir,
+    Outbox,
+    Sender,
+    Smtp,
+    SmtpServer,
+    Templates,
+    is_loopback,
+)
+from mentoring.secrets import with_secrets
+from mentoring.settings import PREFIX, Settings
+from mentoring.tenancy import occupy
+from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
+from scheduler.errors import describe_error
+from scheduler.migrations import upgrade
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+VERSION_TABLE = "mentoring_version"
+
+
+@dataclass(frozen=True)
+class Platform:
+    context: Context
+    scheduler: Scheduler
+
+    @property
+    def admin_token(self) -> str:
+        return self.context.settings.admin_token
+
+    @property
+    def watchdog_token(self) -> str:
+        return self.context.settings.watchdog_token
+
+
+@asynccontextmanager
+async def open_platform(
+    settings: Settings,
+    clock: Clock | None = None,
+    database: Database | None = None,
+    *,
+    delivery: Delivery | None = None,
+    worker: bool = False,
+) -> AsyncIterator[Platform]:
+    """Migrate and give the platform, its scheduler not started. A database that is passed in stays open."""
+    jobs = _find_jobs(settings)
+    crons = _cron_overrides(settings, jobs)
+    clock = clock or Clock()
+    async with AsyncExitStack() as stack:
+        if file := database.path if database else settings.sqlite_file:
+            stack.enter_context(occupy(file))
+        if database is None:
+            database = Database(settings.database_url)
+            stack.push_async_callback(database.close)
+        await database.migrate(MIGRATIONS, VERSION_TABLE)
+        settings = await with_secrets(settings, database)
+        templates = Templates(["jobs", *settings.job_modules], base_url=settings.base_url)
+        outbox = Outbox(database, clock, templates, mail_from=settings.mail_from)
+        context = Context(database, settings, clock, outbox)
+        scheduler = Scheduler(
+            database,
+            jobs,
+            context=context,
+            clock=clock,
+            checks=[MailCheck(database, local=is_loopback(urlsplit(settings.base_url).hostname or ""))],
+            services=[Sender(outbox, delivery or delivery_for(settings), interval=settings.mail_interval)],
+            concurrency=settings.concurrency,
+            crons=crons,
+            enabled=settings.crons_enabled,
+            lease=settings.lease,
+            shutdown_timeout=settings.shutdown_timeout,
+            history_days=settings.history_days,
+            queue_url=settings.queue_url,
+            worker=worker,
+        )
+        await scheduler.migrate()
+        yield Platform(context, scheduler)
+
+
+def delivery_for(settings: Settings) -> Smtp | Maildir:
+    if settings.smtp_url:
+        return Smtp(SmtpServer.parse(settings.smtp_url), settings.mail_from)
+    return Maildir(settings.data_dir / "Maildir")
+
+
+def migrate(connection: sa.Connection) -> None:
+    """Update both sets of tables in the caller's transaction, on a database that nobody else has open."""
+    upgrade(connection)
+    upgrade(connection, MIGRATIONS, VERSION_TABLE)
+
+
+def _find_jobs(settings: Settings) -> list[Job]:
+    if settings.job_modules and str(Path.cwd()) not in sys.path:
+        sys.path.append(str(Path.cwd()))
+    for module in settings.job_modules:
+        try:
+            discover(module)
+        except (Exception, SystemExit) as error:
+            cause = error if isinstance(error, SchedulerError) else describe_error(error)
+            raise Refusal(f"{PREFIX}JOB_MODULES names {module!r}, which cannot be loaded: {cause}") from None
+    return discover("jobs", *settings.job_modules) + ([nightly_backup] if settings.backup_dir else [])
+
+
+def _cron_overrides(settings: Settings, jobs: list[Job]) -> dict[str, str]:
+    def variable(name: str) -> str:
+        return "CRON_" + re.sub(r"\W", "_", name).upper()
+
+    declared = {variable(job.name): job.name for job in jobs if job.cron}
+    overrides = {}
+    for typed, cron in settings.crons.items():
+        name = variable(typed)
+        if name not in declared:
+            advice = suggest(name, list(declared)) or f"; choose from {', '.join(sorted(declared))}"
+            raise Refusal(f"{PREFIX}{name} names no job that has a cron{advice}")
+        try:
+            Cron.parse(cron)
+        except InvalidSchedule as error:
+            raise Refusal(f"{PREFIX}{name}: {error}") from None
+        overrides[declared[name]] = cron
+    return overrides

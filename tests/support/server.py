@@ -1,0 +1,168 @@
+"""Real `mentoring` processes.
+
+server = site.serve(cron_heartbeat="* * * * * *")     # keywords are settings
+server.api.get("/health"); server.wait_for("run.succeeded", job="heartbeat"); server.stop()
+site.run("history", "--json").stdout
+"""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import httpx
+import pytest
+
+MENTORING = (sys.executable, "-m", "mentoring")
+PATIENCE = 60
+EVERY_SECOND = "* * * * * *"
+
+
+def eventually(condition, patience=PATIENCE, explain=str):
+    """The first true value that `condition` returns."""
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still not true after {patience} s\n{explain()}"
+        time.sleep(0.05)
+    return value
+
+
+def faketime(start):
+    """The environment of a process whose clock starts at a UTC time, such as `2026-03-06 05:50:00 x60`."""
+    library = next(Path("/usr/lib").glob("*/faketime/libfaketimeMT.so.1"), None)
+    if library is None:
+        pytest.skip("libfaketime is not installed")
+    return {"LD_PRELOAD": str(library), "FAKETIME": f"@{start}", "TZ": "UTC"}
+
+
+class Server:
+    def __init__(self, command, folder, environment, log_file):
+        self.log_file = log_file
+        self.api = httpx.Client(
+            headers={"Authorization": f"Bearer {environment.get('MENTORING_ADMIN_TOKEN')}"},
+            timeout=PATIENCE,
+            trust_env=False,
+        )
+        with log_file.open("wb") as log:
+            self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+
+    def ready(self):
+        self.url = self.api.base_url = self.wait_for("server.ready")["url"]
+        return self
+
+    def log(self):
+        return self.log_file.read_text()
+
+    def events(self, event, **fields):
+        """The log's entries of this name that have these values."""
+        found = []
+        for line in self.log().splitlines():
+            with suppress(ValueError):
+                if event in line and json.loads(line).items() >= {"event": event, **fields}.items():
+                    found.append(json.loads(line))
+        return found
+
+    def wait_for(self, event, count=1, **fields):
+        def logged():
+            alive = self.process.poll() is None
+            found = self.events(event, **fields)[count - 1 :]
+            assert found or alive, f"the process ended with {self.process.returncode}:\n{self.log()}"
+            return found
+
+        return eventually(logged, explain=self.log)[0]
+
+    def post(self, path, **body):
+        response = self.api.post(f"/api/{path}", json=body)
+        assert response.is_success, response.text
+        return response.json()
+
+    def book(self, starts_at):
+        """A session of mentor@example.com, in Tokyo, and mentee@example.com, in New York."""
+        ids = {
+            f"{role}_id": self.post(
+                "users", email=f"{role}@example.com", name=role, role=role, timezone=zone
+            )["id"]
+            for role, zone in (("mentor", "Asia/Tokyo"), ("mentee", "America/New_York"))
+        }
+        return self.post("sessions", **ids, starts_at=starts_at.isoformat(), minutes=30, topic="Careers")
+
+    def let_finish(self, job):
+        """Wait until a new run of the job has come and gone."""
+        self.wait_for("run.succeeded", len(self.events("run.succeeded", job=job)) + 2, job=job)
+
+    def stop(self, how=signal.SIGTERM):
+        """Send a signal, and return the exit code."""
+        self.process.send_signal(how)
+        return self.process.wait(PATIENCE)
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+        self.api.close()
+
+
+class Site:
+    """A working folder and the `settings` that all of its processes share. None unsets a setting."""
+
+    admin_token = "admin-token-of-the-tests"
+    watchdog_token = "watchdog-token-of-the-tests"
+
+    def __init__(self, folder, database_url):
+        self.folder = folder
+        self.settings = {
+            "database_url": database_url,
+            "admin_token": self.admin_token,
+            "watchdog_token": self.watchdog_token,
+            "mail_interval": 0,
+        }
+        self.servers = []
+
+    def serve(self, *, port=0, env=None, **settings):
+        return self.start("serve", "--port", port, env=env, **settings).ready()
+
+    def start(self, *arguments, program=MENTORING, env=None, **settings):
+        """Start a process without waiting for it."""
+        log_file = self.folder / f"server-{len(self.servers)}.log"
+        command = [*program, *map(str, arguments)]
+        self.servers.append(Server(command, self.folder, self._environment(env, settings), log_file))
+        return self.servers[-1]
+
+    def run(self, *arguments, code=0, program=MENTORING, env=None, **settings):
+        """Run a command to its end, and check its exit code."""
+        result = subprocess.run(
+            [*program, *map(str, arguments)],
+            cwd=self.folder,
+            env=self._environment(env, settings),
+            capture_output=True,
+            text=True,
+            timeout=PATIENCE * 2,
+        )
+        assert result.returncode == code, result.stdout + result.stderr
+        return result
+
+    def listing(self, *arguments, **settings):
+        return json.loads(self.run(*arguments, "--json", **settings).stdout)
+
+    def add_jobs(self, source, module="extra_jobs"):
+        (self.folder / f"{module}.py").write_text(source)
+        self.settings["job_modules"] = module
+
+    def _environment(self, env, settings):
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith("MENTORING_")}
+        ours = {
+            f"MENTORING_{name.upper()}": str(value)
+            for name, value in (self.settings | settings).items()
+            if value is not None
+        }
+        return inherited | ours | (env or {})
+
+
+@pytest.fixture
+def site(tmp_path, database_url):
+    site = Site(tmp_path, database_url)
+    yield site
+    for server in site.servers:
+        server.kill()
