@@ -3,7 +3,7 @@
 from datetime import UTC, datetime
 from email import policy, utils
 from email.header import Header
-from email.message import EmailMessage, MIMEPart
+from email.message import EmailMessage
 
 from mentoring.mail.address import Mailbox
 from mentoring.mail.filters import one_line
@@ -33,7 +33,7 @@ def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: s
     mail.set_content(parts.text, cte="quoted-printable")
     mail.add_alternative(parts.html, subtype="html", cte="quoted-printable")
     if message.calendar:
-        attachment = MIMEPart(_POLICY)
+        attachment = EmailMessage(_POLICY)
         attachment.set_content(
             _calendar(message.calendar, mail_from, now),
             "text",

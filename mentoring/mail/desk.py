@@ -1,5 +1,7 @@
 """What an operator can do about mail."""
 
+import asyncio
+from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sa
@@ -7,8 +9,11 @@ import sqlalchemy as sa
 from mentoring.mail.address import Mailbox, normalize
 from mentoring.mail.filters import one_line
 from mentoring.mail.flags import flag_if_bouncing, set_flag
+from mentoring.mail.message import HIDDEN, unpack
 from mentoring.mail.outbox import BATCH, Outbox
 from mentoring.mail.tables import WAITING, Status, dropped, flags, intact, messages
+from mentoring.mail.templates import Rendered
+from scheduler.errors import describe_error
 
 
 class Refused(ValueError):
@@ -18,6 +23,19 @@ class Refused(ValueError):
 class Desk:
     def __init__(self, outbox: Outbox) -> None:
         self._outbox, self._database, self._clock = outbox, outbox.database, outbox.clock
+
+    async def preview(self, id: int) -> Rendered:
+        """The mail as today's template renders it, without the links that act in its recipient's name."""
+        async with self._database.read() as connection:
+            row = (await connection.execute(messages.select().where(messages.c.id == id))).first()
+        if row is None or row.body is None:
+            raise Refused("This message's body has been pruned.")
+        message = unpack(row)
+        message = replace(message, secrets=None, unsubscribe_url=message.unsubscribe_url and HIDDEN)
+        try:
+            return await asyncio.to_thread(self._outbox.templates.render, message)
+        except Exception as error:
+            raise Refused(f"The template cannot be rendered: {describe_error(error)}") from None
 
     async def resend(self, id: int, attempts: int) -> None:
         """Queue a message again, whatever its expiry.

@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 
 from mentoring.mail.address import normalize
-from mentoring.mail.tables import messages
+from mentoring.mail.tables import attempts, flags, messages
 from scheduler import Database
 from scheduler.errors import storable
 
@@ -43,7 +44,7 @@ class Flag:
     since: datetime
 
 
-def _select(table: sa.Table, shape: type[Entry | AttemptEntry | Flag]) -> sa.Select[*tuple[object, ...]]:
+def _select(table: sa.Table, shape: type[Entry | AttemptEntry | Flag]) -> sa.Select[*tuple[Any, ...]]:
     return sa.select(*(table.c[field.name] for field in fields(shape)))
 
 
@@ -68,3 +69,21 @@ class MailLog:
             query = query.where(messages.c.id < before)
         async with self._database.read() as connection:
             return [Entry(*row) for row in await connection.execute(query)]
+
+    async def entry(self, id: int) -> Entry | None:
+        async with self._database.read() as connection:
+            row = (await connection.execute(_select(messages, Entry).where(messages.c.id == id))).first()
+        return None if row is None else Entry(*row)
+
+    async def attempts(self, id: int) -> list[AttemptEntry]:
+        query = _select(attempts, AttemptEntry).where(attempts.c.message == id).order_by(attempts.c.number)
+        async with self._database.read() as connection:
+            return [AttemptEntry(*row) for row in await connection.execute(query)]
+
+    async def flags(self, address: str | None = None, limit: int = 50) -> list[Flag]:
+        """Newest first."""
+        query = _select(flags, Flag).where(flags.c.reason.is_not(None)).order_by(flags.c.since.desc())
+        if address:
+            query = query.where(flags.c.address == storable(normalize(address), 600))
+        async with self._database.read() as connection:
+            return [Flag(*row) for row in await connection.execute(query.limit(limit))]

@@ -37,7 +37,8 @@ class Attempt:
 class Outlook:
     untidy: bool = False
     due: Row | None = None
-    next_change: datetime | None = None
+    next_change: float | None = None
+    """Seconds until a retry falls due or a message expires."""
 
 
 def look(connection: sa.Connection, now: datetime) -> Outlook:
@@ -56,7 +57,8 @@ def look(connection: sa.Connection, now: datetime) -> Outlook:
     if due := connection.execute(turn.order_by(*order, messages.c.priority, messages.c.id).limit(1)).first():
         return Outlook(due=due)
     retry = connection.scalar(sa.select(sa.func.min(messages.c.retry_at)).where(_queued))
-    return Outlook(next_change=min(filter(None, (retry, expiry)), default=None))
+    waits = [(instant - now).total_seconds() for instant in (retry, expiry) if instant]
+    return Outlook(next_change=min(waits, default=None))
 
 
 def tidy(connection: sa.Connection, now: datetime) -> list[Attempt]:

@@ -26,4 +26,5 @@ async def hold_after_restore(database: Database, now: datetime) -> int:
 
 async def last_restore(connection: AsyncConnection, now: datetime) -> datetime | None:
     # A restore dated in the future, by a clock that was wrong, would hold every job's mail until then.
-    return await connection.scalar(sa.select(sa.func.max(restores.c.at)).where(restores.c.at <= now))
+    latest: sa.Select[datetime | None] = sa.select(sa.func.max(restores.c.at))
+    return await connection.scalar(latest.where(restores.c.at <= now))

@@ -73,7 +73,7 @@ class Sender:
             for attempt in await self._database.transact(partial(queue.tidy, now=now)):
                 _log(attempt)
         elif outlook.due is None:
-            await self._wait(shift, outlook.next_change and (outlook.next_change - now).total_seconds())
+            await self._wait(shift, outlook.next_change)
         elif outlook.due.flag is not None:
             await self._database.transact(partial(queue.drop_flagged, row=outlook.due))
         elif pause > 0:

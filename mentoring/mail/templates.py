@@ -48,11 +48,10 @@ class Templates:
             "_base_url": self._base_url,
         }
         text, html = (each.get_template(f"{message.template}.jinja") for each in (self._text, self._html))
-        return Rendered(
-            one_line(text.render(values, _part="subject")),
-            text.render(values, _part="text"),
-            html.render(values, _part="html"),
-        )
+        subject, plain = (text.render(values, _part=part) for part in ("subject", "text"))
+        if subject == plain:
+            raise ValueError(f'{text.name} must start with {{% extends "_layout.jinja" %}}')
+        return Rendered(one_line(subject), plain, html.render(values, _part="html"))
 
     def _environment(self, macros: str, *, autoescape: bool) -> jinja2.Environment:
         environment = jinja2.Environment(
@@ -66,5 +65,5 @@ class Templates:
 def _folders(modules: Iterable[str]) -> Iterator[Path]:
     for module in modules:
         if spec := find_spec(module):
-            for folder in spec.submodule_search_locations or [Path(str(spec.origin)).parent]:
+            for folder in spec.submodule_search_locations or [str(Path(str(spec.origin)).parent)]:
                 yield Path(folder) / "templates"
