@@ -40,10 +40,6 @@ class MailCheck:
         self._database = database
         self._watched = [status for status in _UNTIL_RESOLVED if not (local and status is Status.CAPTURED)]
 
-    @property
-    def __name__(self) -> str:
-        return "mail"
-
     async def __call__(self, now: datetime) -> list[Problem]:
         async with self._database.read() as connection:
             return await connection.run_sync(_stuck, now) + await connection.run_sync(self._unresolved)

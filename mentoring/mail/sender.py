@@ -34,10 +34,6 @@ class Sender:
         self._unrecorded: Attempt | None = None
         """Outlives an outage of the database, and a lost lease."""
 
-    @property
-    def __name__(self) -> str:
-        return "mail-sender"
-
     async def __call__(self, shift: Shift) -> None:
         # The process that had this shift before may have sent a moment ago, and its clock is not ours.
         self._not_before = self._clock.monotonic() + self._interval
