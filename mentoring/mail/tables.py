@@ -48,7 +48,7 @@ messages = sa.Table(
     sa.Column("body", sa.Text),
     sa.Index("mail_messages_turn", "status", "priority", "id", "retry_at"),
     sa.Index("mail_messages_expiry", "status", "expires_at"),
-    sa.Index("mail_messages_status", "status", "dismissed", "id"),
+    sa.Index("mail_messages_status", "status", "id", "dismissed"),
     sa.Index("mail_messages_recipient", "recipient", "id"),
     sa.Index("mail_messages_topic", "topic", "status"),
     sa.Index(
