@@ -41,7 +41,7 @@ def create_app(settings: Settings | None = None) -> Starlette:
 
 
 def _starlette(settings: Settings, **parts: Any) -> Starlette:
-    proxies = Middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.trusted_proxies))  # type: ignore[arg-type]
+    proxies = Middleware(ProxyHeadersMiddleware, trusted_hosts=list(settings.trusted_proxies))
     return Starlette(middleware=[proxies], max_body_size=MAX_BODY_SIZE, **parts)
 
 

@@ -92,7 +92,7 @@ def _fingerprint(rows: Rows) -> int:
 
 def _continue_numbering(source: sa.Connection, target: sa.Connection, key: sa.Column[int]) -> None:
     """Ids of deleted rows stay used, since mail keys and schedule keys still name them."""
-    counters = dict(source.exec_driver_sql("SELECT name, seq FROM sqlite_sequence").tuples().all())
-    last = max(counters.get(key.table.name, 0), source.scalar(sa.select(sa.func.max(key))) or 0)
+    counter = source.exec_driver_sql("SELECT seq FROM sqlite_sequence WHERE name = ?", (key.table.name,))
+    last = max(counter.scalar() or 0, source.scalar(sa.select(sa.func.max(key))) or 0)
     sequence = sa.func.pg_get_serial_sequence(key.table.name, key.name)
     target.execute(sa.select(sa.func.setval(sequence, last + 1, False)))

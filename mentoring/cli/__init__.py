@@ -36,6 +36,7 @@ app.command()(schedules.sync)
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="mentoring")
     except Exception as error:

@@ -26,7 +26,16 @@ def history(
     as_json: AsJson = False,
 ) -> None:
     """List runs, and the ticks that did not run."""
-    runs = on_platform(lambda platform: platform.scheduler.history(job, limit=limit))
+    from scheduler import RunRecord, UnknownName
+
+    async def read(platform: "Platform") -> list[RunRecord]:
+        found = await platform.scheduler.history(job, limit=limit)
+        # A retired job is known only by its runs.
+        if job and not found and job not in platform.scheduler.jobs:
+            raise UnknownName("job", job, platform.scheduler.jobs)
+        return found
+
+    runs = on_platform(read)
     columns = "job tick status attempt started_at duration_ms metrics error"
     show([asdict(run) for run in runs], columns, as_json=as_json)
 

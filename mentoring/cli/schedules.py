@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from contextlib import redirect_stdout
 from dataclasses import asdict
 from datetime import UTC, datetime
 from itertools import islice
@@ -24,7 +25,8 @@ def run(job: JobName, as_json: AsJson = False) -> None:
     """Run a job now, with or without a server. Exits 1 if it fails."""
 
     async def run_to_end(platform: Platform) -> bool:
-        record = await platform.scheduler.run_now(job, wait=True)
+        with redirect_stdout(sys.stderr):
+            record = await platform.scheduler.run_now(job, wait=True)
         show([asdict(record)], "job status duration_ms metrics error", as_json=as_json)
         if platform.scheduler.stuck:
             sys.stdout.flush()

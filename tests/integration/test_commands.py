@@ -43,7 +43,7 @@ def test_a_failed_run_exits_1_and_its_error_stays_text(site):
     site.add_jobs(JOBS)
     assert site.run("run", "noisy", "--json", code=1).stdout.startswith("[")
     assert r"[bold]loud[/oops] :smile: \x1b[2J" in site.run("history").stdout
-    assert "timed_out" in site.run("run", "stuck", code=1).stdout
+    assert "timed_out" in site.run("run", "stuck", code=1, shutdown_timeout=0).stdout
 
 
 def test_next_prints_ticks_in_the_zone(site):
