@@ -100,8 +100,9 @@ def claim(connection: sa.Connection, row: Row, now: datetime) -> bool:
 def record(connection: sa.Connection, attempt: Attempt) -> Hold | None:
     """Write an attempt's result, and return the hold that then stands. It is safe to repeat."""
     row, number = attempt.row, attempt.row.attempts + 1
-    # A sender that was taken for dead may yet settle the doubt about its own attempt.
-    in_flight = messages.c.status.in_((Status.SENDING, Status.UNCONFIRMED)) & (messages.c.attempts == number)
+    # A sender that was taken for dead may yet report that its mail arrived.
+    unsettled = (Status.SENDING, Status.UNCONFIRMED) if attempt.reply.ok else (Status.SENDING,)
+    in_flight = messages.c.status.in_(unsettled) & (messages.c.attempts == number)
     expected = (messages.c.id == row.id) & in_flight if attempt.claimed else _unchanged(row)
     outcome = _outcome(connection, attempt)
     change = {"attempts": number, "reason": attempt.reply.text, "retry_at": None} | _change(outcome, attempt)
@@ -116,9 +117,10 @@ def record(connection: sa.Connection, attempt: Attempt) -> Hold | None:
     if outcome is Outcome.BOUNCED:
         flag_if_bouncing(connection, row.recipient, attempt.at)
     hold = current_hold(connection)
-    if outcome is Outcome.BLOCKED and hold:
-        _requeue(connection, [row.id, *hold.blocked])
     if outcome is Outcome.BLOCKED:
+        if hold:
+            _requeue(connection, [row.id, *hold.blocked])
+        # Only now is it clear whether the message has left the queue.
         wipe = messages.update().where(messages.c.id == row.id, ~_queued)
         connection.execute(wipe.values(secrets=None))
     return hold

@@ -6,6 +6,7 @@ from datetime import datetime
 from functools import partial
 
 import structlog
+from jinja2 import TemplateNotFound
 
 from mentoring.mail import queue
 from mentoring.mail.address import Mailbox
@@ -92,7 +93,9 @@ class Sender:
             recipient = Mailbox.parse(row.recipient).address
             content = await asyncio.to_thread(self._compose, row, now)
         except Exception as error:
-            reply = Reply(Outcome.FAILED, f"The mail could not be made: {describe_error(error)}")
+            # Whoever queued it had the template. In a rolling deploy, that was newer code than this.
+            outcome = Outcome.DEFERRED if isinstance(error, TemplateNotFound) else Outcome.FAILED
+            reply = Reply(outcome, f"The mail could not be made: {describe_error(error)}")
             return self._result(row, reply, claimed=False)
         if refusal := await self._delivery.offer(recipient):
             return self._result(row, refusal, claimed=False)

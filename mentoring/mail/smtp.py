@@ -14,7 +14,7 @@ from mentoring.mail.smtp_server import SmtpServer
 MAX_IDLE = 60
 """Seconds. A firewall may forget an older connection without a word, and finding that out takes a timeout."""
 
-_TROUBLE = (aiosmtplib.SMTPException, OSError)
+_TROUBLE = (aiosmtplib.SMTPException, OSError, ValueError)
 
 
 class Smtp:
@@ -98,6 +98,6 @@ def _explain(stage: Stage, error: Exception) -> Reply:
         return Reply(judge(stage, error.code, error.message), f"{error.code} {error.message} (at {stage})")
     cause = error.__cause__ or error
     bad_tls = isinstance(cause, ssl.SSLError) and not isinstance(cause, ssl.SSLEOFError)
-    # What is no OSError is aiosmtplib finding that the server offers no STARTTLS, or no login that it knows.
+    # What is no OSError is an impossible host name, or a server that lacks STARTTLS or a login.
     ours = stage == "connect" and (bad_tls or not isinstance(error, OSError))
     return Reply(Outcome.OUR_FAULT if ours else judge_silence(stage), f"{error} (at {stage})")

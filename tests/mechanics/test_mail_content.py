@@ -133,3 +133,11 @@ async def test_a_template_that_does_not_extend_the_layout_fails_with_the_fix(pos
     )
     assert await post.send("ada", template="bare") == ["failed"]
     assert '{% extends "_layout.jinja" %}' in (await post.entries())[0].reason
+
+
+async def test_mail_waits_for_a_sender_that_has_its_template(post):
+    await post.add("ada")
+    (post.folder / "note.jinja").rename(post.folder / "away")
+    assert await post.send() == ["queued"]
+    (post.folder / "away").rename(post.folder / "note.jinja")
+    assert await post.after(60) == ["sent"]
