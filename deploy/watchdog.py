@@ -43,7 +43,7 @@ STATUSES = ("ok", "degraded", "down")
 MISUSE = 3
 DOWN = "watchdog:down"
 """One key for every kind of silence: a frozen server that is then killed is still one outage."""
-SYMPTOMS = ("heartbeat", "overdue", "database")
+SYMPTOMS = ("heartbeat", "database", "job-overdue:", "schedules-overdue", "pool-stalled")
 """How the keys begin of the server's problems that only repeat that it is down."""
 CLOCK_SLACK = 120
 MAX_UNSENT = 50

@@ -11,7 +11,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 
-import scheduler
+from scheduler import Scheduler
 from scheduler.database import micros
 from tests.support.watchdog import Site, health
 
@@ -95,7 +95,7 @@ def test_an_outage_neither_ends_nor_repeats_a_standing_problem(watchdog, site):
 
 
 def test_while_down_overdue_jobs_are_no_news_but_other_problems_are(watchdog, site):
-    for keys in ([], ["overdue:tidy"], ["overdue:tidy", "mail-held"]):
+    for keys in ([], ["job-overdue:tidy"], ["job-overdue:tidy", "mail-held"]):
         site.answer = health("down", age=2000, problems=[problem(key) for key in keys])
         watchdog.run(site.url)
 
@@ -290,7 +290,7 @@ def test_a_missing_sqlite_file_is_down_and_is_not_created(watchdog):
 
 
 async def test_it_reads_the_health_table_of_a_database(watchdog, database, database_url):
-    await scheduler.Scheduler(database).migrate()
+    await Scheduler(database).migrate()
     watchdog.with_drivers = True
     codes = [watchdog.run(database_url).returncode]
     for minutes in (16, 14, -60):
