@@ -1,15 +1,12 @@
 """The watchdog as cron runs it: a lone file, against a scripted site."""
 
 import json
-import socket
+import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
-from email import message_from_bytes, policy
 
 import pytest
-from aiosmtpd.controller import Controller
-from aiosmtpd.smtp import AuthResult
 
 from scheduler import Scheduler
 from scheduler.database import micros
@@ -20,11 +17,6 @@ TOKEN = {"MENTORING_WATCHDOG_TOKEN": " s3cret-token\r\n"}
 
 def problem(key, summary=None):
     return {"key": key, "summary": summary or f"{key} is wrong.", "advice": "Fix it.", "critical": False}
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
 
 
 @pytest.fixture
@@ -148,39 +140,35 @@ def test_an_undelivered_alert_goes_out_on_the_next_run_even_if_the_outage_is_ove
     assert "New: No health report" in watchdog.alerts[1]
 
 
-def test_mail_is_tried_again_without_repeating_the_webhook(watchdog, site):
-    received = []
-
-    class Inbox:
-        async def handle_DATA(self, server, session, envelope):
-            received.append(envelope)
-            return "250 OK"
-
-    def authenticate(server, session, envelope, mechanism, login):
-        return AuthResult(success=login == (b"ops", b"p@ss"))
-
-    port = free_port()
+def test_mail_is_tried_again_without_repeating_the_webhook(watchdog, site, open_mailbox, tls):
+    mailbox = open_mailbox(tls=tls, implicit_tls=True, login=("ops", "p@ss"))
+    mailbox.script("DATA", "451 Try later")
     mail = {
-        "WATCHDOG_SMTP_URL": f"smtp://ops:p%40ss@127.0.0.1:{port}",
-        "WATCHDOG_MAIL_TO": "a@example.com, b@example.com",
+        "WATCHDOG_SMTP_URL": mailbox.url.replace("//", "//ops:p%40ss@"),
+        "WATCHDOG_MAIL_TO": "ops@example.com",
+        "SSL_CERT_FILE": os.environ["SSL_CERT_FILE"],
     }
     site.answer = health("degraded", problems=[problem("a", "Zoë's mail is late.")])
-    assert "the mail failed" in watchdog.run(site.url, **mail).stderr
 
-    smtp = Controller(Inbox(), "127.0.0.1", port, authenticator=authenticate, auth_require_tls=False)
-    smtp.start()
-    try:
-        watchdog.run(site.url, **mail)
-        watchdog.run(site.url, **mail)
-    finally:
-        smtp.stop()
+    assert ["451" in watchdog.run(site.url, **mail).stderr for _ in range(3)] == [True, False, False]
 
-    (envelope,) = received
-    message = message_from_bytes(envelope.content, policy=policy.default)
-    assert envelope.rcpt_tos == ["a@example.com", "b@example.com"]
+    (message,) = mailbox.to("ops@example.com")
     assert message["Subject"] == f"DEGRADED: {site.url}"
     assert "Zoë's mail is late." in message.get_content()
     assert watchdog.headlines == ["DEGRADED"]
+
+
+def test_mail_to_another_host_needs_starttls_and_a_good_certificate(watchdog, open_mailbox, tls):
+    def complaint(host, mailbox):
+        url = f"smtp://{host}:{mailbox.port}"
+        return watchdog.run("--test-alert", "--smtp-url", url, "--mail-to", "ops@example.com").stderr
+
+    plain, untrusted = open_mailbox(), open_mailbox(tls=tls)
+    # 127.1 is this machine under a name that the watchdog does not take for it.
+    assert "STARTTLS" in complaint("127.1", plain)
+    assert "certificate" in complaint("127.1", untrusted)
+    assert complaint("127.0.0.1", plain) == ""
+    assert (len(plain.messages), untrusted.messages) == (1, [])
 
 
 def test_a_jobs_error_stays_text_and_fits_slack_and_discord(watchdog, site):
