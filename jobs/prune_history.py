@@ -1,0 +1,13 @@
+"""Drops old runs, heartbeats and mail bodies. A mail's key stays, so that it is never sent again."""
+
+from datetime import timedelta
+
+from mentoring.context import Context
+from scheduler import Run, job
+
+
+@job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)
+async def prune_history(run: Run[Context]) -> dict[str, int]:
+    context = run.context
+    before = context.clock.now() - timedelta(days=context.settings.mail_days)
+    return {"pruned": await run.scheduler.prune_history() + await context.outbox.prune(before)}

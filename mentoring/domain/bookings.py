@@ -1,0 +1,89 @@
+"""What requests and sessions share: two people, a time and a topic, and the mail about them."""
+
+from collections.abc import Container
+from datetime import datetime, timedelta
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from mentoring.domain.fields import Id, Input, Instant, OneLine, Record, Whole
+from mentoring.domain.refusals import Conflict, Invalid
+from mentoring.domain.tables import users
+from mentoring.domain.transaction import Transaction
+from mentoring.domain.users import User
+
+LONGEST = timedelta(hours=3)
+"""No session is booked for longer, and one that runs for longer is ended."""
+MINUTE = timedelta(minutes=1)
+
+
+class NewBooking(Input):
+    mentor_id: Id
+    mentee_id: Id
+    starts_at: Instant
+    minutes: Annotated[int, Field(ge=1, le=LONGEST // MINUTE), Whole] = 60
+    topic: Annotated[str, Field(max_length=500), OneLine] = ""
+
+
+class Booking(Record):
+    id: int
+    mentor_id: int
+    mentee_id: int
+    starts_at: datetime
+    minutes: int
+    topic: str
+    created_at: datetime
+
+    @property
+    def both(self) -> set[int]:
+        return {self.mentor_id, self.mentee_id}
+
+    @property
+    def ends_at(self) -> datetime:
+        return self.starts_at + self.minutes * MINUTE
+
+
+async def parties(tx: Transaction, booking: NewBooking | Booking) -> dict[int, User]:
+    query = users.select().where(users.c.id.in_([booking.mentor_id, booking.mentee_id]))
+    return {user.id: user for user in await tx.all(User, query)}
+
+
+async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
+    """Both must exist, in their roles, and be active. Returns the mentor."""
+    found = await parties(tx, booking)
+    for role, id in (("mentor", booking.mentor_id), ("mentee", booking.mentee_id)):
+        if id not in found or found[id].role != role:
+            raise Invalid(**{f"{role}_id": f"there is no {role} {id}; use the id of a user with that role"})
+        if not found[id].active:
+            raise Conflict(**{f"{role}_id": f"{role} {id} is deactivated, and cannot be booked"})
+    return found[booking.mentor_id]
+
+
+def check_future(starts_at: datetime, now: datetime) -> None:
+    if starts_at <= now:
+        raise Invalid(starts_at=f"{starts_at.isoformat()} has passed; choose a time in the future")
+
+
+async def tell(
+    tx: Transaction, booking: Booking, to: Container[int], template: str, key: str, **options: Any
+) -> int:
+    """Queue a mail about a booking to some of its two people, and return how many mails were new.
+
+    The template sees the booking's fields, the names `mentor`, `mentee` and `other`, and `meeting_url`.
+    `key` tells this mail from the others of its template. Deactivated users are sent nothing.
+    """
+    people = await parties(tx, booking)
+    mentor, mentee = people[booking.mentor_id], people[booking.mentee_id]
+    data = booking.model_dump() | {
+        "mentor": mentor.name,
+        "mentee": mentee.name,
+        "meeting_url": mentor.meeting_url,
+    }
+    messages = [
+        user.message(
+            f"{template}:{key}", template, data | {"other": other.name, "role": user.role}, **options
+        )
+        for user, other in ((mentor, mentee), (mentee, mentor))
+        if user.id in to and user.active
+    ]
+    return await tx.outbox.add(tx.connection, *messages)

@@ -1,0 +1,149 @@
+"""Input as people type it, made clean or refused with the field, the value and the fix."""
+
+import re
+import reprlib
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import UTC, datetime
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    HttpUrl,
+    ValidationError,
+)
+from pydantic_core import ErrorDetails
+
+from mentoring.domain.refusals import Invalid
+from scheduler import InvalidSchedule
+from scheduler.errors import storable
+from scheduler.zones import find_zone
+
+MOST_FIELDS = 50
+YEARS = range(2000, 2200)
+
+
+class Input(BaseModel):
+    """What a caller sends."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def parse(cls, data: object) -> Self:
+        """Raises `Invalid`, with a message for each field at fault."""
+        known = ", ".join(cls.model_fields)
+        if not isinstance(data, Mapping) or len(data) > MOST_FIELDS:
+            raise Invalid(f"send one JSON object, with no other fields than {known}")
+        if unknown := [storable(name, 80) for name in data if name not in cls.model_fields]:
+            raise Invalid(**dict.fromkeys(unknown, f"there is no such field; use {known}"))
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            raise Invalid(**{str(fault["loc"][0]): _explain(fault) for fault in error.errors()}) from None
+
+
+class Change(Input):
+    """What a caller sends to edit something. Fields that are left out stay as they are."""
+
+    def given(self) -> dict[str, Any]:
+        return self.model_dump(exclude_unset=True)
+
+
+def unchanged() -> Any:
+    """The default of a `Change` field that may be left out, but may not be null."""
+    return Field(default_factory=lambda: None)
+
+
+class Record(BaseModel):
+    """What a caller is answered with, made from a row."""
+
+    model_config = ConfigDict(from_attributes=True, frozen=True, defer_build=True)
+
+
+def _explain(fault: ErrorDetails) -> str:
+    if fault["type"] == "missing":
+        return "this field is required"
+    cause = fault.get("ctx", {}).get("error")
+    advice = storable(str(cause) if isinstance(cause, ValueError) else fault["msg"], 300)
+    if isinstance(cause, InvalidSchedule) or fault["loc"][0] in ("password", "token"):
+        return advice
+    value = fault["input"]
+    shown = repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
+    return f"{shown[:100]} will not do: {advice[0].lower()}{advice[1:]}"
+
+
+def _one_line(value: object) -> object:
+    if not isinstance(value, str):
+        return value
+    line = " ".join(value.replace("\ufeff", "").split())
+    if found := re.search("[\x00-\x1f\x7f-\x9f\ud800-\udfff]", line):
+        raise ValueError(f"remove the character {found[0]!r}")
+    return line
+
+
+def _keyword(value: object) -> object:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _not_a_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("use a whole number")
+    return value
+
+
+def _instant(value: object) -> datetime:
+    example = "write it as in 2026-03-06T15:00:00+01:00, or with Z for UTC"
+    instant = value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            instant = datetime.fromisoformat(" ".join(value.upper().split()))
+    if not isinstance(instant, datetime):
+        raise ValueError(f"it is no ISO 8601 time; {example}")
+    if instant.tzinfo is None:
+        raise ValueError(f"it has no offset from UTC; {example}")
+    if instant.year not in YEARS:
+        raise ValueError(f"use a year from {YEARS[0]} to {YEARS[-1]}")
+    return instant.astimezone(UTC)
+
+
+def _email(text: str) -> str:
+    from email_validator import validate_email
+
+    # The test environment admits .test domains, and asks no name server.
+    return validate_email(text, test_environment=True, allow_display_name=True).normalized.lower()
+
+
+def _currency(text: str) -> str:
+    from babel.numbers import is_currency
+
+    if not is_currency(text.upper()):
+        raise ValueError("use an ISO 4217 code such as EUR")
+    return text.upper()
+
+
+def _link(text: str) -> str | None:
+    try:
+        return str(HttpUrl(text)) if text else None
+    except ValidationError:
+        raise ValueError("use a whole link that starts with https:// or http://") from None
+
+
+OneLine = BeforeValidator(_one_line)
+Keyword = BeforeValidator(_keyword)
+Whole = BeforeValidator(_not_a_boolean)
+
+Id = Annotated[int, Field(ge=1, lt=10**18), Whole]
+Instant = Annotated[datetime, BeforeValidator(_instant)]
+Name = Annotated[str, Field(min_length=1, max_length=100), OneLine]
+Email = Annotated[str, Field(max_length=254), OneLine, AfterValidator(_email)]
+Role = Annotated[Literal["mentor", "mentee"], Keyword]
+Zone = Annotated[
+    str, Field(min_length=1, max_length=100), OneLine, AfterValidator(lambda name: find_zone(name).key)
+]
+Money = Annotated[int, Field(ge=0, le=10**12, description="In minor units, such as cents."), Whole]
+Currency = Annotated[str, OneLine, AfterValidator(_currency)]
+Link = Annotated[str, Field(max_length=2000), OneLine, AfterValidator(_link)]

@@ -1,0 +1,88 @@
+"""The platform's tables, as queries see them. Constraints and indexes are in the migrations."""
+
+import sqlalchemy as sa
+
+from scheduler.database import Id, Instant
+
+metadata = sa.MetaData()
+
+users = sa.Table(
+    "users",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("email", sa.Text),
+    sa.Column("name", sa.Text),
+    sa.Column("role", sa.Text),
+    sa.Column("timezone", sa.Text),
+    sa.Column("hourly_rate", sa.BigInteger),
+    sa.Column("currency", sa.Text),
+    sa.Column("meeting_url", sa.Text),
+    sa.Column("active", sa.Boolean),
+    sa.Column("weekly_report", sa.Boolean),
+    sa.Column("reported_until", Instant),
+    sa.Column("email_verified_at", Instant),
+    sa.Column("created_at", Instant),
+)
+
+tokens = sa.Table(
+    "tokens",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("hash", sa.Text),
+    sa.Column("kind", sa.Text),  # magic_link, email_verification or password_reset
+    sa.Column("user_id", Id),
+    sa.Column("expires_at", Instant),
+    sa.Column("used_at", Instant),
+)
+
+requests = sa.Table(
+    "requests",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("mentor_id", Id),
+    sa.Column("mentee_id", Id),
+    sa.Column("starts_at", Instant),
+    sa.Column("minutes", sa.Integer),
+    sa.Column("topic", sa.Text),
+    sa.Column("status", sa.Text),
+    sa.Column("session_id", Id),
+    sa.Column("created_at", Instant),
+)
+
+sessions = sa.Table(
+    "sessions",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("mentor_id", Id),
+    sa.Column("mentee_id", Id),
+    sa.Column("starts_at", Instant),
+    sa.Column("minutes", sa.Integer),
+    sa.Column("topic", sa.Text),
+    sa.Column("status", sa.Text),
+    sa.Column("hourly_rate", sa.BigInteger),
+    sa.Column("currency", sa.Text),
+    sa.Column("revision", sa.Integer),
+    sa.Column("moved_at", Instant),
+    sa.Column("reminded_at", Instant),
+    sa.Column("started_at", Instant),
+    sa.Column("billed_at", Instant),
+    sa.Column("billed_minutes", sa.Integer),
+    sa.Column("billed_amount", sa.BigInteger),
+    sa.Column("created_at", Instant),
+)
+
+report_schedules = sa.Table(
+    "report_schedules",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("user_id", Id),
+    sa.Column("report", sa.Text),
+    sa.Column("reported_until", Instant),
+)
+
+unreported = sa.Table(
+    "unreported",
+    metadata,
+    sa.Column("report_key", sa.Text, primary_key=True),
+    sa.Column("session_id", Id, primary_key=True),
+)

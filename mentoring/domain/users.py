@@ -1,0 +1,138 @@
+"""Mentors and mentees."""
+
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from mentoring.domain.fields import (
+    Change,
+    Currency,
+    Email,
+    Input,
+    Link,
+    Money,
+    Name,
+    Record,
+    Role,
+    Zone,
+    unchanged,
+)
+from mentoring.domain.refusals import Conflict, Forbidden
+from mentoring.domain.tables import requests, sessions, tokens, users
+from mentoring.domain.transaction import Page, Transaction, owned_by
+from mentoring.mail import Message
+from scheduler.zones import find_zone
+
+ADMINS_FIELDS = ("email", "role", "active")
+
+
+class NewUser(Input):
+    email: Email
+    name: Name
+    role: Role
+    timezone: Zone = "UTC"
+    hourly_rate: Money = 0
+    currency: Currency = "USD"
+    meeting_url: Link | None = None
+    active: bool = True
+    weekly_report: bool = True
+
+
+class UserChange(Change):
+    email: Email = unchanged()
+    name: Name = unchanged()
+    role: Role = unchanged()
+    timezone: Zone = unchanged()
+    hourly_rate: Money = unchanged()
+    currency: Currency = unchanged()
+    meeting_url: Link | None = unchanged()
+    active: bool = unchanged()
+    weekly_report: bool = unchanged()
+
+
+class UserPage(Page):
+    role: Role | None = None
+    email: Email | None = None
+
+
+class Mentor(Record):
+    """What any member may know of a mentor."""
+
+    id: int
+    name: str
+    timezone: str
+    hourly_rate: int
+    currency: str
+
+
+class User(Mentor):
+    email: str
+    role: Role
+    meeting_url: str | None
+    active: bool
+    weekly_report: bool
+    email_verified_at: datetime | None
+    created_at: datetime
+
+    def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
+        """A mail to this user, with times in their zone. The key need only be unique among theirs."""
+        zone = find_zone(self.timezone).key
+        return Message(
+            f"{key}:{self.id}", self.email, template, data, name=self.name, timezone=zone, **options
+        )
+
+
+def weekly_key(user_id: int) -> str:
+    """Names a mentor's weekly report: its mail's topic, and the sessions that it has yet to count."""
+    return f"weekly-{user_id}"
+
+
+async def create(tx: Transaction, new: NewUser) -> User:
+    """Add a mentor or a mentee."""
+    try:
+        return await tx.insert(User, users, **new.model_dump(), created_at=tx.now)
+    except sa.exc.IntegrityError:
+        raise _taken(new.email) from None
+
+
+async def get(tx: Transaction, id: int) -> User:
+    """Show a user."""
+    return await tx.get(User, users, id)
+
+
+async def listing(tx: Transaction, page: UserPage) -> list[User]:
+    """List users."""
+    return await tx.page(User, users, page)
+
+
+async def mentors(tx: Transaction, page: Page) -> list[Mentor]:
+    """List the mentors who can be asked for a session."""
+    query = users.select().where(users.c.role == "mentor", users.c.active, users.c.id > (page.after or 0))
+    return await tx.all(Mentor, query.order_by(users.c.id).limit(page.limit))
+
+
+async def update(tx: Transaction, id: int, change: UserChange) -> User:
+    """Edit a user. Only the admin may change `email`, `role` and `active`."""
+    user = await tx.get(User, users, id, lock=True)
+    values = {name: value for name, value in change.given().items() if value != getattr(user, name)}
+    if not tx.actor.is_admin and (reserved := [name for name in ADMINS_FIELDS if name in values]):
+        raise Forbidden(**dict.fromkeys(reserved, "only the admin may change this"))
+    if "role" in values:
+        booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
+        if await tx.connection.scalar(sa.select(booked)):
+            raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
+    if "email" in values:
+        # Links that went to the old address must no longer open this account.
+        await tx.connection.execute(tokens.delete().where(tokens.c.user_id == id))
+        values["email_verified_at"] = None
+    if values.get("weekly_report") is False:
+        await tx.outbox.drop(tx.connection, weekly_key(id), "the report was switched off")
+    try:
+        return await tx.update(User, users, id, **values) if values else user
+    except sa.exc.IntegrityError:
+        raise _taken(change.email) from None
+
+
+def _taken(email: str) -> Conflict:
+    return Conflict(email=f"{email!r} belongs to another user; edit that user, or use another address")

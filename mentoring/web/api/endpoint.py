@@ -1,0 +1,124 @@
+"""From an HTTP request to one action of the domain, and back."""
+
+import json
+import re
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import Any, Literal
+
+import structlog
+from pydantic_core import to_json
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from mentoring.domain.fields import Input, Record
+from mentoring.domain.refusals import Forbidden, Invalid, NotFound, Refusal
+from mentoring.domain.transaction import Page
+from mentoring.transactions import read, write
+from mentoring.web.api.authentication import authenticate
+from mentoring.wiring import Platform
+from scheduler.database import is_outage
+
+LARGEST_BODY = 1024 * 1024
+
+log = structlog.get_logger("mentoring.api")
+
+
+class Error(Record):
+    error: str
+    fields: dict[str, str]
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """One operation. Its action takes a transaction, then the path's id, then the body or the page."""
+
+    method: Literal["GET", "POST", "PATCH", "DELETE"]
+    path: str
+    action: Callable[..., Awaitable[Any]]
+    answer: type[Record] | None
+    _: KW_ONLY
+    body: type[Input] | None = None
+    page: type[Page] | None = None
+    """Makes it a listing, which answers with an array."""
+    status: int = 200
+    who: Literal["admin", "member"] = "member"
+    """The admin may do whatever a member may. Which rows a member reaches is the domain's business."""
+
+    async def call(self, platform: Platform, request: Request) -> Any:
+        actor = await authenticate(platform, request)
+        if self.who == "admin" and not actor.is_admin:
+            raise Forbidden("only the admin may do this")
+        arguments = await self.arguments(request)
+        async with (read if self.method == "GET" else write)(platform, actor) as tx:
+            return await self.action(tx, *arguments)
+
+    async def arguments(self, request: Request) -> list[Any]:
+        arguments: list[Any] = [_id(text) for text in request.path_params.values()]
+        if self.body:
+            arguments.append(self.body.parse(await _json(request)))
+        if self.page:
+            arguments.append(self.page.parse(dict(request.query_params)))
+        return arguments
+
+
+def routes_of(platform: Platform, endpoints: Sequence[Endpoint]) -> list[Route]:
+    paths: dict[str, dict[str, Endpoint]] = {}
+    for endpoint in endpoints:
+        paths.setdefault(endpoint.path, {})[endpoint.method] = endpoint
+    return [
+        Route(path, partial(_serve, platform, found), methods=list(found)) for path, found in paths.items()
+    ]
+
+
+async def answer_error(request: Request, error: Exception) -> Response:
+    if isinstance(error, Refusal):
+        challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
+        return _respond(Error(error=str(error), fields=error.fields), error.status, challenge)
+    if isinstance(error, HTTPException):
+        return _respond(Error(error=error.detail, fields={}), error.status_code, error.headers)
+    if not is_outage(error):
+        raise error
+    log.error("api.database_unavailable", path=request.url.path, exc_info=error)
+    return _respond(Error(error="the database is unavailable; try again shortly", fields={}), 503)
+
+
+async def _serve(platform: Platform, by_method: dict[str, Endpoint], request: Request) -> Response:
+    endpoint = by_method["GET" if request.method == "HEAD" else request.method]
+    result = await endpoint.call(platform, request)
+    if endpoint.answer is None:
+        return Response(status_code=endpoint.status)
+    response = _respond(result, endpoint.status)
+    if endpoint.page and len(result) == endpoint.page.parse(dict(request.query_params)).limit:
+        following = request.url.include_query_params(after=result[-1].id)
+        response.headers["Link"] = f'<{following.path}?{following.query}>; rel="next"'
+    return response
+
+
+def _respond(content: object, status: int, headers: Any = None) -> Response:
+    return Response(
+        to_json(content), status, {"Cache-Control": "no-store", **(headers or {})}, "application/json"
+    )
+
+
+def _id(text: str) -> int:
+    if not re.fullmatch("[0-9]{1,18}", text):
+        raise NotFound(f"nothing has the id {text[:40]!r}")
+    return int(text)
+
+
+async def _json(request: Request) -> object:
+    body = bytearray()
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > LARGEST_BODY:
+            raise HTTPException(413, "the body is too large: keep it under 1 MB")
+    try:
+        return json.loads(body)
+    except RecursionError:
+        raise Invalid("the body is nested too deeply; send one flat JSON object") from None
+    except ValueError as error:
+        raise Invalid(f"the body is not valid JSON: {error}") from None

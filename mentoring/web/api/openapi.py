@@ -1,0 +1,85 @@
+"""The API's OpenAPI 3.1 description, made from its endpoints."""
+
+from collections.abc import Sequence
+from functools import cache
+from importlib.metadata import version
+from typing import Any
+
+from pydantic import BaseModel
+from pydantic.json_schema import models_json_schema
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from mentoring.web.api.endpoint import Endpoint, Error
+
+REFERENCE = "#/components/schemas/{model}"
+ERRORS = (
+    "401 without a valid token, 403 if not allowed, 404 if absent or another member's, 409 in a wrong state, "
+    "413 over 1 MB, 422 for invalid input, 503 while the database is unavailable."
+)
+
+
+def openapi_route(endpoints: Sequence[Endpoint]) -> Route:
+    document = cache(lambda: describe(endpoints))
+
+    async def serve(request: Request) -> Response:
+        return JSONResponse(document())
+
+    return Route("/openapi.json", serve)
+
+
+def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
+    models = {model for endpoint in endpoints for model in (endpoint.body, endpoint.answer, Error) if model}
+    _, schemas = models_json_schema([(model, "validation") for model in models], ref_template=REFERENCE)
+    paths: dict[str, dict[str, Any]] = {}
+    for endpoint in endpoints:
+        paths.setdefault(f"/api{endpoint.path}", {})[endpoint.method.lower()] = _operation(endpoint)
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Mentoring API", "version": version("mentoring")},
+        "paths": paths,
+        "components": {
+            "schemas": schemas["$defs"],
+            "securitySchemes": {"bearer": {"type": "http", "scheme": "bearer"}},
+        },
+    }
+
+
+def _operation(endpoint: Endpoint) -> dict[str, Any]:
+    action = endpoint.action
+    success: dict[str, Any] = {"description": "Done."}
+    operation: dict[str, Any] = {
+        "operationId": f"{action.__module__.rpartition('.')[2]}_{action.__name__}",
+        "description": action.__doc__,
+        "security": [{"bearer": [endpoint.who]}],
+        "parameters": [],
+        "responses": {
+            str(endpoint.status): success,
+            "default": {"description": ERRORS, "content": _json(_reference(Error))},
+        },
+    }
+    if "{id}" in endpoint.path:
+        operation["parameters"] += [
+            {"name": "id", "in": "path", "required": True, "schema": {"type": "integer"}}
+        ]
+    if endpoint.body:
+        operation["requestBody"] = {"required": True, "content": _json(_reference(endpoint.body))}
+    if endpoint.answer:
+        one = _reference(endpoint.answer)
+        success["content"] = _json({"type": "array", "items": one} if endpoint.page else one)
+    if endpoint.page:
+        fields = endpoint.page.model_json_schema()["properties"]
+        operation["parameters"] += [{"name": name, "in": "query", "schema": fields[name]} for name in fields]
+        success["headers"] = {
+            "Link": {"description": "The next page, if this one is full.", "schema": {"type": "string"}}
+        }
+    return operation
+
+
+def _reference(model: type[BaseModel]) -> dict[str, str]:
+    return {"$ref": REFERENCE.format(model=model.__name__)}
+
+
+def _json(schema: dict[str, Any]) -> dict[str, Any]:
+    return {"application/json": {"schema": schema}}

@@ -1,0 +1,59 @@
+"""One-click unsubscribe (RFC 8058). Only a POST acts, because mail scanners open links."""
+
+from functools import cache
+
+from jinja2 import Environment, PackageLoader, Template
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Route
+
+from mentoring.domain import schedules, unsubscribe, users
+from mentoring.domain.refusals import NotFound
+from mentoring.domain.transaction import Actor, Transaction
+from mentoring.transactions import read, write
+from mentoring.wiring import Platform
+
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",
+}
+
+
+def unsubscribe_route(platform: Platform) -> Route:
+    settings = platform.context.settings
+
+    def page(status: int = 200, **data: object) -> Response:
+        return HTMLResponse(_template().render(base_url=settings.base_url, **data), status, HEADERS)
+
+    async def serve(request: Request) -> Response:
+        try:
+            user_id, schedule_id = unsubscribe.verify(settings, request.query_params.get("token", ""))
+        except NotFound:
+            return page(404, damaged=True)
+        try:
+            if request.method == "POST":
+                async with write(platform, Actor(user_id)) as tx:
+                    await _switch_off(tx, user_id, schedule_id)
+            async with read(platform, Actor(user_id)) as tx:
+                if schedule_id is None:
+                    return page(enabled=(await users.get(tx, user_id)).weekly_report)
+                schedule = await schedules.get(tx, schedule_id)
+                return page(enabled=schedule.enabled, schedule=schedule)
+        except NotFound:
+            # A report that has been deleted since sends nothing either.
+            return page(enabled=False)
+
+    return Route(unsubscribe.PATH, serve, methods=["GET", "POST"])
+
+
+async def _switch_off(tx: Transaction, user_id: int, schedule_id: int | None) -> None:
+    if schedule_id is None:
+        await users.update(tx, user_id, users.UserChange(weekly_report=False))
+    else:
+        await schedules.update(tx, schedule_id, schedules.ScheduleChange(enabled=False))
+
+
+@cache
+def _template() -> Template:
+    return Environment(loader=PackageLoader("mentoring"), autoescape=True).get_template("unsubscribe.html")
