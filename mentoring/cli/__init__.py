@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from mentoring.cli import check, listings, schedules, server, storage
+from mentoring.cli import check, listings, schedules, server, simulate, storage
 
 app = typer.Typer(
     name="mentoring",
@@ -31,6 +31,7 @@ app.command()(listings.token)
 app.command()(storage.backup)
 app.command()(storage.restore)
 app.command()(storage.copy_database)
+app.command()(simulate.simulate)
 app.command()(server.worker)
 app.command()(schedules.sync)
 

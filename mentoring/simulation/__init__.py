@@ -1,0 +1,1 @@
+"""Months of operation in virtual time, with faults, and an audit of what came out."""

@@ -1,0 +1,96 @@
+"""Keeps a server running, and now and then does to it what hosting does."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from datetime import datetime, timedelta
+from random import Random
+
+from mentoring.mail import Outcome
+from mentoring.simulation.journal import Fault, Journal, Outage
+from mentoring.simulation.server import Server
+from scheduler import AlreadyRunning, Scheduler
+from scheduler.testing import VirtualClock
+
+A_WEEK: dict[Fault, int] = {"deploy": 3, "crash": 14, "database": 2, "smtp": 2}
+MINUTE, HOUR, WEEK = timedelta(minutes=1), timedelta(hours=1), timedelta(weeks=1)
+QUARTER = 15 * MINUTE
+
+
+def plan_faults(chance: Random, start: datetime, end: datetime) -> list[tuple[datetime, Fault]]:
+    """Each is aimed at the second before a tick, and one a week at the weekly reports."""
+    plan: list[tuple[datetime, Fault]] = []
+    while start < end:
+        for fault, count in A_WEEK.items():
+            plan += [(start + chance.randrange(1, WEEK // QUARTER) * QUARTER, fault) for _ in range(count)]
+        friday = (start + timedelta(days=(4 - start.weekday()) % 7)).replace(hour=6, minute=1)
+        plan.append((friday, chance.choice(["crash", "crash", "database", "smtp"])))
+        start += WEEK
+    return sorted((at - timedelta(seconds=1), fault) for at, fault in plan if at < end - 6 * HOUR)
+
+
+class Hosting:
+    def __init__(
+        self, new_server: Callable[[], Server], clock: VirtualClock, chance: Random, journal: Journal
+    ) -> None:
+        self._new_server, self._clock, self._chance, self._journal = new_server, clock, chance, journal
+        self.server: Server | None = None
+        """The one that takes requests."""
+
+    async def start(self) -> None:
+        server = self._new_server()
+        await server.start()
+        self.server = server
+
+    async def stop(self) -> None:
+        server, self.server = self.server, None
+        if server:
+            await server.stop()
+
+    async def suffer(self, fault: Fault) -> None:
+        assert self.server
+        since = await (self._deploy(self.server) if fault == "deploy" else self._fail(self.server, fault))
+        self._journal.outages.append(Outage(fault, since, self._clock.now()))
+        await self._clock.advance(QUARTER)
+        await self._run_reports_again(self.server.platform.scheduler)
+
+    async def _run_reports_again(self, scheduler: Scheduler) -> None:
+        """As a worried operator would, who cannot tell which of them went out."""
+        for schedule in self._chance.sample(await scheduler.schedules(search="report-"), 5):
+            with suppress(AlreadyRunning):
+                await scheduler.run_now(schedule.key)
+
+    async def _deploy(self, old: Server) -> datetime:
+        # The tick comes after one second, so the old server may be stopped with its mail half sent.
+        await self._clock.advance(self._chance.uniform(0.5, 1.5))
+        if self._chance.random() < 0.5:
+            await self.stop()
+            since = self._clock.now()
+            await self._clock.advance(self._chance.uniform(5, 120))
+            await self.start()
+            return since
+        # A rolling deploy: both run side by side, and the old one keeps the sender and the requests.
+        new = self._new_server()
+        await new.start()
+        await self._clock.advance(self._chance.uniform(1, 20) * MINUTE)
+        self.server = new
+        await old.stop()
+        return self._clock.now()
+
+    async def _fail(self, server: Server, fault: Fault) -> datetime:
+        chance = self._chance
+        server.smtp_refusal = chance.choice([Outcome.DEFERRED, Outcome.OUR_FAULT])
+        server.arm(fault, chance.choice(["write", "transact", "transmit"]), chance.randint(1, 6))
+        give_up = self._clock.now() + 2 * HOUR
+        while not server.fault and self._clock.now() < give_up:
+            await self._clock.advance(chance.uniform(1, 10) * MINUTE)
+        if not server.fault:
+            server.strike(fault)
+        if fault == "crash":
+            await self.stop()
+        long = chance.random() < (0.1 if fault == "crash" else 0.5)
+        await self._clock.advance(chance.uniform(0, 2 * 3600 if long else 120))
+        if fault == "crash":
+            await self.start()
+        else:
+            server.fault = None
+        return server.struck_at

@@ -1,0 +1,98 @@
+"""The audit on small journals: what it counts as a fault, and what it lets an outage explain."""
+
+from dataclasses import replace
+from datetime import UTC, datetime
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from mentoring.simulation.audit import audit
+from mentoring.simulation.journal import Bill, Booking, Execution, Journal, Mail, Outage, Person, Slot
+
+MENTOR = Person(1, "mentor@example.com", ZoneInfo("Asia/Tokyo"), 100)
+MENTEE = Person(2, "mentee@example.com", ZoneInfo("UTC"), 0)
+
+
+def at(time):
+    """On a Friday."""
+    return datetime.fromisoformat(f"2026-03-06T{time}").replace(tzinfo=UTC)
+
+
+REMINDER = Mail(at("01:45"), MENTEE.address, "Reminder: soon", "Topic 1 at 03:00")
+REPORT = Mail(at("06:01"), MENTOR.address, "Your weekly report", "Sessions completed: 1\nEarnings: $40.00")
+
+
+def verdicts(row, *, reminders=(REMINDER,), reports=(REPORT,), outage=None, executions=(), **changes):
+    """One row's faults and explained misses, for a 40-minute session at 03:00."""
+    booking = Booking(
+        "Topic 1", MENTOR, MENTEE, 60, [Slot(at("03:00"), at("00:10"))], at("03:00"), at("03:40")
+    )
+    booking = replace(booking, **{"bill": Bill(40, 4000, at("03:40"))} | changes)
+    mails = [replace(REMINDER, to=MENTOR.address, text="Topic 1 at 12:00"), *reminders, *reports]
+    outages = [Outage(outage[0], at(outage[1]), at(outage[2]))] if outage else []
+    tally = audit(Journal(at("00:00"), at("09:00"), [MENTOR], [booking], mails, outages, executions))[row]
+    return [verdict for verdict, _ in tally.faults] + ["explained"] * tally.explained
+
+
+@pytest.mark.parametrize(
+    ("reminders", "outage", "expected"),
+    [
+        ([REMINDER], None, []),
+        ([], None, ["missed"]),
+        ([], ("crash", "01:00", "02:30"), ["missed"]),
+        ([], ("crash", "01:00", "02:50"), ["explained"]),
+        ([], ("smtp", "01:00", "02:35"), ["explained"]),
+        ([replace(REMINDER, lost=True)], None, ["explained"]),
+        ([REMINDER, REMINDER], ("crash", "01:00", "02:50"), ["duplicate"]),
+        ([replace(REMINDER, text="Topic 1 at 12:00")], None, ["missed", "wrong"]),
+        ([replace(REMINDER, at=at("01:30"))], None, ["missed", "wrong"]),
+        ([replace(REMINDER, at=at("03:01"))], None, ["missed", "wrong"]),
+    ],
+)
+def test_reminders(reminders, outage, expected):
+    assert verdicts("reminders", reminders=reminders, outage=outage) == expected
+
+
+def test_nobody_is_reminded_of_a_cancelled_session():
+    assert verdicts("reminders", slots=[Slot(at("03:00"), at("00:10"), at("01:00"))]) == ["wrong", "wrong"]
+
+
+@pytest.mark.parametrize(
+    ("reports", "outage", "expected"),
+    [
+        ([REPORT], None, []),
+        ([], ("crash", "05:55", "06:30"), ["missed"]),
+        ([], ("database", "05:55", "06:30"), ["missed"]),
+        ([], ("database", "06:01", "06:30"), ["explained"]),
+        ([REPORT, replace(REPORT, at=at("07:00"))], None, ["duplicate"]),
+    ],
+)
+def test_reports(reports, outage, expected):
+    assert verdicts("reports", reports=reports, outage=outage) == expected
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({}, []),
+        ({"bill": None}, ["missed", "duplicate"]),
+        ({"bill": Bill(60, 4000, at("03:40"))}, ["wrong"]),
+        ({"started_at": None, "ended_at": None}, ["wrong"]),
+        ({"ended_at": None, "minutes": 40}, ["wrong"]),
+        ({"ended_at": None, "bill": Bill(60, 6000, at("06:20"))}, ["duplicate"]),
+        ({"reports": [replace(REPORT, text="Sessions completed: 0\nEarnings: None")]}, ["missed"]),
+        ({"reports": [replace(REPORT, text="Sessions completed: 2\nEarnings: $80.00")]}, ["duplicate"]),
+    ],
+)
+def test_bills(changes, expected):
+    assert verdicts("bills", **changes) == expected
+
+
+def test_ticks():
+    run = Execution("heartbeat", at("00:02"), 1)
+    missed = verdicts("ticks").count("missed")
+
+    assert verdicts("ticks", executions=[run, run._replace(attempt=2)]) == ["missed"] * (missed - 1)
+    assert verdicts("ticks", executions=[run, run]).count("duplicate") == 1
+    assert verdicts("ticks", outage=("crash", "00:01", "00:03")).count("explained") == 2
+    assert verdicts("ticks", outage=("smtp", "00:01", "00:03")).count("explained") == 0
