@@ -33,11 +33,11 @@ async def settle(tx: Transaction, row: Row[Any]) -> bool:
     session = Session.model_validate(row)
     if not is_forgotten(session, tx.now):
         return False
-    key, deadline = str(session.id), (session.started_at or session.starts_at) + LONGEST
+    deadline = (session.started_at or session.starts_at) + LONGEST
     if session.status == "running":
         session = await complete(tx, session, session.minutes)
-        await tell(tx, session, session.both, "session_auto_ended", key, owed_since=deadline)
+        await tell(tx, session, session.both, "session_auto_ended", session.id, owed_since=deadline)
     else:
         await tx.update(Session, sessions, session.id, status="unattended")
-        await tell(tx, session, {session.mentor_id}, "session_unattended", key, owed_since=deadline)
+        await tell(tx, session, {session.mentor_id}, "session_unattended", session.id, owed_since=deadline)
     return True

@@ -17,8 +17,8 @@ async def scheduled_report(run: Run[Context]) -> dict[str, int]:
     id, tick = run.args["id"], run.latest_tick
     owner = (report_schedules.c.id == id, users.c.id == report_schedules.c.user_id)
     booked = (sessions.c.mentor_id == users.c.id) | (sessions.c.mentee_id == users.c.id)
-    news = sa.exists().where(unreported.c.report_key == run.schedule)
-    news |= sa.exists().where(booked, reports.in_week_ahead(tick))
+    billed = sa.exists().where(unreported.c.report_key == run.schedule)
+    news = billed | sa.exists().where(booked, reports.in_week_ahead(tick))
     async with run.context.database.read() as connection:
         found = (await connection.execute(sa.select(users, news.label("news")).where(*owner))).first()
     if found and not found.active:

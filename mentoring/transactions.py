@@ -11,6 +11,7 @@ from mentoring.context import Context
 from mentoring.domain.transaction import ADMIN, Actor, Transaction, locked
 from scheduler import Run, Scheduler
 
+PAGE = 500
 BATCH = 5
 """Rows a transaction. On SQLite each write of the API waits for the batch ahead of it."""
 
@@ -43,7 +44,7 @@ async def sweep(run: Run[Context], query: sa.Select[Any], handle: Handler) -> in
     handled. One that cannot be read or handled is rolled back and passed over, and stops no other.
     """
     key = query.selected_columns[0]
-    first_page = page = query.with_only_columns(key).order_by(key).limit(100 * BATCH)
+    first_page = page = query.with_only_columns(key).order_by(key).limit(PAGE)
     total = 0
     while True:
         async with run.context.database.read() as connection:

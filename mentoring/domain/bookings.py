@@ -65,7 +65,7 @@ def check_future(starts_at: datetime, now: datetime) -> None:
 
 
 async def tell(
-    tx: Transaction, booking: Booking, to: Container[int], template: str, key: str, **options: Any
+    tx: Transaction, booking: Booking, to: Container[int], template: str, key: int | str, **options: Any
 ) -> int:
     """Queue a mail about a booking to some of its two people, and return how many mails were new.
 

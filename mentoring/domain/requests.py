@@ -29,7 +29,7 @@ async def create(tx: Transaction, new: NewBooking) -> Request:
     check_future(new.starts_at, tx.now)
     await check_parties(tx, new)
     request = await tx.insert(Request, requests, **new.model_dump(), status="pending", created_at=tx.now)
-    await tell(tx, request, {request.mentor_id}, "request_received", str(request.id))
+    await tell(tx, request, {request.mentor_id}, "request_received", request.id)
     return request
 
 
@@ -63,7 +63,7 @@ async def close(
     tx: Transaction, request: Request, status: Status, owed_since: datetime | None = None
 ) -> Request:
     """The caller holds the lock on the request, and has seen that it is pending."""
-    await tell(tx, request, {request.mentee_id}, f"request_{status}", str(request.id), owed_since=owed_since)
+    await tell(tx, request, {request.mentee_id}, f"request_{status}", request.id, owed_since=owed_since)
     return await tx.update(Request, requests, request.id, status=status)
 
 

@@ -26,6 +26,7 @@ from mentoring.mail import CalendarEvent
 
 Status = Literal["scheduled", "running", "completed", "cancelled", "unattended"]
 
+REMINDER_WINDOW = timedelta(minutes=75)
 EARLIEST_START = timedelta(minutes=15)
 """How long before its time a member may start a session."""
 

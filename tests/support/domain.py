@@ -1,0 +1,114 @@
+"""A club with one mentor and one mentee, driven through the API. Each answer is held to the OpenAPI file."""
+
+import itertools
+import re
+from datetime import timedelta
+from types import SimpleNamespace
+
+import jsonschema
+import pytest
+
+from mentoring.domain.transaction import Actor
+from mentoring.mail.message import unpack
+from mentoring.mail.tables import messages
+from mentoring.web.api import endpoint
+
+
+class Club:
+    def __init__(self, platform, api, description):
+        self.platform, self.api, self.description = platform, api, description
+        self.clock, self.scheduler = platform.context.clock, platform.scheduler
+        self._numbers = itertools.count(1)
+
+    async def call(self, method, path, body=None, *, by=None, expect=None, **options):
+        """The answer's JSON. `by` is a member; otherwise the admin calls. It expects success by default."""
+        headers = await self.sign_in(by) if by else {}
+        response = await self.api.request(method, f"/api{path}", json=body, headers=headers, **options)
+        assert response.status_code == expect if expect else response.is_success, response.text
+        self.hold_to_description(response)
+        return response.json() if response.content else None
+
+    async def sign_in(self, user):
+        return {"Authorization": f"Member {user['id']}"}
+
+    def hold_to_description(self, response):
+        path = re.sub(r"^(/api/[^/]+)/[^/]+", r"\1/{id}", response.request.url.path)
+        answers = self.description["paths"][path][response.request.method.lower()]["responses"]
+        answer = answers[str(response.status_code) if response.is_success else "default"]
+        if "content" in answer or response.content:
+            schema = answer["content"][response.headers["Content-Type"]]["schema"]
+            schema = schema | {"components": self.description["components"]}
+            jsonschema.Draft202012Validator(schema).validate(response.json())
+
+    def at(self, **offset):
+        return (self.clock.now() + timedelta(**offset)).isoformat()
+
+    async def user(self, role, **fields):
+        number = next(self._numbers)
+        defaults = {"email": f"{role}{number}@example.com", "name": f"{role.title()} {number}", "role": role}
+        return await self.call("POST", "/users", defaults | fields)
+
+    def booking(self, starts_at=None, **fields):
+        people = {"mentor_id": self.mentor["id"], "mentee_id": self.mentee["id"]}
+        return (
+            people | {"starts_at": starts_at or self.at(days=3), "minutes": 60, "topic": "Careers"} | fields
+        )
+
+    async def request(self, starts_at=None, **fields):
+        return await self.call("POST", "/requests", self.booking(starts_at, **fields))
+
+    async def session(self, starts_at=None, **fields):
+        return await self.call("POST", "/sessions", self.booking(starts_at, **fields))
+
+    async def act(self, session, verb, body=None, **options):
+        return await self.call("POST", f"/sessions/{session['id']}/{verb}", body, **options)
+
+    async def completed(self, minutes=60, **fields):
+        """A session that ends now, and was booked for a time that is free."""
+        session = await self.session(self.at(days=-next(self._numbers)), **fields)
+        self.clock.step(minutes=-minutes)
+        await self.act(session, "start")
+        self.clock.step(minutes=minutes)
+        return await self.act(session, "end")
+
+    async def schedule(self, cron="0 6 * * *", report="summary", *, expect=None, **fields):
+        body = {"user_id": self.mentor["id"], "report": report, "cron": cron} | fields
+        return await self.call("POST", "/report-schedules", body, expect=expect)
+
+    async def run(self, job, bad_rows=0):
+        """Run a job or a schedule now, and return its metrics."""
+        record = await self.scheduler.run_now(job, wait=True)
+        assert (record.status, record.bad_rows) == ("succeeded", bad_rows), record.stack or record.error
+        return record.metrics
+
+    async def execute(self, statement, *parameters):
+        async with self.platform.context.database.write() as connection:
+            return await connection.execute(statement, *parameters)
+
+    async def mail(self, template=None):
+        """What the outbox holds, oldest first, rendered."""
+        found = []
+        for row in await self.execute(messages.select().order_by(messages.c.id)):
+            if template in (None, row.template):
+                message = unpack(row)
+                parts = self.platform.context.outbox.templates.render(message)
+                found.append(SimpleNamespace(**vars(message) | vars(parts) | row._asdict()))
+        return found
+
+
+@pytest.fixture
+async def club(platform, api, monkeypatch):
+    real = endpoint.authenticate
+
+    async def authenticate(platform, request):
+        scheme, _, id = request.headers.get("Authorization", "").partition(" ")
+        return Actor(int(id)) if scheme == "Member" else await real(platform, request)
+
+    monkeypatch.setattr(endpoint, "authenticate", authenticate)
+    club = Club(platform, api, (await api.get("/api/openapi.json")).json())
+    terms = {"hourly_rate": 9000, "currency": "EUR", "meeting_url": "https://meet.example.com/ada"}
+    club.mentor = await club.user(
+        "mentor", name="Ada", email="ada@example.com", timezone="Europe/Paris", **terms
+    )
+    club.mentee = await club.user("mentee", name="Ben", email="ben@example.com", timezone="Asia/Tokyo")
+    return club
