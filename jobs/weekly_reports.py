@@ -27,7 +27,8 @@ async def weekly_reports(run: Run[Context]) -> dict[str, int]:
         if not is_owed(row.reported_until, tick, tx.now):
             return False
         await tx.connection.execute(users.update().where(users.c.id == row.id).values(reported_until=tick))
-        return await reports.send(tx, User.model_validate(row), "weekly_report", row.reported_until, tick)
+        since = row.reported_until or min(row.created_at, tick - reports.WEEK)
+        return await reports.send(tx, User.model_validate(row), "weekly_report", since, tick)
 
     mentors = users.select().where(users.c.role == "mentor", users.c.active, users.c.weekly_report)
     return {"reports": await sweep(run, mentors, report)}

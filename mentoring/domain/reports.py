@@ -50,9 +50,9 @@ def figures(bills: list[Bill]) -> dict[str, Any]:
     }
 
 
-def period_start(reported_until: datetime | None, tick: datetime) -> datetime:
-    """Where the last report ended. Without one, or with one dated later by a wrong clock, a week ago."""
-    return reported_until if reported_until and reported_until < tick else tick - WEEK
+def period_start(reported_until: datetime, tick: datetime) -> datetime:
+    """Where the last report ended. If a wrong clock has dated that later than the tick, a week ago."""
+    return reported_until if reported_until < tick else tick - WEEK
 
 
 def in_week_ahead(tick: datetime) -> sa.ColumnElement[bool]:
@@ -75,7 +75,7 @@ async def send(
     tx: Transaction,
     user: User,
     template: str,
-    since: datetime | None,
+    since: datetime,
     tick: datetime,
     schedule_id: int | None = None,
 ) -> bool:

@@ -22,6 +22,7 @@ from mentoring.domain.refusals import Conflict, Forbidden
 from mentoring.domain.tables import requests, sessions, tokens, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
+from scheduler import InvalidSchedule
 from scheduler.zones import find_zone
 
 ADMINS_FIELDS = ("email", "role", "active")
@@ -77,7 +78,10 @@ class User(Mentor):
 
     def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
         """A mail to this user, with times in their zone. The key need only be unique among theirs."""
-        zone = find_zone(self.timezone).key
+        try:
+            zone = find_zone(self.timezone).key
+        except InvalidSchedule as error:
+            raise Conflict(f"user {self.id} cannot be mailed until their zone is mended: {error}") from None
         return Message(
             f"{key}:{self.id}", self.email, template, data, name=self.name, timezone=zone, **options
         )

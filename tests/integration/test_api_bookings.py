@@ -1,7 +1,7 @@
 import asyncio
 from collections import Counter
 
-from mentoring.domain.tables import tokens
+from mentoring.domain.tables import tokens, users
 
 ADA, BEN = "ada@example.com", "ben@example.com"
 
@@ -137,3 +137,10 @@ async def test_markup_in_a_topic_stays_text_in_mail(club):
     await club.request(topic="<b>{{ 7 * 7 }}</b>")
     (mail,) = await club.mail()
     assert "<b>{{ 7 * 7 }}</b>" in mail.text and "&lt;b&gt;{{ 7 * 7 }}" in mail.html
+
+
+async def test_a_stored_zone_that_cannot_be_read_is_named_and_can_be_mended(club):
+    await club.execute(users.update().filter_by(id=1).values(timezone="Mars"))
+    assert "'Mars'" in (await club.call("POST", "/requests", club.booking(), expect=409))["error"]
+    await club.call("PATCH", "/users/1", {"timezone": "UTC"})
+    assert (await club.request())["id"] == (await club.call("GET", "/requests"))[0]["id"]

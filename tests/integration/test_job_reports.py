@@ -88,7 +88,7 @@ async def test_ten_years_on_a_wrong_clock_neither_stop_reports_nor_hide_sessions
     await weekly(club, "2026-01-09T06:01")
     await weekly(club, "2026-01-16T06:01")
     assert await periods(club) == [
-        ("01-04 06:01", "01-11 06:01", 1),
+        ("01-05 00:00", "01-11 06:01", 1),
         ("01-02 06:01", "01-09 06:01", 2),
         ("01-09 06:01", "01-16 06:01", 0),
     ]

@@ -63,7 +63,6 @@ def test_a_session_is_forgotten_after_three_hours(status, starts_at, started_at,
 @pytest.mark.parametrize(
     ("reported_until", "owed", "since"),
     [
-        (None, True, at(days=-7)),
         (at(days=-7), True, at(days=-7)),
         (at(days=-21), True, at(days=-21)),
         (NOW, False, at(days=-7)),

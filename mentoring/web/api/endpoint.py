@@ -10,7 +10,7 @@ from typing import Any, Literal
 import structlog
 from pydantic_core import to_json
 from starlette.exceptions import HTTPException
-from starlette.requests import Request
+from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
@@ -112,12 +112,14 @@ def _id(text: str) -> int:
 
 async def _json(request: Request) -> object:
     body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        if len(body) > LARGEST_BODY:
-            raise HTTPException(413, "the body is too large: keep it under 1 MB")
     try:
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > LARGEST_BODY:
+                raise HTTPException(413, "the body is too large: keep it under 1 MB")
         return json.loads(body)
+    except ClientDisconnect:
+        raise Invalid("the body was cut short") from None
     except RecursionError:
         raise Invalid("the body is nested too deeply; send one flat JSON object") from None
     except ValueError as error:
