@@ -1,5 +1,4 @@
-import asyncio
-from collections import Counter
+import pytest
 
 from mentoring.domain.tables import tokens, users
 
@@ -77,19 +76,19 @@ async def test_a_mentor_cannot_be_double_booked(club):
     await club.call("POST", f"/requests/{request['id']}/accept")
 
 
-async def test_one_of_many_simultaneous_claims_on_a_slot_wins(club):
+@pytest.mark.parametrize("first", range(3), ids=["book-accept", "accept-move", "move-book"])
+async def test_of_two_simultaneous_claims_on_a_slot_one_wins(club, first):
     slot = club.at(days=1)
-    claims = [("/sessions", club.booking(slot))] * 3
-    for day in range(2, 5):
-        claims.append((f"/requests/{(await club.request(slot))['id']}/accept", None))
-        claims.append(
-            (f"/sessions/{(await club.session(club.at(days=day)))['id']}/reschedule", {"starts_at": slot})
-        )
-    answers = await asyncio.gather(*(club.api.post(f"/api{path}", json=body) for path, body in claims))
-    assert Counter("won" if answer.is_success else answer.status_code for answer in answers) == {
-        "won": 1,
-        409: 8,
-    }
+    await club.request(slot)
+    await club.session()
+    claims = [
+        ("/sessions", club.booking(slot)),
+        ("/requests/1/accept", None),
+        ("/sessions/1/reschedule", {"starts_at": slot}),
+    ]
+    winner, loser = club.call("POST", *claims[first]), club.call("POST", *claims[(first + 1) % 3], expect=409)
+    _, refusal = await club.race(winner, loser)
+    assert "another session" in refusal["fields"]["starts_at"]
 
 
 async def test_a_move_or_cancellation_tells_the_other_party_and_drops_stale_mail(club):

@@ -1,6 +1,5 @@
 """Reminders, expiry and auto-end, on a real database."""
 
-import asyncio
 from datetime import timedelta
 
 import pytest
@@ -68,37 +67,26 @@ async def test_a_session_never_started_is_unbilled_until_its_mentor_confirms_it(
     assert (await club.act(session, "confirm", by=club.mentor))["billed_amount"] == 9000
 
 
-async def race(club, job, paths):
-    """The API works from the other end, and starts once the job has chosen its rows."""
-    chosen = asyncio.Event()
-
-    @sa.event.listens_for(club.platform.context.database.engine.sync_engine, "after_cursor_execute")
-    def notice(connection, cursor, statement, *_):
-        if statement.startswith(("SELECT requests.id \n", "SELECT sessions.id \n")):
-            chosen.set()
-
-    async def by_hand():
-        await chosen.wait()
-        return [(await club.api.post(path)).status_code for path in reversed(paths)]
-
-    return await asyncio.gather(club.run(job), by_hand())
-
-
-async def test_accept_and_expire_have_exactly_one_winner(club):
-    ids = [(await club.request(club.at(days=day)))["id"] for day in range(3, 33)]
+@pytest.mark.parametrize("job_first", [True, False])
+async def test_accept_and_expire_have_exactly_one_winner(club, job_first):
+    await club.request()
     club.clock.step(hours=49)
-    metrics, codes = await race(club, "expire-requests", [f"/api/requests/{id}/accept" for id in ids])
-    assert codes.count(409) == metrics["expired"] == len(await club.mail("request_expired")) > 0
-    assert codes.count(201) == 30 - metrics["expired"] == len(await club.call("GET", "/sessions")) > 0
+    job = club.run("expire-requests")
+    accept = club.call("POST", "/requests/1/accept", expect=409 if job_first else 201)
+    await (club.race(job, accept) if job_first else club.race(accept, job))
+    assert (await club.call("GET", "/requests/1"))["status"] == ("expired" if job_first else "accepted")
+    told = [mail.template for mail in await club.mail()][1:]
+    assert told == (["request_expired"] if job_first else ["session_confirmed"] * 2)
 
 
-async def test_end_and_auto_end_have_exactly_one_winner(club):
-    ids = [(await club.act(await club.session(club.at(days=day)), "start"))["id"] for day in range(30)]
+@pytest.mark.parametrize("job_first", [True, False])
+async def test_end_and_auto_end_have_exactly_one_winner(club, job_first):
+    session = await club.act(await club.session(), "start")
     club.clock.step(hours=4)
-    metrics, codes = await race(club, "auto-end-sessions", [f"/api/sessions/{id}/end" for id in ids])
-    assert codes.count(409) == metrics["ended"] == len(await club.mail()) / 2 > 0
-    assert codes.count(200) == 30 - metrics["ended"] > 0
-    assert len((await club.execute(unreported.select())).all()) == 30
+    job, end = club.run("auto-end-sessions"), club.act(session, "end", expect=409 if job_first else 200)
+    await (club.race(job, end) if job_first else club.race(end, job))
+    assert len(await club.mail("session_auto_ended")) == (2 if job_first else 0)
+    assert len((await club.execute(unreported.select())).all()) == 1
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """A club with one mentor and one mentee, driven through the API. Each answer is held to the OpenAPI file."""
 
+import asyncio
 import itertools
 import re
 from datetime import timedelta
@@ -8,7 +9,7 @@ from types import SimpleNamespace
 import jsonschema
 import pytest
 
-from mentoring.domain.transaction import Actor
+from mentoring.domain.transaction import Actor, Transaction
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import messages
 from mentoring.web.api import endpoint
@@ -80,6 +81,25 @@ class Club:
         record = await self.scheduler.run_now(job, wait=True)
         assert (record.status, record.bad_rows) == ("succeeded", bad_rows), record.stack or record.error
         return record.metrics
+
+    async def race(self, first, rival):
+        """Run `first` until it has made its checks and is about to write, and give `rival` its chance."""
+        tasks = []
+
+        def giving_way(real):
+            async def write(*args, **values):
+                if not tasks:
+                    tasks.append(asyncio.create_task(rival))
+                    # A rival that is held up by a lock, as it should be, gives no sign of it.
+                    await asyncio.wait(tasks, timeout=0.4)
+                return await real(*args, **values)
+
+            return write
+
+        with pytest.MonkeyPatch.context() as patch:
+            for name in ("insert", "update"):
+                patch.setattr(Transaction, name, giving_way(getattr(Transaction, name)))
+            return await first, await tasks[0]
 
     async def execute(self, statement, *parameters):
         async with self.platform.context.database.write() as connection:
