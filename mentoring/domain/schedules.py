@@ -118,7 +118,9 @@ async def activity(tx: Transaction, id: int) -> ScheduleActivity:
     ticks = islice(cron.ticks(tx.now), 5 if schedule.enabled else 0)
     runs = [
         ReportRun(tick=run.tick, status=run.status, attempt=run.attempt, mailed=run.metrics == {"reports": 1})
-        for run in await tx.scheduler.history(schedule=schedule.key, limit=RECENT_RUNS)
+        for run in await tx.scheduler.history(
+            schedule=schedule.key, limit=RECENT_RUNS, connection=tx.connection
+        )
     ]
     return ScheduleActivity(next_ticks=[tick.astimezone(cron.zone) for tick in ticks], runs=runs)
 
