@@ -52,5 +52,9 @@ class Clock:
             pass
         return event.is_set()
 
+    async def wait_out(self, event: asyncio.Event, seconds: float) -> bool:
+        """`wait`, for a caller outside the scheduler. Virtual time moves on by itself meanwhile."""
+        return await self.wait(event, seconds)
+
     async def sleep(self, seconds: float) -> None:
         await self.wait(asyncio.Event(), seconds)

@@ -85,7 +85,9 @@ def parse_url(url: str) -> sa.URL:
         raise UnusableDatabase(f"the database {kind!r} is not supported: {advice}")
     if not parsed.database or parsed.database == ":memory:":
         raise UnusableDatabase(f"a database in memory would lose ticks at a restart: {advice}")
-    return parsed.set(drivername="sqlite+aiosqlite", database=str(Path(parsed.database).expanduser().absolute()))
+    return parsed.set(
+        drivername="sqlite+aiosqlite", database=str(Path(parsed.database).expanduser().absolute())
+    )
 
 
 class Database:

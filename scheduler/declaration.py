@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cached_property
 from typing import Any
 
 from scheduler.cron import Cron
@@ -32,6 +33,10 @@ class Job:
     catch_up: float | None
     idempotent: bool
     critical: bool
+
+    @cached_property
+    def is_async(self) -> bool:
+        return inspect.iscoroutinefunction(self.function)
 
     def __call__(self, run: Run[Any]) -> Any:
         return self.function(run)
@@ -83,7 +88,9 @@ def job(
             retries=retries,
             retry_delay=seconds("retry_delay", retry_delay, zero=True),
             backoff=backoff,
-            catch_up=None if catch_up is None or catch_up is True else seconds("catch_up", catch_up, zero=True),
+            catch_up=None
+            if catch_up is None or catch_up is True
+            else seconds("catch_up", catch_up, zero=True),
             idempotent=idempotent,
             critical=critical,
         )

@@ -47,4 +47,6 @@ class Run(Generic[Context]):
         self.bad_rows += 1
         if self.bad_rows <= BAD_ROWS_KEPT:
             self.bad_row_errors += (f"{row}: {describe_error(error)}",)
-            log.error("run.bad_row", job=self.job, tick=self.tick.isoformat(), run=self.id, row=row, exc_info=error)
+            log.error(
+                "run.bad_row", job=self.job, tick=self.tick.isoformat(), run=self.id, row=row, exc_info=error
+            )

@@ -64,6 +64,7 @@ class VirtualClock(Clock):
         self._origin = _aware(start)
         self._patience = patience
         self._elapsed = timedelta()
+        self._running = False
         self._alarms: list[_Alarm] = []
         self._order = itertools.count()
         self._tasks: set[asyncio.Task[Any]] = set()
@@ -114,17 +115,13 @@ class VirtualClock(Clock):
         span = _span(duration, parts)
         if span < timedelta():
             raise ValueError(f"cannot advance by {span}: use step() to set the clock back")
-        end = self._elapsed + span
-        await self._poll()
-        while self._alarms and self._alarms[0].at <= end:
-            alarm = heapq.heappop(self._alarms)
-            if alarm.callback:
-                self._elapsed = max(self._elapsed, alarm.at)
-                alarm.callback()
-                await self.settle()
-        if span:
-            self._elapsed = end
-            await self._poll()
+        await self._run(span, until=asyncio.Event())
+
+    async def wait_out(self, event: asyncio.Event, seconds: float) -> bool:
+        if self._running:
+            return await self.wait(event, seconds)
+        await self._run(timedelta(seconds=seconds), until=event)
+        return event.is_set()
 
     async def advance_to(self, instant: datetime | str) -> None:
         await self.advance(_aware(instant) - self.now())
@@ -144,6 +141,23 @@ class VirtualClock(Clock):
             self._changed.clear()
             if not await super().wait(self._changed, self._patience):
                 self._tasks -= busy
+
+    async def _run(self, span: timedelta, until: asyncio.Event) -> None:
+        end = self._elapsed + span
+        self._running = True
+        try:
+            await self._poll()
+            while self._alarms and self._alarms[0].at <= end and not until.is_set():
+                alarm = heapq.heappop(self._alarms)
+                if alarm.callback:
+                    self._elapsed = max(self._elapsed, alarm.at)
+                    alarm.callback()
+                    await self.settle()
+            if span and not until.is_set():
+                self._elapsed = end
+                await self._poll()
+        finally:
+            self._running = False
 
     async def _poll(self) -> None:
         await self.settle()

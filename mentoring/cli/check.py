@@ -38,7 +38,13 @@ async def _try_platform(platform: Platform, send_to: str | None) -> bool:
     settings, database = platform.context.settings, platform.context.database
     _report("database", True, str(database.path or f"{database.url.database} on {database.url.host}"))
     reply = await probe(delivery_for(settings), outbox=platform.context.outbox, send_to=send_to)
-    passed = _report("mail", reply.ok, reply.text)
+    passed = reply.ok
+    if passed and not settings.smtp_url:
+        _report(
+            "mail", None, f"it stays in {settings.data_dir / 'Maildir'}: set MENTORING_SMTP_URL to send it"
+        )
+    else:
+        _report("mail", passed, reply.text)
     try:
         if settings.queue_url:
             await platform.scheduler.check_queue()

@@ -1,0 +1,22 @@
+"""The two jobs that every scheduler runs."""
+
+from typing import Any
+
+from scheduler.declaration import job
+from scheduler.run import Run
+from scheduler.tables import heartbeats
+
+_BEAT = heartbeats.insert()
+
+
+@job("heartbeat", "2-57/5 * * * *", idempotent=True)
+async def heartbeat(run: Run[Any]) -> None:
+    """A job like any other, so that its silence means that jobs have stopped."""
+    row = {"written_at": run.scheduler.clock.now()}
+    await run.scheduler.database.transact(lambda connection: connection.execute(_BEAT, row).close())
+
+
+@job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)
+async def prune_history(run: Run[Any]) -> dict[str, int]:
+    """A host that has more to prune declares a job of this name instead."""
+    return {"pruned": await run.scheduler.prune_history()}

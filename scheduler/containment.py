@@ -1,0 +1,111 @@
+"""Calls a job's code so that nothing it does reaches the server."""
+
+import asyncio
+import contextvars
+import inspect
+import sys
+import threading
+import traceback
+import types
+from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
+from concurrent.futures import Future
+from typing import Any
+
+_in_job = contextvars.ContextVar("in_job", default=False)
+_abandoned: list[object] = []
+"""Collecting a suspended coroutine would run more of its code."""
+
+
+class Call:
+    """One call of a job's function: a coroutine on the loop, or a plain function in a thread."""
+
+    abandoned = False
+    """Once true, the next cancellation ends the task even if the job's code would swallow it."""
+    thread: "asyncio.Future[Any] | None" = None
+    """Outlives a cancelled call, because a thread cannot be stopped."""
+    _work: object = None
+
+    async def make(self, function: Callable[[Any], Any], argument: object, *, is_async: bool) -> Any:
+        _in_job.set(True)
+        if is_async:
+            return await self._drive(function(argument))
+        self._work, self.thread = _in_thread(function, argument)
+        value, error = await asyncio.shield(self.thread)
+        if error:
+            raise error
+        return await self._drive(value) if inspect.isawaitable(value) else value
+
+    def frames(self) -> Iterator[tuple[types.FrameType, int]]:
+        """Where the job's code stands now, outermost first."""
+        work = self._work
+        if isinstance(work, threading.Thread) and (frame := sys._current_frames().get(work.ident or 0)):
+            yield from reversed(list(traceback.walk_stack(frame)))
+        while isinstance(work, types.CoroutineType) and work.cr_frame:
+            yield work.cr_frame, work.cr_frame.f_lineno
+            work = work.cr_await
+
+    @types.coroutine
+    def _drive(self, work: Awaitable[Any]) -> Generator[Any, None, Any]:
+        """`await work`, except that it can be walked away from."""
+        self._work, steps = work, work.__await__()
+        thrown: BaseException | None = None
+        while True:
+            try:
+                waiting_for = steps.send(None) if thrown is None else steps.throw(thrown)
+            except StopIteration as stop:
+                return stop.value
+            try:
+                thrown = None
+                yield waiting_for
+            except BaseException as error:
+                if self.abandoned:
+                    _abandoned.append(steps)
+                    raise
+                thrown = error
+
+
+def _in_thread(
+    function: Callable[[Any], Any], argument: object
+) -> tuple[threading.Thread, "asyncio.Future[Any]"]:
+    """A daemon thread of its own: a pool would fill up with stuck jobs, and be waited for at exit."""
+    outcome: Future[Any] = Future()
+
+    def work() -> None:
+        try:
+            outcome.set_result((function(argument), None))
+        except BaseException as error:
+            outcome.set_result((None, error))
+
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="job", daemon=True)
+    thread.start()
+    return thread, asyncio.wrap_future(outcome)
+
+
+class _TaskFactory:
+    def __init__(self, previous: Any) -> None:
+        self._previous = previous
+
+    def __call__(self, loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> Any:
+        contained = _without_exit(work) if _in_job.get() else work
+        if self._previous:
+            task = self._previous(loop, contained, **options)
+        else:
+            task = asyncio.Task(contained, loop=loop, **options)
+        if contained is not work:
+            # Cancelled before its first step, the wrapper never awaits it, and Python would warn.
+            task.add_done_callback(lambda _: work.close())
+        return task
+
+
+def contain_child_tasks() -> None:
+    """asyncio ends the loop on a `SystemExit` in any task, such as one that a job's `gather` starts."""
+    loop = asyncio.get_running_loop()
+    if not isinstance(loop.get_task_factory(), _TaskFactory):
+        loop.set_task_factory(_TaskFactory(loop.get_task_factory()))
+
+
+async def _without_exit(work: Coroutine[Any, Any, Any]) -> Any:
+    try:
+        return await work
+    except (SystemExit, KeyboardInterrupt) as error:
+        raise RuntimeError(f"a task of this job raised {type(error).__name__}") from error

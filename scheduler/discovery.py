@@ -1,0 +1,50 @@
+"""Finding jobs."""
+
+import importlib
+import pkgutil
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from types import ModuleType
+
+from scheduler.builtin import heartbeat, prune_history
+from scheduler.cron import Cron
+from scheduler.declaration import Job
+from scheduler.errors import InvalidSchedule, UnknownName
+
+
+def discover(*modules: str) -> list[Job]:
+    """The jobs in these modules, and in every module below those that are packages."""
+    members = (member for name in modules for module in _walk(name) for member in vars(module).values())
+    return list(dict.fromkeys(member for member in members if isinstance(member, Job)))
+
+
+def _walk(name: str) -> Iterator[ModuleType]:
+    yield (module := importlib.import_module(name))
+    for child in pkgutil.iter_modules(getattr(module, "__path__", [])):
+        if child.name != "__main__":
+            yield from _walk(f"{name}.{child.name}")
+
+
+def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:
+    """These jobs and the built-in ones, with `crons` in place of the declared."""
+    named: dict[str, Job] = {}
+    jobs = list(jobs)
+    for job in jobs if heartbeat in jobs else [*jobs, heartbeat]:
+        if not isinstance(job, Job):
+            raise InvalidSchedule("jobs", f"{job!r} is not a job: decorate it with @job('name', 'cron')")
+        if job.name in named:
+            places = " and ".join(_place(twin) for twin in (named[job.name], job))
+            raise InvalidSchedule("name", f"duplicate job name {job.name!r}, in {places}: rename one")
+        named[job.name] = job
+    named.setdefault(prune_history.name, prune_history)
+
+    for name, cron in crons.items():
+        if name not in named:
+            raise UnknownName("job", name, named)
+        declared = named[name].cron
+        named[name] = replace(named[name], cron=Cron.parse(cron, declared.timezone if declared else "UTC"))
+    return named
+
+
+def _place(job: Job) -> str:
+    return f"{job.function.__module__}.{getattr(job.function, '__name__', '')}"

@@ -1,0 +1,93 @@
+"""Reading schedules and the ledger."""
+
+from collections.abc import Iterable, Mapping
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from scheduler.declaration import Job
+from scheduler.errors import UnknownName, storable
+from scheduler.records import DeclaredJob, RunRecord, Schedule
+from scheduler.tables import FLAGGED, NOTABLE, STATUSES, runs, schedules
+
+SKEW = timedelta(seconds=90)
+"""How far ahead another replica's clock may be before what it writes counts as dated in the future."""
+
+r, s = runs.c, schedules.c
+
+
+def list_runs(
+    connection: sa.Connection,
+    job: str | None,
+    schedule: str | None,
+    status: str | None,
+    limit: int,
+    before: int | None,
+) -> list[RunRecord]:
+    page = sa.select(r.id).order_by(r.id.desc()).limit(limit)
+    if status is not None and status not in STATUSES:
+        raise UnknownName("status", status, STATUSES)
+    if status:
+        page = page.where(r.status == status)
+    if status in ("queued", "running"):
+        # Few rows hold a flag, and sorting those beats walking the ledger from its end.
+        page = page.where(FLAGGED).order_by(None).order_by((r.id + 0).desc())
+    elif status and status != "succeeded":
+        page = page.where(NOTABLE)
+    if job:
+        by_index = not schedule and status in (None, "succeeded")
+        page = page.where((r.job if by_index else r.job + "") == storable(job, 200))
+    if schedule:
+        page = page.where(r.schedule == storable(schedule, 200))
+    if before is not None:
+        page = page.where(r.id < before)
+    rows = connection.execute(runs.select().where(r.id.in_(page)).order_by(r.id.desc()))
+    return [RunRecord.from_row(row) for row in rows]
+
+
+def find_run(connection: sa.Connection, run_id: int) -> RunRecord | None:
+    row = connection.execute(runs.select().where(r.id == run_id)).first()
+    return RunRecord.from_row(row) if row else None
+
+
+def last_run(connection: sa.Connection, job: str, now: datetime, statuses: Iterable[str]) -> RunRecord | None:
+    """A job's latest attempt that ended in one of these ways, leaving out those dated in the future."""
+    ended = runs.select().where(r.job == job, r.status.in_(statuses), r.started_at <= now + SKEW)
+    row = connection.execute(ended.order_by(r.id.desc()).limit(1)).first()
+    return RunRecord.from_row(row) if row else None
+
+
+def list_schedules(
+    connection: sa.Connection,
+    keys: Iterable[str] | None,
+    search: str | None,
+    after: str | None,
+    limit: int | None,
+) -> list[Schedule]:
+    query = schedules.select().order_by(s.key)
+    if keys is None:
+        # `pooled` is compared so that SQLite stays on the primary key, which is in the order wanted.
+        query = query.where(sa.cast(s.pooled, sa.Integer) == 1).limit(limit)
+    else:
+        query = query.where(s.key.in_([storable(key, 200) for key in keys]))
+    if text := storable((search or "").strip(), 200):
+        query = query.where(
+            sa.or_(*(s[name].icontains(text, autoescape=True) for name in ("key", "job", "args")))
+        )
+    if after is not None:
+        query = query.where(s.key > storable(after, 200))
+    return [Schedule.from_row(row) for row in connection.execute(query)]
+
+
+def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[DeclaredJob]:
+    """The row says what a server has declared. Without one, the code says what it would."""
+    rows = {row.key: row for row in list_schedules(connection, jobs, None, None, None)}
+    found = []
+    for name, job in jobs.items():
+        if job.cron:
+            success = last_run(connection, name, now, ["succeeded"])
+            state = (job.cron.expression, job.cron.timezone, False, job.cron.after(now))
+            if row := rows.get(name):
+                state = (row.cron, row.timezone, row.paused, row.next_tick)  # type: ignore[assignment]
+            found.append(DeclaredJob(name, *state, success.finished_at if success else None))
+    return found

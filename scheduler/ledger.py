@@ -1,0 +1,218 @@
+"""Claims queued runs and records how they end, in the caller's transaction."""
+
+from collections.abc import Collection, Iterable, Sequence
+from datetime import datetime, timedelta
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from scheduler.database import EPOCH, Instant, insert
+from scheduler.log import log
+from scheduler.records import Row
+from scheduler.sql import among, once_per_dialect
+from scheduler.tables import FLAGGED, QUEUED, READABLE, runs, schedules, tallies
+
+BUCKET = timedelta(minutes=5)
+MILLISECOND = timedelta(milliseconds=1)
+
+r = runs.c
+_now = sa.bindparam("now", type_=Instant)
+
+
+class Claim(NamedTuple):
+    id: int
+    job: str
+    schedule: str
+    tick: datetime
+    attempt: int
+    manual: bool
+    pooled: bool
+    args: str | None
+
+
+class Result(NamedTuple):
+    claim: Claim
+    started_at: datetime
+    status: str
+    duration_ms: int
+    metrics: str | None = None
+    error: str | None = None
+    stack: str | None = None
+    bad_rows: int = 0
+    retry_at: datetime | None = None
+    stuck: bool = False
+    """The work goes on, so the run keeps its flag. Another result follows when it stops."""
+
+
+_CLAIM = [r[name] for name in Claim._fields]
+
+
+def _take(choice: sa.Select[int]) -> sa.Update:
+    # In a CTE the choice is made once. As a subquery, PostgreSQL may repeat it and exceed its LIMIT.
+    chosen = choice.with_for_update(skip_locked=True).cte("chosen")
+    return runs.update().where(r.id.in_(sa.select(chosen.c.id))).returning(*_CLAIM)
+
+
+# `job || ''` keeps SQLite on the queue's index rather than the job's.
+_KNOWN = among(r.job + sa.literal_column("''"), "jobs")
+_WAITING = sa.select(r.id).where(QUEUED, r.announced == sa.false(), _KNOWN)
+_OLDEST = _take(
+    _WAITING.where(r.pooled == sa.bindparam("in_pool"), r.start_at <= _now)
+    .order_by(r.start_at, r.id)
+    .limit(sa.bindparam("most"))
+)
+_RUNNING = {"status": sa.literal_column("'running'"), "process": sa.bindparam("me"), "started_at": _now}
+_CLAIM_OLDEST = _OLDEST.values(_RUNNING)
+_ANNOUNCE_OLDEST = _OLDEST.values(announced=sa.true())
+_CLAIM_THESE = _take(sa.select(r.id).where(among(r.id, "ids"), r.process.is_(None), r.flag, _KNOWN)).values(
+    _RUNNING
+)
+_RECORD = runs.update().where(r.id == sa.bindparam("run"))
+
+
+def _soonest(pooled: bool) -> list[sa.ScalarSelect[datetime]]:
+    s, lane = schedules.c, sa.true() if pooled else sa.false()
+    tick = sa.select(s.next_tick).where(READABLE, s.pooled == lane, s.next_tick > _now).order_by(s.next_tick)
+    start = sa.select(r.start_at).where(
+        QUEUED, r.announced == sa.false(), r.pooled == lane, r.start_at > _now
+    )
+    return [
+        query.limit(sa.literal_column("1")).scalar_subquery() for query in (tick, start.order_by(r.start_at))
+    ]
+
+
+_NEXT_DUE = sa.select(*_soonest(True), *_soonest(False))
+
+
+def next_due(connection: sa.Connection, now: datetime) -> datetime | None:
+    """The first tick or retry after now."""
+    return min(filter(None, connection.execute(_NEXT_DUE, {"now": now}).one()), default=None)
+
+
+def claim_oldest(
+    connection: sa.Connection, process: str, now: datetime, jobs: Collection[str], most: int, *, pooled: bool
+) -> list[Claim]:
+    values = {"me": process, "now": now, "jobs": jobs, "most": most, "in_pool": pooled}
+    return _claims(connection.execute(_CLAIM_OLDEST, values))
+
+
+def claim_these(
+    connection: sa.Connection, process: str, now: datetime, jobs: Collection[str], ids: Collection[int]
+) -> list[Claim]:
+    return _claims(connection.execute(_CLAIM_THESE, {"me": process, "now": now, "jobs": jobs, "ids": ids}))
+
+
+def announce_oldest(
+    connection: sa.Connection, now: datetime, jobs: Collection[str], most: int, *, pooled: bool
+) -> list[Claim]:
+    """Mark runs as handed to a queue. They stay queued until a runner claims them by id."""
+    return _claims(
+        connection.execute(_ANNOUNCE_OLDEST, {"now": now, "jobs": jobs, "most": most, "in_pool": pooled})
+    )
+
+
+def take_back_announced(connection: sa.Connection) -> None:
+    """Without a queue, runs that were handed to one are claimed like any other."""
+    connection.execute(_TAKE_BACK)
+
+
+_TAKE_BACK = runs.update().where(QUEUED, r.announced == sa.true()).values(announced=False)
+
+
+def held_by(connection: sa.Connection, process: str) -> list[Claim]:
+    return _claims(connection.execute(sa.select(*_CLAIM).where(FLAGGED, r.process == process)))
+
+
+def record(connection: sa.Connection, process: str, results: Sequence[Result]) -> None:
+    """The caller has locked the process's lease, so no verdict of another process can be overwritten."""
+    connection.execute(
+        _RECORD,
+        [
+            {
+                "run": claim.id,
+                "status": status,
+                "flag": stuck or None,
+                "duration_ms": duration_ms,
+                "metrics": metrics,
+                "error": error,
+                "stack": stack,
+                "bad_rows": bad_rows,
+            }
+            for claim, _, status, duration_ms, metrics, error, stack, bad_rows, _, stuck in results
+        ],
+    )
+    _tally(connection, process, (result for result in results if not result.stuck))
+    if retries := [{"run": result.claim.id, "now": result.retry_at} for result in results if result.retry_at]:
+        connection.execute(_retry(connection), retries)
+
+
+def interrupt(
+    connection: sa.Connection, process: str, now: datetime, idempotent: Collection[str], why: str
+) -> None:
+    """End the runs of a process that has lost or given up its lease."""
+    earlier = runs.alias("earlier")
+    repeated = sa.exists().where(
+        earlier.c.schedule == r.schedule, earlier.c.tick == r.tick, earlier.c.status == "interrupted"
+    )
+    held = sa.select(*_CLAIM, r.started_at, r.status, r.duration_ms, r.error, r.stack, repeated)
+    results = []
+    for *fields, started_at, status, duration_ms, error, stack, again in connection.execute(
+        held.where(FLAGGED, r.process == process)
+    ):
+        claim = Claim(*fields)
+        if status == "timed_out":
+            results.append(Result(claim, started_at, status, duration_ms, error=error, stack=stack))
+            continue
+        retry_at = now if claim.job in idempotent and not again else None
+        duration_ms = max((now - started_at) // MILLISECOND, 0)
+        results.append(Result(claim, started_at, "interrupted", duration_ms, error=why, retry_at=retry_at))
+        log.error("run.interrupted", job=claim.job, tick=claim.tick.isoformat(), run=claim.id, error=why)
+    if results:
+        record(connection, process, results)
+
+
+def _claims(rows: Iterable[Row]) -> list[Claim]:
+    return sorted(map(Claim._make, rows), key=lambda claim: (claim.tick, claim.id))
+
+
+def _tally(connection: sa.Connection, process: str, results: Iterable[Result]) -> None:
+    # Runs that started together mostly share these four, which saves most of the date arithmetic.
+    groups: dict[tuple[str, str, datetime, datetime], list[int]] = {}
+    for claim, started_at, status, duration_ms, *_ in results:
+        groups.setdefault((claim.job, status, claim.tick, started_at), []).append(duration_ms)
+    rows: list[dict[str, Any]] = [
+        {
+            "job": job,
+            "bucket": tick - (tick - EPOCH) % BUCKET,
+            "status": status,
+            "process": process,
+            "runs": len(durations),
+            "duration_ms": sum(durations),
+            "lateness_ms": len(durations) * max((started_at - tick) // MILLISECOND, 0),
+        }
+        for (job, status, tick, started_at), durations in groups.items()
+    ]
+    if rows:
+        connection.execute(_add_to_tally(connection), rows)
+
+
+@once_per_dialect
+def _add_to_tally(connection: sa.Connection) -> sa.Executable:
+    statement = insert(connection, tallies)
+    sums = {
+        name: tallies.c[name] + statement.excluded[name] for name in ("runs", "duration_ms", "lateness_ms")
+    }
+    return statement.on_conflict_do_update(index_elements=list(tallies.primary_key), set_=sums)
+
+
+@once_per_dialect
+def _retry(connection: sa.Connection) -> sa.Executable:
+    """Queue the next attempt, unless the schedule has been paused or deleted meanwhile."""
+    wanted = sa.exists().where(schedules.c.key == r.schedule, schedules.c.paused_at.is_(None))
+    same = ["schedule", "job", "tick", "manual", "pooled", "args"]
+    again = sa.select(
+        *(r[name] for name in same), r.attempt + 1, _now, sa.literal_column("'queued'"), sa.true()
+    )
+    again = again.where(r.id == sa.bindparam("run"), sa.or_(r.manual, wanted))
+    columns = [*same, "attempt", "start_at", "status", "flag"]
+    return insert(connection, runs).from_select(columns, again).on_conflict_do_nothing()

@@ -1,0 +1,72 @@
+"""The runs in flight in this process, and the results that wait to be written."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+import structlog
+
+from scheduler.attempt import Attempt
+from scheduler.ledger import Claim, Result
+from scheduler.log import log
+from scheduler.run import Run
+
+if TYPE_CHECKING:
+    from scheduler.scheduler import Scheduler
+
+
+class Runner:
+    def __init__(
+        self,
+        scheduler: "Scheduler",
+        wake: asyncio.Event,
+        on_failure: Callable[[Run[Any], BaseException], None],
+    ) -> None:
+        self._scheduler, self._wake, self.on_failure = scheduler, wake, on_failure
+        self.clock = scheduler.clock
+        self.attempts: dict[int, Attempt] = {}
+        self.results: list[Result] = []
+        self.in_pool = 0
+        self.verbose = _debug_is_on()
+        """Whether stored schedules log their starts and successes, which would outweigh a short job."""
+
+    def start(self, claims: Iterable[Claim], now: datetime, latest_ticks: Mapping[int, datetime]) -> None:
+        scheduler = self._scheduler
+        jobs, context = scheduler.jobs, scheduler.context
+        for claim in claims:
+            number, job, key, tick, attempt, manual, pooled, _ = claim
+            run = Run(
+                number,
+                job,
+                key,
+                tick,
+                latest_ticks.get(number, tick),
+                attempt,
+                manual,
+                {},
+                context,
+                scheduler,
+            )
+            self.attempts[number] = Attempt(self, claim, jobs[job], run, now)
+            self.in_pool += pooled
+
+    def report(self, attempt: Attempt, result: Result) -> None:
+        if not result.stuck:
+            del self.attempts[attempt.claim.id]
+            self.in_pool -= attempt.claim.pooled
+        if not attempt.disowned:
+            self.results.append(result)
+        self._wake.set()
+
+    def disown(self) -> None:
+        """Cancel every run and leave the verdicts to whoever ends this process's lease."""
+        for attempt in self.attempts.values():
+            attempt.cancel()
+
+
+def _debug_is_on() -> bool:
+    logger = log.bind()
+    enabled = getattr(logger, "is_enabled_for", None) or getattr(logger, "isEnabledFor", None)
+    return structlog.is_configured() and (enabled is None or bool(enabled(logging.DEBUG)))

@@ -1,0 +1,98 @@
+"""One transaction of a process: write results, queue what is due, and claim what it can start."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+import sqlalchemy as sa
+
+from scheduler import dispatch, ledger
+from scheduler.clock import Clock
+from scheduler.cron import Cron
+from scheduler.declaration import Job
+from scheduler.lease import Lease
+from scheduler.ledger import Claim, Result
+from scheduler.rewind import rewind_ahead
+from scheduler.tables import schedules
+
+MOST_STARTS = 500
+"""In one step, which bounds how long the event loop is busy with it."""
+
+
+@dataclass
+class Step:
+    """Filled in on the event loop, and run as a whole in the database's thread."""
+
+    clock: Clock
+    lease: Lease
+    jobs: Mapping[str, Job]
+    declared: Mapping[str, Job]
+    results: Sequence[Result]
+    survey: bool = False
+    """Look at the schedules and the declared jobs' lanes. Between ticks only the pool moves."""
+    thorough: bool = False
+    """Look for the rare things too, such as a clock step."""
+    slots: int = 0
+    announce: bool = False
+    offered: Collection[int] = ()
+    in_memory: Collection[int] | None = None
+    """After a failed step, which may have committed all the same: the runs that this process knows of."""
+
+    now: datetime = field(init=False)
+    claims: list[Claim] = field(default_factory=list)
+    announced: list[Claim] = field(default_factory=list)
+    latest_ticks: dict[int, datetime] = field(default_factory=dict)
+    next_due: datetime | None = None
+    more: bool = False
+
+    def __call__(self, connection: sa.Connection) -> None:
+        self.lease.hold(connection)
+        self.now = now = self.clock.now()
+        me, results = self.lease.id, self.results
+        if self.in_memory is not None:
+            held = {claim.id: claim for claim in ledger.held_by(connection, me)}
+            results = [result for result in results if result.claim.id in held]
+            self.claims += [claim for claim in held.values() if claim.id not in self.in_memory]
+            self.slots -= sum(claim.pooled for claim in self.claims)
+        if results:
+            ledger.record(connection, me, results)
+        if self.survey:
+            self._survey(connection)
+        if self.offered:
+            self.claims += ledger.claim_these(connection, me, now, self.jobs, self.offered)
+        if self.slots > 0:
+            most = min(self.slots, MOST_STARTS)
+            claims = ledger.claim_oldest(connection, me, now, self.jobs, most, pooled=True)
+            self.claims += claims
+            self.more |= len(claims) == MOST_STARTS < self.slots
+        for claim in self.claims:
+            if claim.manual:
+                self.latest_ticks[claim.id] = _latest_tick(connection, claim)
+
+    def _survey(self, connection: sa.Connection) -> None:
+        now, alive = self.now, self.lease.alive
+        if self.thorough:
+            self.more |= rewind_ahead(connection, now)
+            if not self.announce:
+                ledger.take_back_announced(connection)
+        self.more |= dispatch.queue_due(connection, now, self.declared, alive, pooled=False)
+        self.more |= dispatch.queue_due(connection, now, self.jobs, alive, pooled=True)
+        if self.announce:
+            for pooled in (False, True):
+                runs = ledger.announce_oldest(connection, now, self.jobs, MOST_STARTS, pooled=pooled)
+                self.announced += runs
+                self.more |= len(runs) == MOST_STARTS
+        else:
+            self.claims += ledger.claim_oldest(
+                connection, self.lease.id, now, self.jobs, MOST_STARTS, pooled=False
+            )
+        self.next_due = ledger.next_due(connection, now)
+
+
+def _latest_tick(connection: sa.Connection, claim: Claim) -> datetime:
+    query = sa.select(schedules.c.cron, schedules.c.timezone).where(schedules.c.key == claim.schedule)
+    row = connection.execute(query).first()
+    try:
+        return Cron.parse(*row).latest(claim.tick) if row else claim.tick
+    except ValueError:
+        return claim.tick
