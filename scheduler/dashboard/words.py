@@ -1,0 +1,42 @@
+"""Instants, durations and counts as people read them."""
+
+from collections.abc import Callable
+from datetime import UTC, datetime
+from itertools import pairwise
+from typing import Any
+
+_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"), (1, "s"))
+
+
+def span(seconds: float) -> str:
+    """The largest unit, and the next one while it still matters: `3 h 20 min`, `14 h`."""
+    whole = int(abs(seconds))
+    for (size, unit), (smaller, lesser) in pairwise(_UNITS):
+        if whole >= size:
+            count, rest = whole // size, whole % size // smaller
+            return f"{count} {unit} {rest} {lesser}" if rest and count < 5 else f"{count} {unit}"
+    return f"{whole} s"
+
+
+def duration(milliseconds: float) -> str:
+    if milliseconds < 999.5:
+        return f"{milliseconds:.0f} ms"
+    return f"{milliseconds / 1000:.3g} s" if milliseconds < 60_000 else span(milliseconds / 1000)
+
+
+def ago(instant: datetime, now: datetime) -> str:
+    seconds = (instant - now).total_seconds()
+    if abs(seconds) < 1:
+        return "now"
+    return f"in {span(seconds)}" if seconds > 0 else f"{span(seconds)} ago"
+
+
+def utc(instant: datetime) -> str:
+    return f"{instant.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+FILTERS: dict[str, Callable[..., Any]] = {each.__name__: each for each in (span, duration, ago, utc, counted)}
