@@ -60,7 +60,7 @@ def _declared_jobs(connection: sa.Connection, jobs: Mapping[str, Job], now: date
             yield Problem(f"job-paused:{name}", summary, "Resume it. Its ticks are passed over until then.")
         elif not paused_at and now - (due := min(next_tick, start_at or next_tick)) > OVERDUE:
             summary = f"{name} was due at {_when(due)} and has not started."
-            yield Problem(f"overdue:{name}", summary, _NOBODY, critical)
+            yield Problem(f"job-overdue:{name}", summary, _NOBODY, critical)
 
 
 def _critical_stored_jobs(
@@ -107,7 +107,7 @@ def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
     due = sa.select(s.job).where(READABLE, s.pooled == sa.true(), s.next_tick < long_ago).limit(1)
     if job := connection.scalar(due):
         summary = f"Stored schedules of {job} have been due for over 15 minutes and were not queued."
-        yield Problem("overdue-schedules", summary, f"{_NOBODY} If the job is gone, delete its schedules.")
+        yield Problem("schedules-overdue", summary, f"{_NOBODY} If the job is gone, delete its schedules.")
 
     waits = sa.exists().where(
         QUEUED, r.announced.in_([False, True]), r.pooled == sa.true(), r.start_at < long_ago
