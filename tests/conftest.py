@@ -8,6 +8,7 @@ import pytest
 from scheduler import Database
 from scheduler.testing import VirtualClock
 
+pytest.register_assert_rewrite("tests.support")
 pytest_plugins = [
     f"tests.support.{path.stem}" for path in sorted((Path(__file__).parent / "support").glob("[a-z]*.py"))
 ]
@@ -20,11 +21,6 @@ hypothesis.settings.load_profile("seeded")
 def clock():
     """Monday 5 January 2026, 00:00 UTC."""
     return VirtualClock()
-
-
-@pytest.fixture
-def database_url(tmp_path):
-    return f"sqlite:///{tmp_path}/data/test.db"
 
 
 @pytest.fixture

@@ -1,0 +1,126 @@
+"""Real PostgreSQL and Redis servers on loopback, for tests and benchmarks."""
+
+import itertools
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+from tests.support.server import eventually
+
+
+class Missing(Exception):
+    """The server is not installed."""
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def _find(program):
+    # Debian keeps PostgreSQL's programs off the PATH.
+    path = os.pathsep.join([os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))])
+    if not (found := shutil.which(program, path=path)):
+        raise Missing(f"{program} is not installed")
+    return found
+
+
+class _Daemon:
+    user = None
+    stop_signal = signal.SIGINT
+
+    def __enter__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="mentoring-"))
+        try:
+            self._prepare()
+            self.start()
+        except BaseException:
+            shutil.rmtree(self.folder)
+            raise
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+    def start(self):
+        log = self.folder / "log"
+        with log.open("ab") as output:
+            self.process = subprocess.Popen(
+                self._command(), cwd=self.folder, user=self.user, stdout=output, stderr=output
+            )
+        eventually(self._answers, explain=log.read_text)
+
+    def stop(self):
+        self.process.send_signal(self.stop_signal)
+        self.process.wait(60)
+
+    def _prepare(self):
+        pass
+
+
+class Postgres(_Daemon):
+    user = "postgres" if os.geteuid() == 0 else None  # it refuses to run as root
+
+    def __init__(self, *, synced=False):
+        self._synced = synced
+        self._names = itertools.count()
+
+    def url(self, name="postgres"):
+        return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
+
+    def create_database(self):
+        self._execute(f"CREATE DATABASE {(name := f'test_{next(self._names)}')}")
+        return self.url(name)
+
+    def drop_database(self, url):
+        self._execute(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+
+    def _execute(self, sql):
+        with psycopg.connect(self.url(), autocommit=True) as connection:
+            connection.execute(sql)
+
+    def _prepare(self):
+        command = [_find("initdb"), "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N", "db"]
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
+
+    def _command(self):
+        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        return [_find("postgres"), "-D", "db", *options, *([] if self._synced else ["-F"])]
+
+    def _answers(self):
+        try:
+            self._execute("SELECT 1")
+        except psycopg.OperationalError:
+            return False
+        return True
+
+
+class Redis(_Daemon):
+    stop_signal = signal.SIGKILL
+
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}"
+
+    def call(self, *command):
+        import redis
+
+        with redis.Redis.from_url(self.url, decode_responses=True) as client:
+            return client.execute_command(*command)
+
+    def _command(self):
+        return [_find("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+
+    def _answers(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
