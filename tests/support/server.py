@@ -152,6 +152,8 @@ class Site:
 
     def _environment(self, env, settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MENTORING_")}
+        # Without cached bytecode each start would compile every library again, which takes seconds.
+        inherited.pop("PYTHONDONTWRITEBYTECODE", None)
         ours = {
             f"MENTORING_{name.upper()}": str(value)
             for name, value in (self.settings | settings).items()
