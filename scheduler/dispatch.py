@@ -144,7 +144,7 @@ def _recorded(
 
 @once_per_dialect
 def _queue(connection: sa.Connection) -> sa.Executable:
-    constants = (sa.literal_column("1"), sa.literal_column("'queued'"), sa.true())
+    constants = (sa.text("1"), sa.text("'queued'"), sa.true())
     due = sa.select(s.key, s.job, s.args, s.pooled, _tick, _tick.label("start_at"), *constants)
     columns = ["schedule", "job", "args", "pooled", "tick", "start_at", "attempt", "status", "flag"]
     statement = insert(connection, runs).from_select(columns, due.where(among(s.key, "keys")))
@@ -155,7 +155,7 @@ def _queue(connection: sa.Connection) -> sa.Executable:
 def _skip_unqueued(connection: sa.Connection) -> sa.Executable:
     """On PostgreSQL a manual run or a retry can take the flag between the query for due ticks and this."""
     has_row = sa.exists().where(runs.c.schedule == s.key, runs.c.tick == _tick)
-    constants = (sa.literal_column("0"), sa.literal_column("'skipped'"))
+    constants = (sa.text("0"), sa.text("'skipped'"))
     lost = sa.select(s.key, s.job, s.pooled, _tick, _tick.label("last_tick"), *constants)
     columns = ["schedule", "job", "pooled", "tick", "last_tick", "attempt", "status"]
     return runs.insert().from_select(columns, lost.where(among(s.key, "keys"), ~has_row))

@@ -33,6 +33,12 @@ class UnusableDatabase(SchedulerError, ValueError):
     """The database URL is wrong, or the database is newer than this code."""
 
 
+class QueueUnreachable(SchedulerError, ConnectionError):
+    def __init__(self, cause: Exception) -> None:
+        super().__init__(f"the queue is unreachable: {cause} Check the queue URL, and that Redis is up.")
+        self.cause = cause
+
+
 class Unrecoverable(Exception):
     """Raise this from a job to fail it without a retry."""
 

@@ -39,6 +39,12 @@ class Offers:
         if step.offered and self._waiting[True]:
             self._wake.set()
 
+    def decline(self) -> None:
+        """Give back what has not been claimed, for another process to take."""
+        for lane in self._waiting.values():
+            while lane:
+                self._resolve(lane.popitem()[0], None)
+
     def withdraw(self) -> None:
         for run_id in list(self._outcomes):
             self._resolve(run_id, None)

@@ -16,7 +16,7 @@ from scheduler.pump import POLL, Pump
 from scheduler.records import RunRecord
 from scheduler.run import Run
 from scheduler.shift import Service
-from scheduler.transport import Transport
+from scheduler.transport import Transport, known_to_workers
 
 if TYPE_CHECKING:
     from scheduler.scheduler import Scheduler
@@ -48,8 +48,8 @@ class Process:
     async def start(self) -> None:
         contain_child_tasks()
         await self._take_lease()
-        if self._transport:
-            self._transport.start(self.take)
+        if self._transport and self._role == "server":
+            self._transport.start()
         log.info("scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._scheduler.jobs))
 
     def take(self, run_id: int, pooled: bool) -> "asyncio.Future[Result | None]":
@@ -63,7 +63,8 @@ class Process:
             await self._clock.wait_out(self.pump.recorded, POLL / 4)
             self.pump.recorded.clear()
             async with self._database.read() as connection:
-                run = await connection.run_sync(find_run, run.id) or run
+                found = await connection.run_sync(find_run, run.id)
+            run = found or run
         return run
 
     def begin_shutdown(self) -> None:
@@ -75,7 +76,7 @@ class Process:
             self.pump.close()
             self._duty.end()
             if self._transport:
-                self._transport.stop_consuming()
+                self._transport.consume((), self.take)
 
     async def stop(self) -> None:
         self.begin_shutdown()
@@ -143,6 +144,7 @@ class Process:
                 alone, on_duty, news = await self._database.transact(
                     partial(lease.renew, wants_duty=wants_duty)
                 )
+                await self._choose_queues()
             except LeaseLost:
                 raise
             except Exception as error:
@@ -154,6 +156,16 @@ class Process:
                 if news:
                     self.pump.look()
             await self._clock.wait(never, lease.interval, poll=alone)
+
+    async def _choose_queues(self) -> None:
+        if not self._transport:
+            return
+        jobs = set(self._scheduler.jobs)
+        if self._role == "server":
+            async with self._database.read() as connection:
+                jobs -= await connection.run_sync(known_to_workers)
+        if self._deadline is None:
+            self._transport.consume(jobs, self.take)
 
     async def _drop_work(self) -> None:
         attempts = list(self.pump.runner.attempts.values())

@@ -120,6 +120,7 @@ class Pump:
         if self._unsure:
             step.in_memory = {*runner.attempts, *(result.claim.id for result in step.results)}
         if self._closing:
+            self.offers.decline()
             return step
         slots = scheduler.concurrency - runner.in_pool
         step.offered = self.offers.choose(slots)

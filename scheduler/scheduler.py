@@ -26,6 +26,7 @@ from scheduler.pruning import prune
 from scheduler.records import DeclaredJob, RunRecord, Schedule
 from scheduler.shift import Service
 from scheduler.stagger import clashes
+from scheduler.transport import Synced, Transport, open_transport, queue_problems
 
 T = TypeVar("T")
 
@@ -58,6 +59,10 @@ class Scheduler:
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
+        if worker and not queue_url:
+            raise InvalidSchedule(
+                "queue_url", "a worker needs a queue: pass queue_url, as in redis://host:6379"
+            )
         self.jobs: Mapping[str, Job] = by_name(jobs, crons or {})
         self.context = context
         self.clock = clock or Clock()
@@ -71,6 +76,9 @@ class Scheduler:
         self._owns_database = self.database is not database
         self._history = timedelta(days=seconds("history_days", history_days))
         self._checks, self._services = list(checks), list(services)
+        self._transport = open_transport(queue_url, self) if queue_url else None
+        if self._transport:
+            self._checks.append(partial(queue_problems, self._transport))
         self._alerter = Alerter(self, alert_channels)
         self._role: Role = "worker" if worker else "server"
         self._process: Process | None = None
@@ -91,7 +99,7 @@ class Scheduler:
                 services = [*self._services, self._alerter.serve]
                 for warning in self.stagger_warnings():
                     log.warning("stagger.clash", detail=warning)
-            process = Process(self, self._role, services, None, self._alerter.job_failed)
+            process = Process(self, self._role, services, self._transport, self._alerter.job_failed)
             await process.start()
             self._process = process
         except BaseException:
@@ -218,6 +226,15 @@ class Scheduler:
         await self.migrate()
         return await prune(self.database, self.clock.now() - self._history)
 
+    async def check_queue(self) -> None:
+        """Raises a `SchedulerError` that says why, if Redis does not answer."""
+        await self._queue().check()
+
+    async def sync_queue(self) -> Synced:
+        """Make Redis hold the runs that wait in the database, and no others. Servers also do this themselves."""
+        await self.migrate()
+        return await self._queue().sync()
+
     def stagger_warnings(self) -> list[str]:
         """A sentence for each pair of declared jobs that share a start minute."""
         return clashes(self.jobs.values(), self.clock.now())
@@ -247,6 +264,11 @@ class Scheduler:
         result = await self.database.transact(work)
         self._look()
         return result
+
+    def _queue(self) -> Transport:
+        if self._transport is None:
+            raise InvalidSchedule("queue_url", "there is no queue: set its URL, as in redis://host:6379")
+        return self._transport
 
     def _look(self) -> None:
         if self._process:

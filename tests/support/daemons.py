@@ -10,6 +10,7 @@ import tempfile
 from pathlib import Path
 
 import psycopg
+import redis
 
 from tests.support.server import eventually
 
@@ -112,10 +113,11 @@ class Redis(_Daemon):
     def url(self):
         return f"redis://127.0.0.1:{self.port}"
 
-    def call(self, *command):
-        import redis
+    def client(self):
+        return redis.Redis.from_url(self.url, decode_responses=True)
 
-        with redis.Redis.from_url(self.url, decode_responses=True) as client:
+    def call(self, *command):
+        with self.client() as client:
             return client.execute_command(*command)
 
     def _command(self):

@@ -7,8 +7,10 @@ from mentoring.settings import Settings
 
 
 @pytest.fixture
-def settings(database_url, tmp_path):
-    return Settings(database_url=database_url, data_dir=tmp_path / "data", mail_interval=0)
+def settings(database_url, queue_url, tmp_path):
+    return Settings(
+        database_url=database_url, queue_url=queue_url, data_dir=tmp_path / "data", mail_interval=0
+    )
 
 
 @pytest.fixture

@@ -8,6 +8,7 @@ import os
 import pytest
 
 from tests.support.daemons import Missing, Postgres, Redis
+from tests.support.traffic import hold_time_for_redis
 
 STAGES = ("sqlite", "postgres", "bullmq")
 
@@ -89,5 +90,11 @@ def database_url(stage, request, tmp_path):
 
 
 @pytest.fixture
-def queue_url(stage, request):
-    return request.getfixturevalue("redis_url") if stage == "bullmq" else None
+def queue_url(stage, request, monkeypatch):
+    if stage != "bullmq":
+        yield None
+        return
+    url = request.getfixturevalue("redis_url")
+    with request.getfixturevalue("redis_server").client() as redis:
+        hold_time_for_redis(monkeypatch, redis)
+        yield url

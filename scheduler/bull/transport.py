@@ -1,0 +1,115 @@
+"""Announces runs through BullMQ, consumes them, and keeps Redis in step with the database."""
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import asdict
+from typing import TYPE_CHECKING
+
+from scheduler.bull.consumer import Consumer
+from scheduler.bull.lanes import TIMEOUT, Lane, connect
+from scheduler.bull.producer import Producer
+from scheduler.errors import QueueUnreachable, describe_error
+from scheduler.ledger import Claim
+from scheduler.log import log
+from scheduler.transport import Synced, Take
+
+if TYPE_CHECKING:
+    from scheduler.scheduler import Scheduler
+
+SYNC_INTERVAL = 5.0
+"""Seconds, and so how long runs wait after Redis has lost them. A long backlog is compared less often."""
+RETRY = 1.0
+LAST_WORDS = 0.5
+"""Real seconds for the last verdicts to reach Redis. The database has them anyway."""
+
+
+class BullTransport:
+    def __init__(self, url: str, scheduler: "Scheduler") -> None:
+        self._url, self._scheduler, self._clock = url, scheduler, scheduler.clock
+        # A job with a cron can be run by stored schedules too.
+        self._lanes = [Lane(name, False) for name, job in scheduler.jobs.items() if job.cron]
+        self._lanes += [Lane(name, True) for name in scheduler.jobs]
+        self._outgoing: dict[Lane, list[tuple[int, str]]] = defaultdict(list)
+        self._wake = asyncio.Event()
+        self._consumers: dict[Lane, Consumer] = {}
+        self._tasks: set[asyncio.Task[None]] = set()
+        self._announcer: asyncio.Task[None] | None = None
+        self._failing = False
+
+    async def check(self) -> None:
+        async with connect(self._url, timeout=TIMEOUT / 2) as redis:
+            await redis.ping()
+
+    async def sync(self) -> Synced:
+        async with connect(self._url) as redis:
+            return await self._sync(Producer(redis))
+
+    def start(self) -> None:
+        self._wake = asyncio.Event()
+        self._announcer = self._clock.spawn(self._keep_announcing())
+
+    def announce(self, runs: Sequence[Claim]) -> None:
+        for run in runs:
+            self._outgoing[Lane(run.job, run.pooled)].append((run.id, run.schedule))
+        self._wake.set()
+
+    def consume(self, jobs: Collection[str], take: Take) -> None:
+        scheduler = self._scheduler
+        for lane in self._lanes:
+            if lane.job not in jobs and lane in self._consumers:
+                self._consumers.pop(lane).end()
+            elif lane.job in jobs and lane not in self._consumers:
+                concurrency = scheduler.concurrency if lane.pooled else 1
+                consumer = Consumer(self._url, lane, take, concurrency=concurrency, lease=scheduler.lease)
+                self._consumers[lane] = consumer
+                self._tasks.add(consumer.task)
+                consumer.task.add_done_callback(self._tasks.discard)
+
+    async def close(self) -> None:
+        while self._consumers:
+            self._consumers.popitem()[1].end()
+        if self._tasks:
+            await asyncio.wait(self._tasks, timeout=LAST_WORDS)
+        if tasks := [*self._tasks, *filter(None, [self._announcer])]:
+            for task in tasks:
+                task.cancel()
+            await asyncio.wait(tasks, timeout=LAST_WORDS)
+
+    async def _keep_announcing(self) -> None:
+        while True:
+            try:
+                async with connect(self._url) as redis:
+                    await self._announce_with(Producer(redis))
+            except Exception as error:
+                if not self._failing:
+                    event = "queue.unavailable" if isinstance(error, QueueUnreachable) else "queue.not_synced"
+                    log.error(event, error=describe_error(error))
+                self._failing = True
+            await self._clock.sleep(RETRY)
+
+    async def _announce_with(self, producer: Producer) -> None:
+        clock, sync_at = self._clock, self._clock.monotonic()
+        # The first sync finds whatever was announced while Redis was away.
+        self._outgoing.clear()
+        while True:
+            self._wake.clear()
+            while self._outgoing:
+                lane = min(self._outgoing, key=lambda lane: lane.pooled)
+                waiting = self._outgoing.pop(lane)
+                if waiting[500:]:
+                    self._outgoing[lane] = waiting[500:]
+                await producer.add(lane, waiting[:500])
+            if (began := clock.monotonic()) >= sync_at:
+                await self._sync(producer)
+                sync_at = clock.monotonic() + max(SYNC_INTERVAL, 20 * (clock.monotonic() - began))
+                if self._failing:
+                    log.info("queue.available")
+                self._failing = False
+            await clock.wait(self._wake, max(sync_at - clock.monotonic(), 0), poll=True)
+
+    async def _sync(self, producer: Producer) -> Synced:
+        synced = await producer.sync(self._scheduler.database, self._lanes, self._clock.now())
+        if synced.added or synced.updated or synced.orphans_removed:
+            log.info("queue.synced", **asdict(synced))
+        return synced

@@ -1,0 +1,58 @@
+"""On the bullmq stage, virtual time also has to stand still while a run is on its way through Redis."""
+
+import asyncio
+import time
+
+from scheduler.testing import VirtualClock
+
+
+def hold_time_for_redis(monkeypatch, redis):
+    from scheduler.bull.consumer import Consumer
+    from scheduler.bull.lanes import job_id
+    from scheduler.bull.producer import Producer
+
+    add, construct, settle = Producer.add, Consumer.__init__, VirtualClock.settle
+    used, taken, consumers = set(), set(), {}
+
+    async def watched_add(producer, lane, waiting):
+        if waiting:
+            used.add(lane)
+            taken.difference_update(job_id(run) for run, _ in waiting)
+        await add(producer, lane, waiting)
+
+    def watched_construct(consumer, url, lane, take, *, concurrency, lease):
+        def watched_take(run, pooled):
+            taken.add(job_id(run))
+            in_hand[job_id(run)] = take(run, pooled)
+            return in_hand[job_id(run)]
+
+        consumers[consumer] = lane, concurrency, (in_hand := {})
+        construct(consumer, url, lane, watched_take, concurrency=concurrency, lease=lease)
+
+    def under_way(lane):
+        pipeline = redis.pipeline().llen(f"bull:{lane.queue}:wait").lrange(f"bull:{lane.queue}:active", 0, -1)
+        waiting, active = pipeline.execute()
+        if not waiting and not active:
+            used.discard(lane)
+        fetched, room = set(active) - taken, []
+        for consumer, (its_lane, concurrency, in_hand) in consumers.items():
+            if its_lane == lane and not consumer._ending.is_set():
+                fetched -= (busy := {name for name, outcome in in_hand.items() if not outcome.done()})
+                room.append(len(busy) < concurrency)
+        return bool(room and fetched) or bool(waiting and any(room))
+
+    async def settle_with_redis(clock):
+        deadline = time.monotonic() + 60
+        while True:
+            await settle(clock)
+            await asyncio.sleep(0)
+            if not any(under_way(lane) for lane in list(used)):
+                if all(map(clock._is_waiting, clock._tasks)):
+                    return
+                continue
+            assert time.monotonic() < deadline, f"Redis has not delivered the runs of {used}"
+            await asyncio.sleep(0.001)
+
+    monkeypatch.setattr(Producer, "add", watched_add)
+    monkeypatch.setattr(Consumer, "__init__", watched_construct)
+    monkeypatch.setattr(VirtualClock, "settle", settle_with_redis)
