@@ -15,6 +15,9 @@ STAGES = ("sqlite", "postgres", "bullmq")
 
 def pytest_addoption(parser):
     parser.addoption("--stages", default="sqlite", help=f"some of {','.join(STAGES)}")
+    parser.addoption(
+        "--chaos-seconds", type=int, default=10, help="how long the replicas tick, outages apart"
+    )
 
 
 def pytest_generate_tests(metafunc):
