@@ -1,18 +1,21 @@
 """Builds the bytes of a mail."""
 
 from datetime import UTC, datetime
-from email import policy, utils
+from email import charset, policy, utils
 from email.header import Header
-from email.message import EmailMessage
+from email.mime.application import MIMEApplication
+from email.mime.multipart import MIMEMultipart
+from email.mime.nonmultipart import MIMENonMultipart
 
 from mentoring.mail.address import Mailbox
 from mentoring.mail.filters import one_line
 from mentoring.mail.message import CalendarEvent, Message
 from mentoring.mail.templates import Rendered
 
-# Headers are encoded here and written as they are. Python's own folding decodes what looks like an encoded
-# word in a user's text, line breaks included, and turns a long List-Unsubscribe into one.
-_POLICY = policy.SMTPUTF8.clone(cte_type="7bit", refold_source="none")
+# `email.mime` and its policy, because `EmailMessage` takes several times as long over a mail.
+_POLICY = policy.compat32.clone(linesep="\r\n")
+_QUOTED = charset.Charset("utf-8")
+_QUOTED.body_encoding = charset.QP
 
 
 def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: str, now: datetime) -> bytes:
@@ -27,23 +30,23 @@ def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: s
     if message.unsubscribe_url:
         headers["List-Unsubscribe"] = f"<{one_line(message.unsubscribe_url)}>"
         headers["List-Unsubscribe-Post"] = "List-Unsubscribe=One-Click"
-    mail = EmailMessage(_POLICY)
-    for name, value in headers.items():
-        mail.set_raw(name, value)
-    mail.set_content(parts.text, cte="quoted-printable")
-    mail.add_alternative(parts.html, subtype="html", cte="quoted-printable")
-    if message.calendar:
-        attachment = EmailMessage(_POLICY)
-        attachment.set_content(
-            _calendar(message.calendar, mail_from, now),
-            "text",
-            "calendar",
-            filename="session.ics",
-            params={"charset": "utf-8", "method": _method(message.calendar)},
-        )
-        mail.make_mixed()
-        mail.attach(attachment)
-    return mail.as_bytes()
+    # Headers are encoded here and written as they are. Python's own folding decodes what looks like an
+    # encoded word in a user's text, line breaks included, and turns a long List-Unsubscribe into one.
+    head = "".join(f"{name}: {value}\r\n" for name, value in headers.items())
+    # Neither quoted-printable nor base64 can contain "=_", so no text can imitate these boundaries.
+    body = MIMEMultipart("alternative", "=_text", [_text(parts.text, "plain"), _text(parts.html, "html")])
+    if event := message.calendar:
+        attachment = MIMEApplication(_calendar(event, mail_from, now))
+        attachment.replace_header("Content-Type", f"text/calendar; charset=utf-8; method={_method(event)}")
+        attachment["Content-Disposition"] = 'attachment; filename="session.ics"'
+        body = MIMEMultipart("mixed", "=_files", [body, attachment])
+    return head.encode() + body.as_bytes(policy=_POLICY)
+
+
+def _text(text: str, subtype: str) -> MIMENonMultipart:
+    part = MIMENonMultipart("text", subtype)
+    part.set_payload(text, _QUOTED)
+    return part
 
 
 def _is_plain(text: str) -> bool:
@@ -51,7 +54,7 @@ def _is_plain(text: str) -> bool:
 
 
 def _words(text: str) -> str:
-    return text if _is_plain(text) else Header(text, "utf-8", header_name="Subject").encode()
+    return text if _is_plain(text) else Header(text, "utf-8", header_name="Subject").encode(linesep="\r\n")
 
 
 def _mailbox(name: str, address: str) -> str:

@@ -12,7 +12,12 @@ from mentoring.mail.tables import attempts, messages
 
 FIRST_DELAY = timedelta(seconds=60)
 MAX_DELAY = timedelta(minutes=15)
-_LOOK_BACK = 30
+_LATEST = (
+    sa.select(attempts.c.message, messages.c.recipient, attempts.c.outcome, attempts.c.reply)
+    .join(messages)
+    .order_by(attempts.c.id.desc())
+    .limit(30)
+)
 
 
 @dataclass(frozen=True)
@@ -57,11 +62,6 @@ def find_hold(tries: Sequence[Try]) -> Hold | None:
 
 
 def current_hold(connection: sa.Connection) -> Hold | None:
-    latest = connection.execute(
-        sa.select(attempts.c.message, messages.c.recipient, attempts.c.outcome, attempts.c.reply)
-        .join(messages)
-        .order_by(attempts.c.id.desc())
-        .limit(_LOOK_BACK)
-    ).all()
+    latest = connection.execute(_LATEST).all()
     unsuccessful = takewhile(lambda row: row.outcome not in (Outcome.SENT, Outcome.CAPTURED), latest)
     return find_hold([Try(*row) for row in unsuccessful][::-1])

@@ -11,7 +11,7 @@ from mentoring.mail.flags import flag_if_bouncing
 from mentoring.mail.hold import MAX_DELAY, Hold, back_off, current_hold
 from mentoring.mail.outbox import BATCH
 from mentoring.mail.tables import Status, attempts, dropped, flags, intact, messages
-from scheduler.database import insert
+from scheduler.database import Instant, insert
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -21,7 +21,29 @@ GIVE_UP_AFTER = timedelta(days=4)
 _queued = messages.c.status == Status.QUEUED
 _abandoned = messages.c.status == Status.SENDING
 _flag = sa.select(flags.c.reason).where(flags.c.address == messages.c.recipient).scalar_subquery()
-_ANY_WORK = sa.select(messages.c.id).where(messages.c.status.in_((Status.QUEUED, Status.SENDING))).limit(1)
+_now, _horizon = (sa.bindparam(name, type_=Instant) for name in ("now", "horizon"))
+_id, _tried = sa.bindparam("message"), sa.bindparam("tried")
+
+# Built once: building a statement takes longer than running it, and these run for every mail.
+_SURVEY = sa.select(
+    sa.exists().where(_queued),
+    sa.exists().where(_abandoned),
+    sa.select(sa.func.min(messages.c.expires_at)).where(_queued).scalar_subquery(),
+)
+_DUE = sa.select(messages, _flag.label("flag")).where(
+    _queued, messages.c.retry_at.is_(None) | (messages.c.retry_at <= _now) | (messages.c.retry_at > _horizon)
+)
+_MOST_URGENT = _DUE.order_by(messages.c.priority, messages.c.id).limit(1)
+_LEAST_TRIED = _DUE.order_by(messages.c.attempts, messages.c.priority, messages.c.id).limit(1)
+_CHANGE = messages.update().where(messages.c.id == _id)
+_IF_UNCHANGED = _CHANGE.where(_queued, messages.c.attempts == _tried)
+_IF_IN_FLIGHT = _CHANGE.where(_abandoned, messages.c.attempts == _tried + 1)
+_IF_UNSETTLED = _CHANGE.where(
+    _abandoned | (messages.c.status == Status.UNCONFIRMED), messages.c.attempts == _tried + 1
+)
+_CLAIM = _IF_UNCHANGED.where(
+    _flag.is_(None), messages.c.expires_at.is_(None) | (messages.c.expires_at > _now)
+).values(status=Status.SENDING, attempts=_tried + 1)
 
 
 @dataclass(frozen=True)
@@ -42,19 +64,15 @@ class Outlook:
 
 
 def look(connection: sa.Connection, now: datetime) -> Outlook:
-    if not connection.scalar(_ANY_WORK):
-        return Outlook()
-    expiry = connection.scalar(sa.select(sa.func.min(messages.c.expires_at)).where(_queued))
-    if (expiry and expiry <= now) or connection.scalar(sa.select(messages.c.id).where(_abandoned).limit(1)):
+    any_queued, any_abandoned, expiry = connection.execute(_SURVEY).one()
+    if any_abandoned or (expiry and expiry <= now):
         return Outlook(untidy=True)
-    # A retry further off than any delay was dated by a clock that has since been set back.
-    waiting = messages.c.retry_at.is_not(None) & messages.c.retry_at.between(
-        now + timedelta.resolution, now + 2 * MAX_DELAY
-    )
+    if not any_queued:
+        return Outlook()
     # A hold tries the least tried message, so that one bad message cannot keep it from lifting.
-    order = [messages.c.attempts] if current_hold(connection) else []
-    turn = sa.select(messages, _flag.label("flag")).where(_queued, ~waiting)
-    if due := connection.execute(turn.order_by(*order, messages.c.priority, messages.c.id).limit(1)).first():
+    turn = _LEAST_TRIED if current_hold(connection) else _MOST_URGENT
+    # A retry further off than any delay was dated by a clock that has since been set back.
+    if due := connection.execute(turn, {"now": now, "horizon": now + 2 * MAX_DELAY}).first():
         return Outlook(due=due)
     retry = connection.scalar(sa.select(sa.func.min(messages.c.retry_at)).where(_queued))
     waits = [(instant - now).total_seconds() for instant in (retry, expiry) if instant]
@@ -82,31 +100,22 @@ def tidy(connection: sa.Connection, now: datetime) -> list[Attempt]:
 
 def drop_flagged(connection: sa.Connection, row: Row) -> None:
     reason = f"The address is flagged: {row.flag}"
-    connection.execute(messages.update().where(_unchanged(row)).values(dropped(reason)))
+    connection.execute(_IF_UNCHANGED, _as_read(row) | dropped(reason))
 
 
 def claim(connection: sa.Connection, row: Row, now: datetime) -> bool:
     """Whoever commits this is the only one who may transmit the message."""
-    claimed = connection.execute(
-        messages.update()
-        .where(
-            _unchanged(row), _flag.is_(None), messages.c.expires_at.is_(None) | (messages.c.expires_at > now)
-        )
-        .values(status=Status.SENDING, attempts=row.attempts + 1)
-    )
-    return bool(claimed.rowcount)
+    return bool(connection.execute(_CLAIM, _as_read(row) | {"now": now}).rowcount)
 
 
 def record(connection: sa.Connection, attempt: Attempt) -> Hold | None:
     """Write an attempt's result, and return the hold that then stands. It is safe to repeat."""
     row, number = attempt.row, attempt.row.attempts + 1
     # A sender that was taken for dead may yet report that its mail arrived.
-    unsettled = (Status.SENDING, Status.UNCONFIRMED) if attempt.reply.ok else (Status.SENDING,)
-    in_flight = messages.c.status.in_(unsettled) & (messages.c.attempts == number)
-    expected = (messages.c.id == row.id) & in_flight if attempt.claimed else _unchanged(row)
+    update = (_IF_UNSETTLED if attempt.reply.ok else _IF_IN_FLIGHT) if attempt.claimed else _IF_UNCHANGED
     outcome = _outcome(connection, attempt)
     change = {"attempts": number, "reason": attempt.reply.text, "retry_at": None} | _change(outcome, attempt)
-    if not connection.execute(messages.update().where(expected).values(change)).rowcount:
+    if not connection.execute(update, _as_read(row) | change).rowcount:
         return current_hold(connection)
     result = {"at": attempt.at, "outcome": outcome, "reply": attempt.reply.text}
     connection.execute(
@@ -126,8 +135,8 @@ def record(connection: sa.Connection, attempt: Attempt) -> Hold | None:
     return hold
 
 
-def _unchanged(row: Row) -> sa.ColumnElement[bool]:
-    return sa.and_(messages.c.id == row.id, _queued, messages.c.attempts == row.attempts)
+def _as_read(row: Row) -> dict[str, object]:
+    return {"message": row.id, "tried": row.attempts}
 
 
 def _outcome(connection: sa.Connection, attempt: Attempt) -> Outcome:

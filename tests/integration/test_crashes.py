@@ -18,10 +18,10 @@ STAGES = ["MAIL", "RCPT", "DATA", "content", "kept"]
 HOUR, YEAR = 3600, 365 * 86400
 
 
-def at(mailbox, stage, action):
+def at(mailbox, step, action):
     """Act while the sender waits for the SMTP server's next answer at a stage."""
     done = threading.Event()
-    mailbox.script(stage, lambda: (action(), done.set())[1])
+    mailbox.script(step, lambda: (action(), done.set())[1])
     assert done.wait(PATIENCE)
 
 
@@ -103,12 +103,12 @@ async def test_a_locked_database_stops_mail_and_loses_nothing(site, mailbox, cha
     await chatter.audit_ticks()
 
 
-@pytest.mark.parametrize("stage", ["RCPT", "DATA", "kept"])
+@pytest.mark.parametrize("step", ["RCPT", "DATA", "kept"])
 async def test_a_process_frozen_past_its_lease_is_replaced_and_repeats_nothing(
-    site, mailbox, chatter, database, stage
+    site, mailbox, chatter, database, step
 ):
     def freeze():
-        at(mailbox, stage, lambda: frozen.process.send_signal(signal.SIGSTOP))
+        at(mailbox, step, lambda: frozen.process.send_signal(signal.SIGSTOP))
         try:
             # Frozen in the middle of a write, it would keep every other process out of a SQLite file.
             if database.path:
@@ -129,7 +129,7 @@ async def test_a_process_frozen_past_its_lease_is_replaced_and_repeats_nothing(
     successor.stop()
     chatter.ticks(frozen)
     chatter.mails()
-    assert len(await chatter.audit()) <= (stage != "RCPT")
+    assert len(await chatter.audit()) <= (step != "RCPT")
     await chatter.audit_ticks()
 
 

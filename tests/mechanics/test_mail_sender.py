@@ -14,14 +14,14 @@ HOUR = timedelta(hours=1)
 class Gate:
     """Stops the SMTP server at a stage until it is opened."""
 
-    def __init__(self, mailbox, stage):
+    def __init__(self, mailbox, step):
         self._loop, self._reached, self._action = (
             asyncio.get_running_loop(),
             asyncio.Event(),
             asyncio.Future(),
         )
         mailbox.script(
-            stage, lambda: asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._stop(), self._loop))
+            step, lambda: asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._stop(), self._loop))
         )
 
     async def reached(self):
@@ -145,9 +145,9 @@ async def test_two_unconfirmed_in_a_row_hold_the_rest(post, mailbox):
     assert await post.after(60) == ["unconfirmed", "unconfirmed", "sent"]
 
 
-@pytest.mark.parametrize(("stage", "status"), [("RCPT", "sent"), ("kept", "unconfirmed")])
-async def test_what_a_dead_sender_leaves_is_never_sent_twice(post, mailbox, stage, status):
-    gate = Gate(mailbox, stage)
+@pytest.mark.parametrize(("step", "status"), [("RCPT", "sent"), ("kept", "unconfirmed")])
+async def test_what_a_dead_sender_leaves_is_never_sent_twice(post, mailbox, step, status):
+    gate = Gate(mailbox, step)
     await post.add("ada", "bob")
     post.start()
     await gate.reached()
@@ -156,23 +156,23 @@ async def test_what_a_dead_sender_leaves_is_never_sent_twice(post, mailbox, stag
     assert len(mailbox.to("ada@example.com")) == 1
 
 
-@pytest.mark.parametrize("stage", ["RCPT", "content"])
-async def test_a_former_sender_that_wakes_up_sends_no_duplicate(post, mailbox, stage):
-    gate = Gate(mailbox, stage)
+@pytest.mark.parametrize("step", ["RCPT", "content"])
+async def test_a_former_sender_that_wakes_up_sends_no_duplicate(post, mailbox, step):
+    gate = Gate(mailbox, step)
     await post.add("ada", "bob")
     post.start()
     await gate.reached()
     post.start()
-    await mailbox.arrival(2 if stage == "RCPT" else 1)
+    await mailbox.arrival(2 if step == "RCPT" else 1)
     gate.open()
     assert await post.after(0) == ["sent", "sent"]
     assert sorted(mail.recipient[0] for mail in mailbox.messages) == ["a", "b"]
     assert not await post.problems()
 
 
-@pytest.mark.parametrize(("stage", "action"), [("RCPT", None), ("content", "451 Later")])
-async def test_mail_called_off_during_an_attempt_does_not_go(post, mailbox, stage, action):
-    gate = Gate(mailbox, stage)
+@pytest.mark.parametrize(("step", "action"), [("RCPT", None), ("content", "451 Later")])
+async def test_mail_called_off_during_an_attempt_does_not_go(post, mailbox, step, action):
+    gate = Gate(mailbox, step)
     await post.add("ada", topic="session")
     post.start()
     await gate.reached()

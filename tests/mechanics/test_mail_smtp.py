@@ -48,22 +48,22 @@ async def test_our_own_fault_holds_mail_and_blames_no_recipient(post, open_mailb
 
 
 @pytest.mark.parametrize("action", [HANG_UP, STALL])
-@pytest.mark.parametrize("stage", [*BEFORE_DATA, "DATA", "content", "kept"])
+@pytest.mark.parametrize("step", [*BEFORE_DATA, "DATA", "content", "kept"])
 async def test_a_server_that_stalls_or_hangs_up_never_causes_a_duplicate(
-    post, open_mailbox, tls, stage, action
+    post, open_mailbox, tls, step, action
 ):
     server = open_mailbox(tls=tls, login=LOGIN)
     reached = []
-    server.script(stage, lambda: reached.append(stage) or action)
+    server.script(step, lambda: reached.append(step) or action)
     post.start(post.smtp(with_login(server), timeout=0.5 if action == STALL else 30))
-    assert await post.send("ada") == ["queued" if stage in BEFORE_DATA else "unconfirmed"]
+    assert await post.send("ada") == ["queued" if step in BEFORE_DATA else "unconfirmed"]
     assert reached
 
     await post.kill()
     post.start(post.smtp(with_login(server)))
     await post.send("bob")
-    assert await post.after(3600) == ["sent" if stage in BEFORE_DATA else "unconfirmed", "sent"]
-    assert len(server.to("ada@example.com")) == (stage not in ("DATA", "content"))
+    assert await post.after(3600) == ["sent" if step in BEFORE_DATA else "unconfirmed", "sent"]
+    assert len(server.to("ada@example.com")) == (step not in ("DATA", "content"))
 
 
 @pytest.mark.parametrize("goodbye", [HANG_UP, "421 Idle for too long", None])
