@@ -21,7 +21,7 @@ TICKS: dict[str, Callable[[datetime], bool]] = {
     "session-reminders": lambda at: at.minute % 15 == 0,
     "expire-requests": lambda at: at.minute == 10,
     "auto-end-sessions": lambda at: at.minute in (20, 50),
-    "heartbeat": lambda at: at.minute % 5 == 2,
+    "heartbeat": lambda at: at.minute == 2,
     "purge-tokens": lambda at: (at.hour, at.minute) == (0, 5),
     "prune-history": lambda at: (at.hour, at.minute) == (3, 25),
     "weekly-reports": lambda at: (at.weekday(), at.hour, at.minute) == (4, 6, 1),

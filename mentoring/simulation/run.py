@@ -19,13 +19,15 @@ START = datetime(2026, 3, 5, tzinfo=UTC)
 """A Thursday, so that even a short run has weekly reports, and New York's change of clocks soon after."""
 BOOKINGS_A_DAY = 20
 DAY = timedelta(days=1)
+CRONS = {"HEARTBEAT": "2 * * * *"}
+"""Every five minutes, it would be two thirds of all runs, and nothing that is audited depends on it."""
 
 
 def simulate(days: int, seed: int, on_progress: Callable[[float], object] = lambda _: None) -> Journal:
     """The same days and seed give the same journal. `on_progress` is told how many days have passed."""
     with TemporaryDirectory(prefix="mentoring-simulation-") as folder:
         # Made here and not loaded, so that no setting of a real site can reach it.
-        settings = Settings.model_validate({"data_dir": folder, "secret_key": "simulated"})
+        settings = Settings.model_validate({"data_dir": folder, "secret_key": "simulated", "crons": CRONS})
         return asyncio.run(_live(settings, days, seed, on_progress))
 
 
