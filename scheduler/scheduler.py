@@ -214,10 +214,11 @@ class Scheduler:
         status: str | None = None,
         limit: int = 50,
         before: int | None = None,
+        connection: AsyncConnection | None = None,
     ) -> list[RunRecord]:
         """The ledger, newest first. For the next page, pass the last record's id as `before`."""
-        async with self.reading() as connection:
-            return await connection.run_sync(history.list_runs, job, schedule, status, limit, before)
+        async with self.reading(connection) as reader:
+            return await reader.run_sync(history.list_runs, job, schedule, status, limit, before)
 
     async def health(self) -> Health:
         return await examine(self, self._checks)
