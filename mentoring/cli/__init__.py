@@ -3,7 +3,9 @@
 Each command imports what it needs when it runs, so that `--help` and `next` answer at once.
 """
 
+import gc
 import sys
+from importlib import import_module
 
 import typer
 
@@ -36,7 +38,18 @@ app.command()(server.worker)
 app.command()(schedules.sync)
 
 
+@app.callback()
+def _load_the_log_without_rich() -> None:
+    # structlog would load rich, a tenth of the start-up, for tracebacks that our log does not use.
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]
+        import_module("structlog")
+        del sys.modules["rich"]
+
+
 def main() -> None:
+    # Loading the libraries makes no garbage, and the default would look for some five hundred times.
+    gc.set_threshold(20_000)
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app(prog_name="mentoring")
@@ -48,3 +61,6 @@ def main() -> None:
             raise
         print("Error:", *map(printable, message.splitlines()), file=sys.stderr)
         sys.exit(2)
+    finally:
+        # Spares the interpreter a search of every library for garbage on its way out.
+        gc.freeze()
