@@ -1,28 +1,34 @@
-"""Deletes expired magic-link, email-verification and password-reset tokens."""
+"""Deletes expired magic-link, email-verification and password-reset tokens, sign-ins and rate limits."""
 
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from mentoring.context import Context
-from mentoring.domain.tables import tokens
-from scheduler import Run, job
+from mentoring.domain.tables import throttles, tokens
+from scheduler import Database, Run, job
 
 BATCH = 200
 
 
-def expired(now: datetime) -> sa.ColumnElement[bool]:
+def expired(now: datetime, table: sa.Table = tokens) -> sa.ColumnElement[bool]:
     """The rule is left to the database, so that no token need be read."""
-    return tokens.c.expires_at <= now
+    return table.c.expires_at <= now
 
 
 @job("purge-tokens", "5 0 * * *", timeout=3600, idempotent=True)
 async def purge_tokens(run: Run[Context]) -> dict[str, int]:
-    batch = sa.select(tokens.c.id).where(expired(run.context.clock.now())).limit(BATCH)
-    delete = tokens.delete().where(tokens.c.id.in_(batch))
+    database, now = run.context.database, run.context.clock.now()
+    await purge(database, throttles, now)
+    return {"purged": await purge(database, tokens, now)}
+
+
+async def purge(database: Database, table: sa.Table, now: datetime) -> int:
+    (key,) = table.primary_key
+    batch = sa.select(key).where(expired(now, table)).limit(BATCH)
+    # A row that someone holds may be a rate limit whose window is reopening.
+    delete = table.delete().where(key.in_(batch.with_for_update(skip_locked=True)))
     purged = 0
-    while count := await run.context.database.transact(
-        lambda connection: connection.execute(delete).rowcount
-    ):
+    while count := await database.transact(lambda connection: connection.execute(delete).rowcount):
         purged += count
-    return {"purged": purged}
+    return purged

@@ -111,6 +111,9 @@ class Settings(BaseModel):
         None, repr=False, description="redis://host:6379 or rediss://…"
     )
 
+    sign_up: Annotated[Literal["open", "mentees", "closed"], Lowered] = Field(
+        "open", description="open, mentees or closed"
+    )
     max_schedules: Count = 20
     min_schedule_interval: int = Field(300, ge=0, le=86_400, description="whole seconds from 0 to 86400")
     max_cron_fields: int = Field(5, ge=5, le=6, description="5, or 6 to allow seconds")

@@ -9,6 +9,7 @@ from pydantic import Field
 from mentoring.domain.fields import Id, Input, Instant, OneLine, Record, Whole
 from mentoring.domain.refusals import Conflict, Invalid
 from mentoring.domain.tables import users
+from mentoring.domain.throttle import BOOKINGS_BY_MEMBER
 from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import User
 
@@ -62,6 +63,11 @@ async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
 def check_future(starts_at: datetime, now: datetime) -> None:
     if starts_at <= now:
         raise Invalid(starts_at=f"{starts_at.isoformat()} has passed; choose a time in the future")
+
+
+async def limit_mail(tx: Transaction) -> None:
+    if not tx.actor.is_admin:
+        await BOOKINGS_BY_MEMBER.count(tx, tx.actor.user_id)
 
 
 async def tell(

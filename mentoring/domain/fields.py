@@ -24,6 +24,8 @@ from scheduler.errors import storable
 from scheduler.zones import find_zone
 
 MOST_FIELDS = 50
+SECRET_FIELDS = ("password", "current_password", "token")
+"""A refusal never repeats their values."""
 YEARS = range(2000, 2200)
 
 
@@ -69,7 +71,7 @@ def _explain(fault: ErrorDetails) -> str:
         return "this field is required"
     cause = fault.get("ctx", {}).get("error")
     advice = storable(str(cause) if isinstance(cause, ValueError) else fault["msg"], 300)
-    if isinstance(cause, InvalidSchedule) or fault["loc"][0] in ("password", "token"):
+    if isinstance(cause, InvalidSchedule) or fault["loc"][0] in SECRET_FIELDS:
         return advice
     value = fault["input"]
     shown = repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)

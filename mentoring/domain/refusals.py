@@ -31,3 +31,11 @@ class Conflict(Refusal):
 
 class Invalid(Refusal):
     status = 422
+
+
+class TooMany(Refusal):
+    status = 429
+
+    def __init__(self, message: str, retry_after: int) -> None:
+        super().__init__(message)
+        self.retry_after = retry_after

@@ -4,7 +4,7 @@ from datetime import datetime
 from typing import Annotated, Literal
 
 from mentoring.domain import sessions
-from mentoring.domain.bookings import Booking, NewBooking, check_future, check_parties, tell
+from mentoring.domain.bookings import Booking, NewBooking, check_future, check_parties, limit_mail, tell
 from mentoring.domain.fields import Id, Keyword
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.tables import requests
@@ -28,6 +28,7 @@ async def create(tx: Transaction, new: NewBooking) -> Request:
     tx.actor.must_be(new.mentee_id, "the mentee")
     check_future(new.starts_at, tx.now)
     await check_parties(tx, new)
+    await limit_mail(tx)
     request = await tx.insert(Request, requests, **new.model_dump(), status="pending", created_at=tx.now)
     await tell(tx, request, {request.mentor_id}, "request_received", request.id)
     return request

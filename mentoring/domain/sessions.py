@@ -15,6 +15,7 @@ from mentoring.domain.bookings import (
     NewBooking,
     check_future,
     check_parties,
+    limit_mail,
     parties,
     tell,
 )
@@ -111,6 +112,7 @@ async def reschedule(tx: Transaction, id: int, move: Move) -> Session:
         return session
     check_future(move.starts_at, tx.now)
     await _reserve(tx, session.mentor_id, move.starts_at, session.minutes, moving=id)
+    await limit_mail(tx)
     return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, reminded_at=None)
 
 

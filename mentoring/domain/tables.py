@@ -21,6 +21,7 @@ users = sa.Table(
     sa.Column("weekly_report", sa.Boolean),
     sa.Column("reported_until", Instant),
     sa.Column("email_verified_at", Instant),
+    sa.Column("password_hash", sa.Text),
     sa.Column("created_at", Instant),
 )
 
@@ -29,10 +30,18 @@ tokens = sa.Table(
     metadata,
     sa.Column("id", Id, primary_key=True),
     sa.Column("hash", sa.Text),
-    sa.Column("kind", sa.Text),  # magic_link, email_verification or password_reset
+    sa.Column("kind", sa.Text),
     sa.Column("user_id", Id),
+    sa.Column("email", sa.Text),
     sa.Column("expires_at", Instant),
-    sa.Column("used_at", Instant),
+)
+
+throttles = sa.Table(
+    "throttles",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("hits", sa.Integer),
+    sa.Column("expires_at", Instant),
 )
 
 requests = sa.Table(

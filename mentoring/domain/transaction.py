@@ -29,6 +29,12 @@ class Actor:
     def is_admin(self) -> bool:
         return self.user_id is None
 
+    @property
+    def member_id(self) -> int:
+        if self.user_id is None:
+            raise Forbidden("the admin token is no member's; send the token of a member's sign-in")
+        return self.user_id
+
     def must_be(self, user_id: int | None, who: str) -> None:
         if not self.is_admin and self.user_id != user_id:
             raise Forbidden(f"only {who} may do this")

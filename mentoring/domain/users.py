@@ -4,7 +4,9 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
+from pydantic import Field
 
+from mentoring.domain import tokens
 from mentoring.domain.fields import (
     Change,
     Currency,
@@ -19,7 +21,7 @@ from mentoring.domain.fields import (
     unchanged,
 )
 from mentoring.domain.refusals import Conflict, Forbidden
-from mentoring.domain.tables import requests, sessions, tokens, users
+from mentoring.domain.tables import requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
 from scheduler import InvalidSchedule
@@ -55,6 +57,10 @@ class UserChange(Change):
 class UserPage(Page):
     role: Role | None = None
     email: Email | None = None
+
+
+class MentorPage(Page):
+    name: Name | None = Field(None, description="A part of the name.")
 
 
 class Mentor(Record):
@@ -110,9 +116,11 @@ async def listing(tx: Transaction, page: UserPage) -> list[User]:
     return await tx.page(User, users, page)
 
 
-async def mentors(tx: Transaction, page: Page) -> list[Mentor]:
+async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
     """List the mentors who can be asked for a session."""
     query = users.select().where(users.c.role == "mentor", users.c.active, users.c.id > (page.after or 0))
+    if page.name:
+        query = query.where(users.c.name.icontains(page.name, autoescape=True))
     return await tx.all(Mentor, query.order_by(users.c.id).limit(page.limit))
 
 
@@ -126,9 +134,9 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
         booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
         if await tx.connection.scalar(sa.select(booked)):
             raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
+    if "email" in values or "active" in values:
+        await tokens.revoke(tx, id)
     if "email" in values:
-        # Links that went to the old address must no longer open this account.
-        await tx.connection.execute(tokens.delete().where(tokens.c.user_id == id))
         values["email_verified_at"] = None
     if values.get("weekly_report") is False:
         await tx.outbox.drop(tx.connection, weekly_key(id), "the report was switched off")

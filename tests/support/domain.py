@@ -9,10 +9,11 @@ from types import SimpleNamespace
 import jsonschema
 import pytest
 
-from mentoring.domain.transaction import Actor, Transaction
+from mentoring.domain import tokens
+from mentoring.domain.transaction import Transaction
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import messages
-from mentoring.web.api import endpoint
+from mentoring.transactions import write
 
 
 class Club:
@@ -30,10 +31,12 @@ class Club:
         return response.json() if response.content else None
 
     async def sign_in(self, user):
-        return {"Authorization": f"Member {user['id']}"}
+        async with write(self.platform) as tx:
+            secret, _ = await tokens.issue(tx, "sign_in", user["id"])
+        return {"Authorization": f"Bearer {secret}"}
 
     def hold_to_description(self, response):
-        path = re.sub(r"^(/api/[^/]+)/[^/]+", r"\1/{id}", response.request.url.path)
+        path = re.sub(r"^(/api/(?!auth)[^/]+)/[^/]+", r"\1/{id}", response.request.url.path)
         answers = self.description["paths"][path][response.request.method.lower()]["responses"]
         answer = answers[str(response.status_code) if response.is_success else "default"]
         if "content" in answer or response.content:
@@ -87,14 +90,14 @@ class Club:
         tasks = []
 
         def giving_way(real):
-            async def write(*args, **values):
+            async def pausing(*args, **values):
                 if not tasks:
                     tasks.append(asyncio.create_task(rival))
                     # A rival that is held up by a lock, as it should be, gives no sign of it.
                     await asyncio.wait(tasks, timeout=0.4)
                 return await real(*args, **values)
 
-            return write
+            return pausing
 
         with pytest.MonkeyPatch.context() as patch:
             for name in ("insert", "update"):
@@ -117,14 +120,7 @@ class Club:
 
 
 @pytest.fixture
-async def club(platform, api, monkeypatch):
-    real = endpoint.authenticate
-
-    async def authenticate(platform, request):
-        scheme, _, id = request.headers.get("Authorization", "").partition(" ")
-        return Actor(int(id)) if scheme == "Member" else await real(platform, request)
-
-    monkeypatch.setattr(endpoint, "authenticate", authenticate)
+async def club(platform, api):
     club = Club(platform, api, (await api.get("/api/openapi.json")).json())
     terms = {"hourly_rate": 9000, "currency": "EUR", "meeting_url": "https://meet.example.com/ada"}
     club.mentor = await club.user(

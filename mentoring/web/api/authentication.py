@@ -1,16 +1,60 @@
 """Who is calling."""
 
+from contextlib import suppress
+from dataclasses import dataclass
+from ipaddress import IPv6Address, IPv6Network
 from secrets import compare_digest
 
 from starlette.requests import Request
 
+from mentoring.domain import accounts
 from mentoring.domain.refusals import Unauthenticated
 from mentoring.domain.transaction import ADMIN, Actor
+from mentoring.transactions import read
 from mentoring.wiring import Platform
 
 
-async def authenticate(platform: Platform, request: Request) -> Actor:
+@dataclass(frozen=True)
+class Caller:
+    """For an action that opens its own transactions. A stranger has neither actor nor token."""
+
+    platform: Platform
+    network: str
+    actor: Actor | None = None
+    token: str = ""
+
+    @property
+    def member(self) -> Actor:
+        if self.actor is None:
+            raise Unauthenticated("sign in first")
+        return Actor(self.actor.member_id)
+
+
+async def authenticate(platform: Platform, request: Request) -> Caller:
     scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-    if scheme.lower() == "bearer" and compare_digest(token.strip().encode(), platform.admin_token.encode()):
-        return ADMIN
+    if scheme.lower() == "bearer" and (token := token.strip()):
+        if compare_digest(token.encode(), platform.admin_token.encode()):
+            return Caller(platform, network_of(request), ADMIN)
+        if (caller := await recognize(platform, request, token)).actor:
+            return caller
     raise Unauthenticated("send a valid token, as in 'Authorization: Bearer <token>'")
+
+
+async def recognize(platform: Platform, request: Request, token: str) -> Caller:
+    """The member whose sign-in this is, or a stranger."""
+    async with read(platform) as tx:
+        id = await accounts.signed_in(tx, token)
+    return Caller(platform, network_of(request), Actor(id), token) if id else stranger(platform, request)
+
+
+def stranger(platform: Platform, request: Request) -> Caller:
+    return Caller(platform, network_of(request))
+
+
+def network_of(request: Request) -> str:
+    """What rate limits count by. One IPv6 subscriber has a whole /64 to pick addresses from."""
+    host = request.client.host if request.client else ""
+    with suppress(ValueError):
+        address = IPv6Address(host)
+        return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
+    return host

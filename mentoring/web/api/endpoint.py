@@ -15,10 +15,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mentoring.domain.fields import Input, Record
-from mentoring.domain.refusals import Forbidden, Invalid, NotFound, Refusal
-from mentoring.domain.transaction import Page
+from mentoring.domain.refusals import Forbidden, Invalid, NotFound, Refusal, TooMany
+from mentoring.domain.transaction import ADMIN, Page
 from mentoring.transactions import read, write
-from mentoring.web.api.authentication import authenticate
+from mentoring.web.api.authentication import authenticate, stranger
 from mentoring.wiring import Platform
 from scheduler.database import is_outage
 
@@ -45,19 +45,25 @@ class Endpoint:
     page: type[Page] | None = None
     """Makes it a listing, which answers with an array."""
     status: int = 200
-    who: Literal["admin", "member"] = "member"
+    who: Literal["admin", "member", "anyone"] = "member"
     """The admin may do whatever a member may. Which rows a member reaches is the domain's business."""
+    stepwise: bool = False
+    """The action opens transactions of its own, and takes the `Caller` in place of one."""
 
     async def call(self, platform: Platform, request: Request) -> Any:
-        actor = await authenticate(platform, request)
-        if self.who == "admin" and not actor.is_admin:
+        caller = (
+            stranger(platform, request) if self.who == "anyone" else await authenticate(platform, request)
+        )
+        if self.who == "admin" and caller.actor != ADMIN:
             raise Forbidden("only the admin may do this")
         arguments = await self.arguments(request)
-        async with (read if self.method == "GET" else write)(platform, actor) as tx:
+        if self.stepwise:
+            return await self.action(caller, *arguments)
+        async with (read if self.method == "GET" else write)(platform, caller.actor or caller.member) as tx:
             return await self.action(tx, *arguments)
 
     async def arguments(self, request: Request) -> list[Any]:
-        arguments: list[Any] = [_id(text) for text in request.path_params.values()]
+        arguments: list[Any] = [parse_id(text) for text in request.path_params.values()]
         if self.body:
             arguments.append(self.body.parse(await _json(request)))
         if self.page:
@@ -76,8 +82,10 @@ def routes_of(platform: Platform, endpoints: Sequence[Endpoint]) -> list[Route]:
 
 async def answer_error(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
-        challenge = {"WWW-Authenticate": "Bearer"} if error.status == 401 else None
-        return _respond(Error(error=str(error), fields=error.fields), error.status, challenge)
+        headers = {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
+        if isinstance(error, TooMany):
+            headers["Retry-After"] = str(error.retry_after)
+        return _respond(Error(error=str(error), fields=error.fields), error.status, headers)
     if isinstance(error, HTTPException):
         return _respond(Error(error=error.detail, fields={}), error.status_code, error.headers)
     if not is_outage(error):
@@ -104,7 +112,7 @@ def _respond(content: object, status: int, headers: Any = None) -> Response:
     )
 
 
-def _id(text: str) -> int:
+def parse_id(text: str) -> int:
     if not re.fullmatch("[0-9]{1,18}", text):
         raise NotFound(f"nothing has the id {text[:40]!r}")
     return int(text)

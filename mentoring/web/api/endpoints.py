@@ -1,6 +1,9 @@
 """Every operation under /api. The routes and the OpenAPI description are both made from this list."""
 
-from mentoring.domain import requests, schedules, sessions, users
+from functools import partial
+
+from mentoring.domain import accounts, requests, schedules, sessions, users
+from mentoring.domain.accounts import Newcomer, Proof, SignIn
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.requests import Request, RequestPage
 from mentoring.domain.schedules import (
@@ -11,16 +14,33 @@ from mentoring.domain.schedules import (
     SchedulePage,
 )
 from mentoring.domain.sessions import Move, Session, SessionPage
-from mentoring.domain.transaction import Page
-from mentoring.domain.users import Mentor, NewUser, User, UserChange, UserPage
+from mentoring.domain.users import Mentor, MentorPage, NewUser, User, UserChange, UserPage
+from mentoring.web.api import auth
+from mentoring.web.api.auth import Address, Credentials, PasswordChange, Reset
 from mentoring.web.api.endpoint import Endpoint
 
+_private = partial(Endpoint, "POST", stepwise=True)
+_public = partial(_private, who="anyone")
+
 ENDPOINTS = [
+    _public("/auth/sign-up", auth.sign_up, None, body=Address, status=202),
+    _public("/auth/sign-up/confirm", auth.confirm_sign_up, SignIn, body=Newcomer, status=201),
+    _public("/auth/magic-link", auth.magic_link, None, body=Address, status=202),
+    _public("/auth/magic-link/confirm", auth.confirm_magic_link, SignIn, body=Proof),
+    _private("/auth/email-verification", auth.email_verification, None, body=Address, status=202),
+    _public("/auth/email-verification/confirm", auth.confirm_email_verification, SignIn, body=Proof),
+    _public("/auth/password-reset", auth.password_reset, None, body=Address, status=202),
+    _public("/auth/password-reset/confirm", auth.confirm_password_reset, SignIn, body=Reset),
+    _public("/auth/sign-in", auth.sign_in, SignIn, body=Credentials),
+    _private("/auth/password", auth.password, None, body=PasswordChange, status=204),
+    _private("/auth/sign-out", auth.sign_out, None, status=204),
+    Endpoint("POST", "/auth/sign-out-everywhere", accounts.sign_out_everywhere, None, status=204),
+    Endpoint("GET", "/me", accounts.me, User),
     Endpoint("POST", "/users", users.create, User, body=NewUser, status=201, who="admin"),
     Endpoint("GET", "/users", users.listing, User, page=UserPage),
     Endpoint("GET", "/users/{id}", users.get, User),
     Endpoint("PATCH", "/users/{id}", users.update, User, body=UserChange),
-    Endpoint("GET", "/mentors", users.mentors, Mentor, page=Page),
+    Endpoint("GET", "/mentors", users.mentors, Mentor, page=MentorPage),
     Endpoint("POST", "/requests", requests.create, Request, body=NewBooking, status=201),
     Endpoint("GET", "/requests", requests.listing, Request, page=RequestPage),
     Endpoint("GET", "/requests/{id}", requests.get, Request),

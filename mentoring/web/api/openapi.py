@@ -16,7 +16,7 @@ from mentoring.web.api.endpoint import Endpoint, Error
 REFERENCE = "#/components/schemas/{model}"
 ERRORS = (
     "401 without a valid token, 403 if not allowed, 404 if absent or another member's, 409 in a wrong state, "
-    "413 over 1 MB, 422 for invalid input, 503 while the database is unavailable."
+    "413 over 1 MB, 422 for invalid input, 429 past a rate limit, 503 while the database is unavailable."
 )
 
 
@@ -52,7 +52,7 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
     operation: dict[str, Any] = {
         "operationId": f"{action.__module__.rpartition('.')[2]}_{action.__name__}",
         "description": action.__doc__,
-        "security": [{"bearer": [endpoint.who]}],
+        "security": [] if endpoint.who == "anyone" else [{"bearer": [endpoint.who]}],
         "parameters": [],
         "responses": {
             str(endpoint.status): success,

@@ -1,0 +1,111 @@
+"""How a member comes to be signed in, and what ends that."""
+
+from datetime import datetime
+from typing import Annotated
+from uuid import uuid4
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from mentoring.domain import links, tables, tokens, users
+from mentoring.domain.fields import Input, Name, OneLine, Record, Role, Zone
+from mentoring.domain.refusals import Forbidden, Invalid
+from mentoring.domain.transaction import Transaction
+from mentoring.domain.users import User
+
+OPEN_ROLES = {"open": ("mentee", "mentor"), "mentees": ("mentee",), "closed": ()}
+"""Who may sign up, by the value of that setting."""
+
+
+class Proof(Input):
+    token: Annotated[str, Field(max_length=200, description="From the mailed link."), OneLine]
+
+
+class Newcomer(Proof):
+    name: Name
+    role: Role
+    timezone: Zone = "UTC"
+
+
+class SignIn(Record):
+    token: str = Field(description="The bearer token. It is shown only once.")
+    expires_at: datetime
+    user: User
+
+
+async def signed_in(tx: Transaction, secret: str) -> int | None:
+    """The id of the active member whose sign-in this is."""
+    t, u = tables.tokens.c, tables.users.c
+    mine = (tokens.is_live(secret, tx.now), t.kind == "sign_in", t.user_id == u.id, u.active)
+    id: int | None = await tx.connection.scalar(sa.select(u.id).where(*mine))
+    return id
+
+
+async def me(tx: Transaction) -> User:
+    """Show the member who is signed in."""
+    return await users.get(tx, tx.actor.member_id)
+
+
+async def admit(tx: Transaction, user: User) -> SignIn:
+    """The caller holds the lock on the user, and has seen their proof."""
+    secret, token = await tokens.issue(tx, "sign_in", user.id)
+    return SignIn(token=secret, expires_at=token.expires_at, user=user)
+
+
+def check_sign_up(tx: Transaction) -> None:
+    if not OPEN_ROLES[tx.settings.sign_up]:
+        raise Forbidden("signing up is closed; ask the site's admin for an account")
+
+
+async def join(tx: Transaction, new: Newcomer) -> SignIn:
+    check_sign_up(tx)
+    if new.role not in OPEN_ROLES[tx.settings.sign_up]:
+        raise Invalid(role=f"only the admin adds a {new.role}; sign up as a mentee")
+    token = await links.peek(tx, new.token, "email_verification")
+    if token.user_id or not await tokens.spend(tx, new.token):
+        raise links.spent()
+    details = users.NewUser.parse(new.model_dump(exclude={"token"}) | {"email": token.email})
+    return await admit(tx, await _verified(tx, await users.create(tx, details)))
+
+
+async def follow_magic_link(tx: Transaction, proof: Proof) -> SignIn:
+    user, _ = await links.spend(tx, proof.token, "magic_link")
+    return await admit(tx, await _verified(tx, user))
+
+
+async def verify_address(tx: Transaction, proof: Proof) -> SignIn:
+    user, email = await links.spend(tx, proof.token, "email_verification")
+    if email != user.email:
+        await tx.outbox.add(tx.connection, user.message(uuid4().hex, "email_changed", {"email": email}))
+        user = await users.update(tx, user.id, users.UserChange(email=email))
+    return await admit(tx, await _verified(tx, user))
+
+
+async def reset_password(tx: Transaction, secret: str, hashed: str) -> SignIn:
+    user, _ = await links.spend(tx, secret, "password_reset")
+    await set_password(tx, user.id, hashed)
+    return await admit(tx, await _verified(tx, user))
+
+
+async def set_password(tx: Transaction, id: int, hashed: str | None, *, sparing: str = "") -> None:
+    await tx.update(User, tables.users, id, password_hash=hashed)
+    await tokens.revoke(tx, id, sparing=sparing)
+
+
+async def password_hash(tx: Transaction, email: str) -> str | None:
+    u = tables.users.c
+    stored: str | None = await tx.connection.scalar(
+        sa.select(u.password_hash).where(u.email == email, u.active)
+    )
+    return stored
+
+
+async def sign_out_everywhere(tx: Transaction) -> None:
+    """End all of the member's sign-ins, this one included, and void their links."""
+    user = await tx.get(User, tables.users, tx.actor.member_id, lock=True)
+    await tokens.revoke(tx, user.id)
+
+
+async def _verified(tx: Transaction, user: User) -> User:
+    """Any link proves the address that it was mailed to."""
+    return await tx.update(User, tables.users, user.id, email_verified_at=user.email_verified_at or tx.now)

@@ -1,0 +1,65 @@
+"""The secrets in mailed links and of sign-ins. Only their hashes are stored."""
+
+from datetime import datetime, timedelta
+from hashlib import sha256
+from secrets import token_urlsafe
+from typing import Literal
+
+import sqlalchemy as sa
+
+from mentoring.domain.fields import Record
+from mentoring.domain.tables import tokens
+from mentoring.domain.transaction import Transaction
+
+Kind = Literal["magic_link", "email_verification", "password_reset", "sign_in"]
+
+LIFETIMES: dict[Kind, timedelta] = {
+    "magic_link": timedelta(minutes=15),
+    "email_verification": timedelta(hours=24),
+    "password_reset": timedelta(hours=1),
+    "sign_in": timedelta(days=30),
+}
+
+
+class Token(Record):
+    id: int
+    kind: Kind
+    user_id: int | None
+    """None for someone who is signing up."""
+    email: str | None
+    """Where a link was sent."""
+    expires_at: datetime
+
+
+def digest(secret: str) -> str:
+    """A token has 256 random bits, so it needs neither a salt nor a slow hash."""
+    return sha256(secret.encode(errors="replace")).hexdigest()
+
+
+async def issue(
+    tx: Transaction, kind: Kind, user_id: int | None, email: str | None = None
+) -> tuple[str, Token]:
+    """The secret, which cannot be had again, and its row."""
+    secret = token_urlsafe(32)
+    values = {"kind": kind, "user_id": user_id, "email": email, "expires_at": tx.now + LIFETIMES[kind]}
+    return secret, await tx.insert(Token, tokens, hash=digest(secret), **values)
+
+
+def is_live(secret: str, now: datetime) -> sa.ColumnElement[bool]:
+    return (tokens.c.hash == digest(secret)) & (tokens.c.expires_at > now)
+
+
+async def find(tx: Transaction, secret: str) -> Token | None:
+    return next(iter(await tx.all(Token, tokens.select().where(is_live(secret, tx.now)))), None)
+
+
+async def spend(tx: Transaction, secret: str) -> bool:
+    """True for exactly one of those who try."""
+    return bool((await tx.connection.execute(tokens.delete().where(is_live(secret, tx.now)))).rowcount)
+
+
+async def revoke(tx: Transaction, user_id: int, *, sparing: str = "") -> None:
+    """End a user's sign-ins and void their links. The caller holds the lock on the user."""
+    await tx.connection.execute(
+        tokens.delete().where(tokens.c.user_id == user_id, tokens.c.hash != digest(sparing))
+    )
