@@ -13,7 +13,9 @@ from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 from mentoring.environment import configure
 from mentoring.logs import configure_logging
 from mentoring.settings import Settings
+from mentoring.web.account import account_routes
 from mentoring.web.api import api_routes
+from mentoring.web.dashboard import dashboard_routes
 from mentoring.wiring import Platform, open_platform
 from scheduler.endpoints import health_routes
 
@@ -47,4 +49,9 @@ def _starlette(settings: Settings, **parts: Any) -> Starlette:
 
 def _routes(platform: Platform) -> list[BaseRoute]:
     tokens = [platform.admin_token, platform.watchdog_token]
-    return [*health_routes(platform.scheduler, tokens=tokens), *api_routes(platform)]
+    return [
+        *health_routes(platform.scheduler, tokens=tokens),
+        *api_routes(platform),
+        *account_routes(platform),
+        *dashboard_routes(platform),
+    ]

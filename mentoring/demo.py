@@ -42,7 +42,7 @@ def demo_settings(folder: Path, url: str) -> Settings:
 def welcome(platform: Platform) -> str:
     settings = platform.context.settings
     return (
-        f"\nDashboard:  {settings.base_url}/scheduler/sign-in?token={platform.admin_token}\n"
+        f"\nDashboard:  {settings.base_url}/scheduler/sign-in#token={platform.admin_token}\n"
         f"Mail:       {settings.data_dir / 'Maildir' / 'new'}\n"
         f"Commands:   MENTORING_DATA_DIR={settings.data_dir.name} mentoring history\n"
     )

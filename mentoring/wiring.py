@@ -29,6 +29,7 @@ from mentoring.secrets import with_secrets
 from mentoring.settings import PREFIX, Settings
 from mentoring.tenancy import occupy
 from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
+from scheduler.channels import Channel, Sentry, Webhook
 from scheduler.errors import describe_error
 from scheduler.migrations import upgrade
 
@@ -87,6 +88,7 @@ async def open_platform(
             lease=settings.lease,
             shutdown_timeout=settings.shutdown_timeout,
             history_days=settings.history_days,
+            alert_channels=_alert_channels(settings),
             queue_url=settings.queue_url,
             worker=worker,
         )
@@ -104,6 +106,20 @@ def migrate(connection: sa.Connection) -> None:
     """Update both sets of tables in the caller's transaction, on a database that nobody else has open."""
     upgrade(connection)
     upgrade(connection, MIGRATIONS, VERSION_TABLE)
+
+
+def _alert_channels(settings: Settings) -> list[Channel]:
+    channels: list[Channel] = []
+    if settings.alert_url:
+        channels.append(Webhook(settings.alert_url, source=f"{settings.base_url}/scheduler/"))
+    if settings.sentry_dsn:
+        try:
+            channels.append(Sentry(settings.sentry_dsn))
+        except ImportError:
+            raise Refusal(f"{PREFIX}SENTRY_DSN needs Sentry's library: pip install '.[sentry]'") from None
+        except ValueError:
+            raise Refusal(f"{PREFIX}SENTRY_DSN is not a DSN: write it as https://key@host/project") from None
+    return channels
 
 
 def _find_jobs(settings: Settings) -> list[Job]:

@@ -1,8 +1,18 @@
 """An alert is a problem appearing or ending."""
 
+import asyncio
+from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict
+from datetime import timedelta
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from scheduler import episodes
+from scheduler.channels import Alert, Channel
+from scheduler.episodes import Episode, key_of
+from scheduler.errors import describe_error
 from scheduler.log import log
 from scheduler.problem import Problem
 from scheduler.run import Run
@@ -12,22 +22,131 @@ if TYPE_CHECKING:
     from scheduler.scheduler import Scheduler
 
 INTERVAL = 15.0
+PATIENCE = 5.0
+"""Real seconds for a channel to take a message."""
+SPACING, LONGEST_SPACING = 60, 3600
+"""Seconds between two messages to a channel. Each failure in a row doubles it."""
+MEMORY = timedelta(days=1)
+CALM = (0, 300, 1200, 7200)
+"""Seconds that a problem must stay away to end its first, second, third and any later episode of a day."""
 
 
 class Alerter:
-    def __init__(self, scheduler: "Scheduler", channels: Sequence[Any]) -> None:
+    def __init__(self, scheduler: "Scheduler", channels: Sequence[Channel]) -> None:
         self._scheduler = scheduler
-        self._standing: dict[str, Problem] = {}
+        self._channels: dict[str, Channel] = {}
+        for channel in channels:
+            name = type(channel).__name__
+            self._channels[f"{name} {len(self._channels) + 1}" if name in self._channels else name] = channel
+        self._failure_told: dict[str, float] = {}
 
     def job_failed(self, run: Run[Any], error: BaseException) -> None:
-        """Called on the event loop for each failed attempt, before its result is written."""
+        """Called on the event loop for each failed attempt. Ten thousand of one job count as one."""
+        now = self._scheduler.clock.monotonic()
+        if now >= self._failure_told.get(run.job, now - SPACING) + SPACING:
+            self._failure_told[run.job] = now
+            for channel in self._channels.values():
+                with suppress(Exception):
+                    channel.job_failed(run, error)
 
     async def serve(self, shift: Shift) -> None:
+        async with self._scheduler.reading() as connection:
+            known = await connection.run_sync(episodes.load, self._scheduler.clock.now() - MEMORY)
+        watch = _Watch(self._scheduler, self._channels, known)
+        await shift.rest(INTERVAL, poll=True)
         while not shift.ending:
+            await watch.look()
             await shift.rest(INTERVAL, poll=True)
-            problems = {problem.key: problem for problem in (await self._scheduler.health()).problems}
-            for key in problems.keys() - self._standing.keys():
-                log.error("alert.started", key=key, summary=problems[key].summary)
-            for key in self._standing.keys() - problems.keys():
-                log.info("alert.ended", key=key)
-            self._standing = problems
+        await watch.save()
+
+
+class _Watch:
+    """One shift's episodes. They live in memory and are written behind, so alerts outlast the database."""
+
+    def __init__(self, scheduler: "Scheduler", channels: dict[str, Channel], known: list[Episode]) -> None:
+        self._scheduler, self._clock, self._channels, self._known = (
+            scheduler,
+            scheduler.clock,
+            channels,
+            known,
+        )
+        self._unsaved: dict[str, Episode] = {}
+        self._away_since: dict[str, float] = {}
+        self._next_turn = dict.fromkeys(channels, float("-inf"))
+        self._failures: Counter[str] = Counter()
+
+    async def look(self) -> None:
+        health = await self._scheduler.health()
+        self._compare({key_of(problem): problem for problem in health.problems})
+        readable = health.database_id is not None
+        # Saved before it is sent, so that a crash loses nothing, and after, so that it repeats nothing.
+        writable = readable and await self.save()
+        await asyncio.gather(*map(self._tell, self._channels))
+        if writable:
+            await self.save()
+
+    def _compare(self, problems: dict[str, Problem]) -> None:
+        now, elapsed = self._clock.now(), self._clock.monotonic()
+        self._known = [each for each in self._known if not each.ended_at or each.ended_at > now - MEMORY]
+        standing = {each.key: each for each in self._known if not each.ended_at}
+        for key, problem in problems.items():
+            self._away_since.pop(key, None)
+            if key not in standing:
+                standing[key] = episode = Episode.of(problem, now)
+                self._known.append(episode)
+                self._announce(episode, "started")
+
+        # What stood when a check began to fail may be out of sight rather than over.
+        blind = [standing[key].started_at for key in problems if key.startswith("check-failed:")]
+        for key, episode in standing.items():
+            if key in problems or "database" in problems:
+                continue
+            if key != "database" and any(episode.started_at < since for since in blind):
+                continue
+            earlier = sum(each.key == key for each in self._known) - 1
+            if elapsed - self._away_since.setdefault(key, elapsed) >= CALM[min(earlier, len(CALM) - 1)]:
+                del self._away_since[key]
+                episode.ended_at = now
+                self._announce(episode, "ended")
+
+    def _announce(self, episode: Episode, event: str) -> None:
+        for name in self._channels:
+            episode.owed.setdefault(name, []).append(event)
+        self._unsaved[episode.id] = episode
+        write = log.info if event == "ended" else log.error
+        write(f"alert.{event}", key=episode.key, summary=episode.summary, critical=episode.critical)
+
+    async def _tell(self, name: str) -> None:
+        owed = sorted((each for each in self._known if name in each.owed), key=lambda each: each.started_at)
+        if not owed or self._clock.monotonic() < self._next_turn[name]:
+            return
+        alerts = [
+            Alert(Problem(each.key, each.summary, each.advice, each.critical), ended=event == "ended")
+            for each in owed
+            for event in each.owed[name]
+        ]
+        try:
+            async with asyncio.timeout(PATIENCE):
+                await self._channels[name].send(alerts)
+        except (Exception, SystemExit) as error:
+            self._failures[name] += 1
+            log.warning("alert.not_delivered", channel=name, error=describe_error(error))
+        else:
+            self._failures[name] = 0
+            for each in owed:
+                del each.owed[name]
+                self._unsaved[each.id] = each
+        doublings = max(self._failures[name] - 1, 0)
+        self._next_turn[name] = self._clock.monotonic() + min(SPACING * 2**doublings, LONGEST_SPACING)
+
+    async def save(self) -> bool:
+        if rows := [asdict(each) for each in self._unsaved.values()]:
+            try:
+                await self._scheduler.database.transact(
+                    partial(episodes.save, rows=rows, now=self._clock.now())
+                )
+            except Exception as error:
+                log.warning("alert.not_recorded", error=describe_error(error))
+                return False
+            self._unsaved.clear()
+        return True

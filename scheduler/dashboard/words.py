@@ -1,5 +1,6 @@
 """Instants, durations and counts as people read them."""
 
+import json
 from collections.abc import Callable
 from datetime import UTC, datetime
 from itertools import pairwise
@@ -39,4 +40,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-FILTERS: dict[str, Callable[..., Any]] = {each.__name__: each for each in (span, duration, ago, utc, counted)}
+def figure(value: object) -> str:
+    """A metric or an argument, which may be any JSON value."""
+    if isinstance(value, str):
+        return value
+    return f"{value:,}" if type(value) is int else json.dumps(value, ensure_ascii=False)
+
+
+FILTERS: dict[str, Callable[..., Any]] = {
+    each.__name__: each for each in (span, duration, ago, utc, counted, figure)
+}

@@ -1,0 +1,133 @@
+"""Where alerts go besides the log and the dashboard. A channel imports its library only when used."""
+
+import asyncio
+import atexit
+import html
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from scheduler.problem import Problem
+from scheduler.run import Run
+
+MOST_LISTED = 20
+ROOM = 1_500
+"""Bytes of problems in a chat message. Discord refuses one of over 2,000 characters."""
+
+
+@dataclass(frozen=True)
+class Alert:
+    problem: Problem
+    ended: bool
+
+    @property
+    def label(self) -> str:
+        return "RESOLVED" if self.ended else "CRITICAL" if self.problem.critical else "PROBLEM"
+
+
+class Channel(ABC):
+    @abstractmethod
+    async def send(self, alerts: Sequence[Alert]) -> None:
+        """Deliver these, oldest first, as one message. If it raises, they are offered again later."""
+
+    def job_failed(self, run: Run[Any], error: BaseException) -> None:  # noqa: B027
+        """Hear of a job's exception, at most once a minute for each job. It must not block."""
+
+
+class Webhook(Channel):
+    """Posts JSON: Slack reads `text`, Discord `content`, and a program `alerts`."""
+
+    def __init__(self, url: str, *, source: str = "Scheduler") -> None:
+        self._url, self._source = url, source
+
+    async def send(self, alerts: Sequence[Alert]) -> None:
+        ended = sum(alert.ended for alert in alerts)
+        counts = ((len(alerts) - ended, "started"), (ended, "ended"))
+        headline = ", ".join(f"{n} problem{'s' * (n > 1)} {event}" for n, event in counts if n)
+        message = f"{headline}: {self._source}\n```\n{_listing(alerts)}\n```"
+        body = {
+            "text": html.escape(message, quote=False),
+            "content": message,
+            "allowed_mentions": {"parse": []},
+            "alerts": [asdict(alert.problem) | {"ended": alert.ended} for alert in alerts],
+        }
+        # In a thread, because the import and the certificates take a tenth of a second.
+        client = await asyncio.to_thread(_http_client)
+        async with client, client.stream("POST", self._url, json=body) as response:
+            if not response.is_success:
+                # Not `raise_for_status`: its message has the address, which is a secret.
+                raise ConnectionError(f"the webhook answered {response.status_code}")
+
+
+class Sentry(Channel):
+    """A client of its own, which leaves the host's Sentry set-up alone and sends from a thread."""
+
+    def __init__(self, dsn: str) -> None:
+        import sentry_sdk
+
+        self._new_scope = sentry_sdk.new_scope
+        self._client = sentry_sdk.Client(
+            dsn,
+            default_integrations=False,
+            auto_enabling_integrations=False,
+            auto_session_tracking=False,
+            enable_backpressure_handling=False,
+            send_client_reports=False,
+            attach_stacktrace=False,
+            # A job's variables may hold sign-in links and members' data.
+            data_collection={"stack_frame_variables": False},
+        )
+        atexit.register(self._client.flush, timeout=1)
+
+    async def send(self, alerts: Sequence[Alert]) -> None:
+        for alert in _gravest_first(alerts)[:MOST_LISTED]:
+            problem = alert.problem
+            self._client.capture_event(
+                {
+                    "message": f"{alert.label}: {problem.summary}",
+                    "level": "info" if alert.ended else "fatal" if problem.critical else "error",
+                    "fingerprint": [problem.key, "ended" if alert.ended else "started"],
+                    "tags": {"problem": problem.key},
+                    "extra": {"advice": problem.advice, "alerts_at_once": len(alerts)},
+                }
+            )
+
+    def job_failed(self, run: Run[Any], error: BaseException) -> None:
+        with self._new_scope() as scope:
+            scope.set_client(self._client)
+            scope.set_tags({"job": run.job, "schedule": run.schedule})
+            scope.set_context("run", {"id": run.id, "tick": run.tick.isoformat(), "attempt": run.attempt})
+            scope.capture_exception(error)
+
+
+def _http_client() -> Any:
+    import httpx
+
+    return httpx.AsyncClient(timeout=None)
+
+
+def _gravest_first(alerts: Sequence[Alert]) -> list[Alert]:
+    """The sort is stable, so one problem's start and end keep their order."""
+    critical = {alert.problem.key for alert in alerts if alert.problem.critical}
+    return sorted(alerts, key=lambda alert: alert.problem.key not in critical)
+
+
+def _listing(alerts: Sequence[Alert]) -> str:
+    """For a code block, where chat formats nothing. A job's error must neither leave it nor call anyone."""
+    lines: list[str] = []
+    for alert in _gravest_first(alerts):
+        line = f"{alert.label}: {_shortened(alert.problem.summary)}"
+        if not alert.ended and len(alerts) <= 3:
+            line += f"\n  What to do: {_shortened(alert.problem.advice)}"
+        line = re.sub(r"@(?=everyone|here|channel)", "@\u200b", line.replace("`", "'"), flags=re.IGNORECASE)
+        if lines and len("\n".join([*lines, line]).encode()) > ROOM:
+            return "\n".join([*lines, f"… and {len(alerts) - len(lines)} more: see the dashboard."])
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _shortened(text: str) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= 300 else f"{text[:299]}…"

@@ -1,0 +1,161 @@
+"""Routes the sections, behind the sign-in."""
+
+import re
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
+from pathlib import Path
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route, Router
+from starlette.types import Receive, Scope, Send
+
+from scheduler.dashboard import listings, overview
+from scheduler.dashboard.gate import FLASH, SESSION, Gate, address_of, same
+from scheduler.dashboard.look import Look
+from scheduler.dashboard.section import Section, Visit
+from scheduler.dashboard.words import span
+from scheduler.database import is_outage
+from scheduler.errors import SchedulerError, describe_error, storable
+from scheduler.log import log
+from scheduler.scheduler import Scheduler
+
+Handler = Callable[[Visit], Awaitable[Response]]
+
+MAX_FORM_SIZE = 64 * 1024
+
+
+class Dashboard:
+    """An ASGI app to mount at any path. Operators sign in with `token`."""
+
+    def __init__(self, scheduler: Scheduler, token: str, *, sections: Iterable[Section] = ()) -> None:
+        if not isinstance(token, str) or not token.strip():
+            raise ValueError("the dashboard's token is empty: pass a long random secret")
+        self._scheduler, self._gate = scheduler, Gate(token.strip(), scheduler.clock)
+        self._sections = [overview.SECTION, listings.HISTORY, listings.SCHEDULES, *sections]
+        self._sections += [listings.ALERTS, listings.PROCESSES]
+        folders = [section.templates for section in self._sections if section.templates]
+        self._look = Look(*folders, script=Path(__file__).parent / "static" / "live.js")
+
+        routes = [
+            self._route("GET", "/sign-in", self._sign_in_form, public=True),
+            self._route("POST", "/sign-in", self._sign_in, public=True),
+            self._route("POST", "/sign-out", self._sign_out),
+        ]
+        for section in self._sections:
+            routes += [self._route("GET", path, page, section) for path, page in section.pages.items()]
+            for path, action in section.actions.items():
+                routes.append(self._route("POST", path, partial(self._act, action), section))
+        self._router = Router([*routes, self._route("GET", "/{rest:path}", _no_page)], redirect_slashes=False)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await self._router(scope, receive, send)
+
+    def _route(
+        self,
+        method: str,
+        path: str,
+        handler: Handler,
+        section: Section | None = None,
+        *,
+        public: bool = False,
+    ) -> Route:
+        async def endpoint(request: Request) -> Response:
+            visit = Visit(request, self._scheduler, self._look, self._sections, section)
+            try:
+                if method == "POST":
+                    async with request.form(max_files=0, max_fields=50) as form:
+                        visit.form = {name: str(value) for name, value in form.items()}
+                return await (handler(visit) if public else self._signed_in(handler, visit))
+            except HTTPException as error:
+                return visit.page("error.html", error.status_code, message=error.detail)
+            except Exception as error:
+                if not (is_outage(error) or isinstance(error, TimeoutError)):
+                    raise
+                message = f"The database does not answer: {describe_error(error).splitlines()[0]}"
+                log.error("dashboard.no_database", error=message)
+                return visit.page("error.html", 503, message=message)
+
+        return Route(path, endpoint, methods=[method], max_body_size=MAX_FORM_SIZE)
+
+    async def _signed_in(self, handler: Handler, visit: Visit) -> Response:
+        request, posted = visit.request, visit.request.method == "POST"
+        visit.csrf = self._gate.read(request, SESSION) or ""
+        if not visit.csrf:
+            wanted = _back(visit) if posted else visit.here
+            return _redirect(visit.url("/sign-in", back=None if wanted == visit.url() else wanted))
+        if posted and not same(visit.form.get("csrf", ""), visit.csrf):
+            raise HTTPException(403, "That form is out of date or not ours, so nothing was done. Try again.")
+        # A page that refreshes itself in another tab must not take the message that is meant for this one.
+        if not posted and "X-Refresh" not in request.headers:
+            visit.flash = self._gate.read(request, FLASH)
+        response = await handler(visit)
+        if visit.flash:
+            self._gate.write(request, response, FLASH, None)
+        return response
+
+    async def _act(self, action: Callable[[Visit], Awaitable[str]], visit: Visit) -> Response:
+        request = visit.request
+        refusals: tuple[type[Exception], ...] = (
+            SchedulerError,
+            *(visit.section.refusals if visit.section else ()),
+        )
+        try:
+            done, message = True, await action(visit)
+        except refusals as error:
+            done, message = False, f"Nothing was changed: {error}"
+        log.info(
+            "operator.acted" if done else "operator.refused",
+            action=request.scope["path"],
+            result=message,
+            client=address_of(request),
+        )
+        response = _redirect(_back(visit))
+        self._gate.write(request, response, FLASH, ("good" if done else "bad", storable(message, 300)))
+        return response
+
+    async def _sign_in_form(self, visit: Visit, status: int = 200, error: str = "") -> Response:
+        return visit.page("sign_in.html", status, error=error, back=_back(visit))
+
+    async def _sign_in(self, visit: Visit) -> Response:
+        request = visit.request
+        if request.headers.get("Sec-Fetch-Site") == "cross-site":
+            # Else another site could use up an operator's attempts from the operator's own browser.
+            raise HTTPException(403, "Sign in from the dashboard's own page.")
+        if wait := self._gate.wait(request):
+            error = f"Too many wrong tokens. Try again in {span(wait)}."
+            response = await self._sign_in_form(visit, 429, error)
+            response.headers["Retry-After"] = str(wait)
+            return response
+        if not self._gate.admits(request, visit.form.get("token", "").strip()):
+            log.warning("operator.sign_in_refused", client=address_of(request))
+            return await self._sign_in_form(visit, 403, "That is not the admin token.")
+        log.info("operator.signed_in", client=address_of(request))
+        response = _redirect(_back(visit))
+        self._gate.open_session(request, response)
+        return response
+
+    async def _sign_out(self, visit: Visit) -> Response:
+        log.info("operator.signed_out", client=address_of(visit.request))
+        response = _redirect(visit.url("/sign-in"))
+        self._gate.write(visit.request, response, SESSION, None)
+        return response
+
+
+async def _no_page(visit: Visit) -> Response:
+    rest = visit.request.path_params["rest"]
+    if rest.endswith("/"):
+        return _redirect(visit.url(f"/{rest.strip('/')}", **visit.request.query_params))
+    raise HTTPException(404, "There is no page at this address.")
+
+
+def _back(visit: Visit) -> str:
+    """Where the operator came from, if that is a page of this dashboard."""
+    back = visit.form.get("back") or visit.request.query_params.get("back", "")
+    ours = back.startswith(visit.url()) and re.fullmatch(r"/(?!/)(?!.*/\.\.)[\w%/.~?&=+-]{0,4000}", back)
+    return back if ours else visit.url()
+
+
+def _redirect(to: str) -> Response:
+    return RedirectResponse(to, 303, {"Cache-Control": "no-store"})

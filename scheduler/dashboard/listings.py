@@ -1,0 +1,79 @@
+"""The ledger, the stored schedules, the alerts and the processes."""
+
+import sqlalchemy as sa
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from scheduler import episodes, tables
+from scheduler.dashboard.section import Section, Visit
+from scheduler.history import find_run
+from scheduler.records import RunRecord
+
+PAGE = 50
+MOST_ALERTS = 200
+
+r, p = tables.runs.c, tables.processes.c
+
+
+async def history(visit: Visit) -> Response:
+    filters = {
+        "job": visit.text("job") or None,
+        "schedule": visit.text("schedule") or None,
+        "status": visit.choice("status", tables.STATUSES),
+    }
+    before = visit.number("before")
+    runs = await visit.scheduler.history(
+        filters["job"], schedule=filters["schedule"], status=filters["status"], limit=PAGE + 1, before=before
+    )
+    return visit.page(
+        "history.html",
+        runs=runs[:PAGE],
+        filters=filters,
+        statuses=tables.STATUSES,
+        first=before is not None and visit.url("/history", **filters),
+        more=runs[PAGE:] and visit.url("/history", **filters, before=runs[PAGE - 1].id),
+    )
+
+
+async def run(visit: Visit) -> Response:
+    number = visit.number("id") or 0
+    async with visit.scheduler.reading() as connection:
+        found = await connection.run_sync(find_run, number)
+        if found is None:
+            raise HTTPException(404, f"There is no run {number}. Old history is pruned.")
+        same_tick = tables.runs.select().where(r.schedule == found.schedule, r.tick == found.tick)
+        rows = await connection.execute(same_tick.order_by(r.attempt).limit(PAGE))
+    return visit.page("run.html", run=found, attempts=[RunRecord.from_row(row) for row in rows])
+
+
+async def schedules(visit: Visit) -> Response:
+    search, after = visit.text("search"), visit.text("after", strip=False)
+    found = await visit.scheduler.schedules(search=search, after=after or None, limit=PAGE + 1)
+    return visit.page(
+        "schedules.html",
+        schedules=found[:PAGE],
+        search=search,
+        first=after and visit.url("/schedules", search=search),
+        more=found[PAGE:] and visit.url("/schedules", search=search, after=found[PAGE - 1].key),
+    )
+
+
+async def alerts(visit: Visit) -> Response:
+    async with visit.scheduler.reading() as connection:
+        since = visit.scheduler.clock.now() - episodes.KEPT
+        found = await connection.run_sync(episodes.load, since, MOST_ALERTS)
+    return visit.page("alerts.html", episodes=found, cut=len(found) == MOST_ALERTS)
+
+
+async def processes(visit: Visit) -> Response:
+    async with visit.scheduler.reading() as connection:
+        rows = (await connection.execute(tables.processes.select().order_by(p.started_at, p.id))).all()
+        held = sa.select(r.process, sa.func.count()).where(tables.FLAGGED).group_by(r.process)
+        running = dict((await connection.execute(held)).all())
+    return visit.page("processes.html", processes=rows, running=running)
+
+
+HISTORY = Section("History", {"/history": history, "/runs/{id}": run})
+SCHEDULES = Section("Schedules", {"/schedules": schedules}, problems="schedules-")
+ALERTS = Section("Alerts", {"/alerts": alerts})
+PROCESSES = Section("Processes", {"/processes": processes}, problems="pool-")

@@ -1,0 +1,85 @@
+"""The shapes of the pictures, which `pictures.html` draws as SVG: the hour's stagger and a job's week."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from scheduler.dashboard.words import duration
+from scheduler.database import MICROSECOND, micros
+from scheduler.declaration import Job
+from scheduler.stagger import start_minutes
+from scheduler.summaries import total
+from scheduler.tables import tallies
+
+HOUR = timedelta(hours=1)
+HOURS = 7 * 24
+
+Axis = list[tuple[float, str]]
+"""Labels, each at a percentage of the width."""
+
+
+@dataclass(frozen=True)
+class Lane:
+    name: str
+    words: str
+    """What it shows, for those who cannot see it."""
+    marks: Mapping[str, Iterable[int]]
+    """The slots that each kind of mark takes."""
+
+
+@dataclass(frozen=True)
+class Lanes:
+    slots: int
+    axis: Axis
+    lanes: list[Lane]
+
+
+@dataclass(frozen=True)
+class Chart:
+    title: str
+    words: str
+    top: float
+    bars: Mapping[int, float]
+    """Milliseconds, by slot."""
+    axis: Axis
+    slots: int = HOURS
+
+
+def stagger(jobs: Iterable[Job], now: datetime) -> Lanes:
+    starts = start_minutes(jobs, now)
+    taken = Counter(minute for minutes in starts.values() for minute in minutes)
+    lanes = []
+    for name, minutes in sorted(starts.items(), key=lambda pair: (min(pair[1]), pair[0])):
+        shared = {minute for minute in minutes if taken[minute] > 1}
+        words = f"{name} starts at minute {', '.join(map(str, sorted(minutes)))}"
+        lanes.append(Lane(name, words, {"start": sorted(minutes - shared), "clash": sorted(shared)}))
+    return Lanes(60, [((minute + 0.5) / 0.6, f":{minute:02}") for minute in range(0, 60, 10)], lanes)
+
+
+def week(connection: sa.Connection, job: str, now: datetime) -> list[Chart]:
+    """Each hour's average duration, and its average wait from the tick to the start."""
+    t = tallies.c
+    start = now.replace(minute=0, second=0, microsecond=0) - (HOURS - 1) * HOUR
+    slot = ((sa.type_coerce(t.bucket, sa.BigInteger) - micros(start)) // (HOUR // MICROSECOND)).label("slot")
+    hours = connection.execute(
+        sa.select(slot, total(t.runs), total(t.duration_ms), total(t.lateness_ms))
+        .where(t.job == job, t.bucket >= start, t.bucket < start + HOURS * HOUR)
+        .group_by("slot")
+    ).all()
+    if not hours:
+        return []
+    midnights = range(-start.hour % 24, HOURS, 24)
+    axis = [(100 * slot / HOURS, f"{start + slot * HOUR:%a}") for slot in midnights]
+    charts = []
+    for title, column in (("Duration", 2), ("Lateness", 3)):
+        bars = {hour[0]: hour[column] / hour[1] for hour in hours}
+        average = sum(hour[column] for hour in hours) / sum(hour[1] for hour in hours)
+        peak = max(bars, key=bars.__getitem__)
+        words = (
+            f"{duration(average)} on average, at most {duration(bars[peak])} ({start + peak * HOUR:%a %H:00})"
+        )
+        charts.append(Chart(title, words, max(bars[peak], 1), bars, axis))
+    return charts

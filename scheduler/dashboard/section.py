@@ -1,0 +1,91 @@
+"""What the dashboard's own pages and a host's are made of."""
+
+from collections.abc import Awaitable, Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from scheduler.dashboard.look import Look
+from scheduler.errors import storable
+from scheduler.scheduler import Scheduler
+
+LONGEST_VALUE = 1_000
+
+
+@dataclass(frozen=True)
+class Section:
+    """An entry in the dashboard's menu. Only a signed-in operator reaches its pages and actions.
+
+    Paths are Starlette's, from the dashboard's root. The menu links to the first page.
+    """
+
+    title: str
+    pages: Mapping[str, Callable[["Visit"], Awaitable[Response]]]
+    actions: Mapping[str, Callable[["Visit"], Awaitable[str]]] = field(default_factory=dict)
+    """Each is posted to, checked against forgery and logged. It returns a sentence about what it did."""
+    templates: Path | None = None
+    refusals: tuple[type[Exception], ...] = ()
+    """What its actions raise to tell the operator why not."""
+    problems: str | None = None
+    """Problems whose key starts with this link to the section."""
+    note: str | None = None
+    """A standing remark for the first screen."""
+
+    @property
+    def path(self) -> str:
+        return next(iter(self.pages))
+
+
+@dataclass
+class Visit:
+    """One request. Templates get it as `visit`."""
+
+    request: Request
+    scheduler: Scheduler
+    look: Look
+    sections: Sequence[Section]
+    section: Section | None = None
+    csrf: str = ""
+    """Empty unless the operator is signed in."""
+    flash: tuple[str, str] | None = None
+    form: Mapping[str, str] = field(default_factory=dict)
+
+    def text(self, name: str, *, strip: bool = True) -> str:
+        """A value of the path, the form or the query. Empty if there is none."""
+        values = {**self.request.query_params, **self.form, **self.request.path_params}
+        text = str(values.get(name, ""))
+        if len(text) > LONGEST_VALUE:
+            raise HTTPException(422, f"{name} has {len(text):,} characters: use at most {LONGEST_VALUE:,}.")
+        return storable(text.strip() if strip else text, LONGEST_VALUE)
+
+    def number(self, name: str) -> int | None:
+        """An id or a count."""
+        text = self.text(name)
+        if text and not (text.isascii() and text.isdigit() and len(text) <= 18):
+            raise HTTPException(422, f"{name} is {text[:80]!r}: use a whole number of up to 18 digits.")
+        return int(text) if text else None
+
+    def choice(self, name: str, choices: Sequence[str]) -> str | None:
+        text = self.text(name).lower()
+        if text and text not in choices:
+            raise HTTPException(422, f"{name} is {text[:80]!r}: choose from {', '.join(choices)}.")
+        return text or None
+
+    def url(self, path: str = "/", /, **query: object) -> str:
+        """Without scheme and host, so that it is right behind any proxy. Empty values are left out."""
+        given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+        return quote(self.request.scope.get("root_path", "") + path) + (f"?{given}" if given else "")
+
+    @property
+    def here(self) -> str:
+        path = self.request.scope["path"].removeprefix(self.request.scope.get("root_path", ""))
+        return self.url(path, **self.request.query_params)
+
+    def page(self, template: str, /, status_code: int = 200, **values: Any) -> Response:
+        now, jobs = self.scheduler.clock.now(), self.scheduler.jobs
+        return self.look.page(template, status_code, visit=self, url=self.url, now=now, known=jobs, **values)

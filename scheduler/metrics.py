@@ -1,0 +1,111 @@
+"""/metrics, for Prometheus. All of it comes from the database, so every replica gives the same answer."""
+
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from types import SimpleNamespace
+from typing import Any
+
+import sqlalchemy as sa
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+
+from scheduler.endpoints import has_token
+from scheduler.errors import describe_error
+from scheduler.health import Health
+from scheduler.log import log
+from scheduler.scheduler import Scheduler
+from scheduler.summaries import JobSummary, summarize
+from scheduler.tables import FAILURES, processes
+
+
+@dataclass(frozen=True)
+class Gauge:
+    name: str
+    help: str
+    labels: Sequence[str]
+    values: Mapping[Any, float | None]
+    """By the tuple of the labels' values. None leaves a series out."""
+
+
+Source = Callable[[], Awaitable[Iterable[Gauge]]]
+
+
+def metrics_route(scheduler: Scheduler, tokens: Iterable[str], sources: Iterable[Source] = ()) -> Route:
+    """It needs one of `tokens` as its bearer token. `sources` add the host's own gauges."""
+    tokens = list(tokens)
+
+    async def own() -> list[Gauge]:
+        async with scheduler.reading() as connection:
+            jobs = await connection.run_sync(summarize, scheduler.jobs, scheduler.clock.now())
+            roles = await connection.execute(sa.select(processes.c.role, sa.func.count()).group_by("role"))
+        leases = {("server",): 0, ("worker",): 0} | {(role,): count for role, count in roles}
+        return [*_of_jobs(jobs), Gauge("scheduler_processes", "Processes with a lease.", ["role"], leases)]
+
+    sources = [own, *sources]
+
+    async def metrics(request: Request) -> Response:
+        if not has_token(request, tokens):
+            advice = "Send the admin or watchdog token, as in: Authorization: Bearer TOKEN\n"
+            return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
+        health = await scheduler.health()
+        gauges = list(_of_health(health))
+        for source in sources if health.database_id else ():
+            try:
+                gauges += await source()
+            except Exception as error:
+                log.error("metrics.failed", error=describe_error(error))
+        return _exposition(gauges)
+
+    return Route("/metrics", metrics)
+
+
+def _of_health(health: Health) -> Iterator[Gauge]:
+    verdicts = {(status,): status == health.status for status in ("ok", "degraded", "down")}
+    yield Gauge("scheduler_status", "1 for the verdict that holds.", ["status"], verdicts)
+    problems = {(each.key, str(each.critical).lower()): 1 for each in health.problems}
+    yield Gauge("scheduler_problem", "1 for each problem that stands.", ["key", "critical"], problems)
+    for name, text, value in (
+        ("database_up", "1 if the database can be read.", health.database_id is not None),
+        ("heartbeat_age_seconds", "Since the last heartbeat.", health.heartbeat_age),
+        ("watchdog_seen_timestamp_seconds", "The watchdog's last check-in.", _stamp(health.watchdog_seen_at)),
+    ):
+        yield Gauge(f"scheduler_{name}", text, [], {(): value})
+
+
+def _of_jobs(jobs: Sequence[JobSummary]) -> Iterator[Gauge]:
+    # The label is `name` because Prometheus keeps `job` for the target that it scrapes.
+    def gauge(name: str, text: str, value: Callable[[JobSummary], float | None]) -> Gauge:
+        return Gauge(f"scheduler_job_{name}", text, ["name"], {(job.name,): value(job) for job in jobs})
+
+    yield gauge("last_success_timestamp_seconds", "Its last success.", lambda job: _stamp(job.last_success))
+    yield gauge("next_tick_timestamp_seconds", "When it is next due.", lambda job: _stamp(job.next_tick))
+    yield gauge("paused", "1 while it is paused.", lambda job: job.schedule.paused if job.schedule else None)
+    yield gauge("running", "Runs in progress.", lambda job: job.flags.get("running", 0))
+    yield gauge("queued", "Runs that wait.", lambda job: job.flags.get("queued", 0))
+    yield gauge(
+        "average_duration_seconds",
+        "Over the past week.",
+        lambda job: job.average_ms and job.average_ms / 1000,
+    )
+    ended = {(job.name, how): job.today.get(how, 0) for job in jobs for how in ("succeeded", *FAILURES)}
+    yield Gauge("scheduler_job_runs_past_day", "Attempts in the past 24 hours.", ["name", "status"], ended)
+
+
+def _stamp(instant: datetime | None) -> float | None:
+    return instant.timestamp() if instant else None
+
+
+def _exposition(gauges: Iterable[Gauge]) -> Response:
+    from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+    from prometheus_client.core import GaugeMetricFamily
+
+    families = []
+    for gauge in gauges:
+        families.append(family := GaugeMetricFamily(gauge.name, gauge.help, labels=gauge.labels))
+        for labels, value in gauge.values.items():
+            if value is not None:
+                family.add_metric(labels, float(value))
+    text = generate_latest(SimpleNamespace(collect=lambda: families))
+    return Response(text, headers={"Cache-Control": "no-store"}, media_type=CONTENT_TYPE_PLAIN_0_0_4)
