@@ -113,16 +113,21 @@ async def listing(tx: Transaction, page: SchedulePage) -> list[ReportSchedule]:
 
 async def activity(tx: Transaction, id: int) -> ScheduleActivity:
     """Show a report schedule's next five times and its recent runs."""
-    schedule = await get(tx, id)
-    cron = Cron.parse(schedule.cron, schedule.timezone)
-    ticks = islice(cron.ticks(tx.now), 5 if schedule.enabled else 0)
+    return await activity_of(tx, await get(tx, id), RECENT_RUNS)
+
+
+async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int) -> ScheduleActivity:
+    ticks = []
+    if schedule.next_tick:
+        cron = Cron.parse(schedule.cron, schedule.timezone)
+        ticks = [tick.astimezone(cron.zone) for tick in islice(cron.ticks(tx.now), 5)]
     runs = [
         ReportRun(tick=run.tick, status=run.status, attempt=run.attempt, mailed=run.metrics == {"reports": 1})
         for run in await tx.scheduler.history(
-            schedule=schedule.key, limit=RECENT_RUNS, connection=tx.connection
+            schedule=schedule.key, limit=most_runs, connection=tx.connection
         )
     ]
-    return ScheduleActivity(next_ticks=[tick.astimezone(cron.zone) for tick in ticks], runs=runs)
+    return ScheduleActivity(next_ticks=ticks, runs=runs)
 
 
 async def update(tx: Transaction, id: int, change: ScheduleChange) -> ReportSchedule:

@@ -5,6 +5,7 @@ import json
 import pytest
 import sqlalchemy as sa
 
+from mentoring.domain.fields import SECRET_FIELDS
 from mentoring.web.api.endpoints import ENDPOINTS
 
 AWKWARD = ["\0", "a\ud800", "x" * 5000, 10**400, -1, 1.5, float("nan"), [[[]]], {"\ud800": 1}]
@@ -71,7 +72,7 @@ async def test_missing_unknown_and_null_fields_are_refused(club):
 @pytest.mark.parametrize("endpoint", [each for each in ENDPOINTS if each.body], ids=lambda each: each.path)
 async def test_no_awkward_value_in_any_field_gets_past_validation(club, endpoint):
     path = endpoint.path.format(id=1)
-    for field in endpoint.body.model_fields.keys() - {"password", "token"}:
+    for field in endpoint.body.model_fields.keys() - set(SECRET_FIELDS):
         for value in AWKWARD:
             answer = await club.call(endpoint.method, path, content=json.dumps({field: value}), expect=422)
             assert field in answer["fields"] and len(answer["error"]) < 1000, value

@@ -3,12 +3,16 @@
 import asyncio
 import itertools
 import re
+from contextlib import AsyncExitStack
 from datetime import timedelta
 from types import SimpleNamespace
+from urllib.parse import urljoin
 
+import httpx
 import jsonschema
 import pytest
 
+from mentoring.app import build_app
 from mentoring.domain import tokens
 from mentoring.domain.transaction import Transaction
 from mentoring.mail.message import unpack
@@ -23,8 +27,8 @@ class Club:
         self._numbers = itertools.count(1)
 
     async def call(self, method, path, body=None, *, by=None, expect=None, **options):
-        """The answer's JSON. `by` is a member; otherwise the admin calls. It expects success by default."""
-        headers = await self.sign_in(by) if by else {}
+        """The answer's JSON, by default of a success. `by` is a member or a token; else the admin calls."""
+        headers = {"Authorization": f"Bearer {by}"} if isinstance(by, str) else by and await self.sign_in(by)
         response = await self.api.request(method, f"/api{path}", json=body, headers=headers, **options)
         assert response.status_code == expect if expect else response.is_success, response.text
         self.hold_to_description(response)
@@ -34,6 +38,15 @@ class Club:
         async with write(self.platform) as tx:
             secret, _ = await tokens.issue(tx, "sign_in", user["id"])
         return {"Authorization": f"Bearer {secret}"}
+
+    async def auth(self, path, expect=None, by="none", **body):
+        return await self.call("POST", f"/auth/{path}", body, by=by, expect=expect)
+
+    async def link(self, path=None, email="ada@example.com", by="none"):
+        """Ask for a link, unless there is no path, and give the token in the last mail."""
+        if path:
+            await self.auth(path, 202, by, email=email)
+        return re.search(r"/account/link\?token=(\S+)", (await self.mail())[-1].text)[1]
 
     def hold_to_description(self, response):
         path = re.sub(r"^(/api/(?!auth)[^/]+)/[^/]+", r"\1/{id}", response.request.url.path)
@@ -128,3 +141,42 @@ async def club(platform, api):
     )
     club.mentee = await club.user("mentee", name="Ben", email="ben@example.com", timezone="Asia/Tokyo")
     return club
+
+
+class Visitor:
+    """A browser without the browser: it keeps its cookie, and sends forms with the last page's token."""
+
+    def __init__(self, client):
+        self.client = client
+
+    async def get(self, path=""):
+        response = await self.client.get(urljoin("/account/", path), follow_redirects=True)
+        if found := re.search(r'name="csrf" value="(\w+)"', response.text):
+            self.csrf = found[1]
+        return response
+
+    async def post(self, path, **form):
+        response = await self.client.post(urljoin("/account/", path), data={"csrf": self.csrf} | form)
+        return await self.get(response.headers["Location"]) if response.is_redirect else response
+
+
+@pytest.fixture
+async def visitor(club):
+    """`await visitor()` is a stranger at the sign-in page, and `await visitor(user)` a member on theirs."""
+    async with AsyncExitStack() as stack:
+
+        async def arrive(user=None, address="192.0.2.1"):
+            transport = httpx.ASGITransport(build_app(club.platform), client=(address, 1))
+            client = httpx.AsyncClient(transport=transport, base_url=club.api.base_url)
+            new = Visitor(await stack.enter_async_context(client))
+            if user:
+                client.cookies.set(
+                    "member",
+                    (await club.sign_in(user))["Authorization"].split()[1],
+                    "localhost.local",
+                    "/account/",
+                )
+            await new.get()
+            return new
+
+        yield arrive

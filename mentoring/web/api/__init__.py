@@ -1,4 +1,4 @@
-"""The JSON API, its OpenAPI description, and the unsubscribe link."""
+"""The JSON API and its OpenAPI description."""
 
 import sys
 
@@ -10,7 +10,6 @@ from mentoring.domain.refusals import Refusal
 from mentoring.web.api.endpoint import answer_error, routes_of
 from mentoring.web.api.endpoints import ENDPOINTS
 from mentoring.web.api.openapi import openapi_route
-from mentoring.web.api.unsubscribe import unsubscribe_route
 from mentoring.wiring import Platform
 from scheduler.database import UNAVAILABLE
 
@@ -21,4 +20,4 @@ def api_routes(platform: Platform) -> list[BaseRoute]:
         exception_handlers=dict.fromkeys((Refusal, HTTPException, *UNAVAILABLE), answer_error),
     )
     # The API limits bodies itself, because the answer of the app's limit is not JSON.
-    return [Mount("/api", api, max_body_size=sys.maxsize), unsubscribe_route(platform)]
+    return [Mount("/api", api, max_body_size=sys.maxsize)]

@@ -1,30 +1,24 @@
 """One-click unsubscribe (RFC 8058). Only a POST acts, because mail scanners open links."""
 
-from functools import cache
-
-from jinja2 import Environment, PackageLoader, Template
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route
 
 from mentoring.domain import schedules, unsubscribe, users
 from mentoring.domain.refusals import NotFound
 from mentoring.domain.transaction import Actor, Transaction
 from mentoring.transactions import read, write
+from mentoring.web.account.look import look
+from mentoring.web.account.visit import outage_page
 from mentoring.wiring import Platform
-
-HEADERS = {
-    "Cache-Control": "no-store",
-    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; frame-ancestors 'none'",
-    "Referrer-Policy": "no-referrer",
-}
+from scheduler.database import UNAVAILABLE
 
 
 def unsubscribe_route(platform: Platform) -> Route:
     settings = platform.context.settings
 
     def page(status: int = 200, **data: object) -> Response:
-        return HTMLResponse(_template().render(base_url=settings.base_url, **data), status, HEADERS)
+        return look().page("unsubscribe.html", status, **{"damaged": False, "schedule": None} | data)
 
     async def serve(request: Request) -> Response:
         try:
@@ -43,6 +37,8 @@ def unsubscribe_route(platform: Platform) -> Route:
         except NotFound:
             # A report that has been deleted since sends nothing either.
             return page(enabled=False)
+        except UNAVAILABLE as error:
+            return outage_page(error)
 
     return Route(unsubscribe.PATH, serve, methods=["GET", "POST"])
 
@@ -52,8 +48,3 @@ async def _switch_off(tx: Transaction, user_id: int, schedule_id: int | None) ->
         await users.update(tx, user_id, users.UserChange(weekly_report=False))
     else:
         await schedules.update(tx, schedule_id, schedules.ScheduleChange(enabled=False))
-
-
-@cache
-def _template() -> Template:
-    return Environment(loader=PackageLoader("mentoring"), autoescape=True).get_template("unsubscribe.html")

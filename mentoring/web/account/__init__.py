@@ -1,0 +1,20 @@
+"""The member page, and the pages that lead into it."""
+
+from starlette.responses import RedirectResponse
+from starlette.routing import BaseRoute, Route
+
+from mentoring.web.account.actions import ACTIONS
+from mentoring.web.account.entrance import DOORS
+from mentoring.web.account.home import show_home
+from mentoring.web.account.unsubscribe import unsubscribe_route
+from mentoring.web.account.visit import HOME, Screen
+from mentoring.wiring import Platform
+
+
+def account_routes(platform: Platform) -> list[BaseRoute]:
+    screens = [Screen("", show_home), *DOORS, *ACTIONS]
+    return [
+        Route("/", RedirectResponse(HOME), methods=["GET"]),
+        *(screen.route(platform) for screen in screens),
+        unsubscribe_route(platform),
+    ]

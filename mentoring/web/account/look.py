@@ -1,0 +1,33 @@
+"""The members' templates, in the dashboard's look."""
+
+import re
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+from mentoring.mail.filters import duration, money
+from scheduler.dashboard.look import Look
+
+TEMPLATES = Path(__file__).parents[2] / "templates" / "account"
+
+_INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
+
+
+@cache
+def look() -> Look:
+    made = Look(TEMPLATES, script=TEMPLATES / "zone.js")
+    made.templates.filters.update(local=local, localized=localized, minutes=duration, money=money)
+    return made
+
+
+def local(instant: datetime, zone: ZoneInfo) -> str:
+    there = instant.astimezone(zone)
+    return f"{there:%a} {there.day} {there:%b %Y, %H:%M}"
+
+
+def localized(message: str, zone: ZoneInfo | None) -> str:
+    """A refusal as a sentence, with its times as the member typed them."""
+    if zone:
+        message = _INSTANT.sub(lambda found: local(datetime.fromisoformat(found[0]), zone), message)
+    return f"{message[:1].upper()}{message[1:]}{'' if message.endswith(('.', '?')) else '.'}"

@@ -1,0 +1,79 @@
+"""Times, money and schedules as members type them, in the form that the domain takes."""
+
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from importlib.resources import files
+from zoneinfo import ZoneInfo
+
+from mentoring.domain.fields import Currency, Input
+from mentoring.domain.refusals import Invalid
+
+PRESETS = {
+    "0 6 * * *": "Every day at 6 AM",
+    "0 8 * * 1-5": "Weekdays at 8 AM",
+    "0 6 * * 1": "Mondays at 6 AM",
+    "0 12 * * 1": "Mondays at noon",
+    "0 17 * * 5": "Fridays at 5 PM",
+    "0 6 1 * *": "The 1st of each month at 6 AM",
+    "*/15 9-16 * * 1-5": "Every 15 minutes in business hours",
+}
+
+
+class _Priced(Input):
+    currency: Currency
+
+
+def instant(text: str, zone: ZoneInfo) -> datetime:
+    """A time on the member's own clock."""
+    try:
+        time = datetime.fromisoformat(" ".join(text.split()))
+    except ValueError:
+        raise Invalid(
+            starts_at=f"{text[:80]!r} is no date and time; write it as in 2026-03-06 15:00"
+        ) from None
+    if time.tzinfo:
+        return time
+    before, after = (zone.utcoffset(time.replace(fold=fold)) for fold in (0, 1))
+    if before != after:
+        raise Invalid(
+            starts_at=f"the clocks change in {zone.key} and skip or repeat {time:%H:%M}; choose another time"
+        )
+    return time.replace(tzinfo=zone)
+
+
+def minor_units(text: str, currency: str) -> int:
+    places = _places(_Priced.parse({"currency": currency}).currency)
+    amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]{1,9})?\s*", text) else None
+    if amount is None or amount != round(amount, places):
+        example = f"90 or {90.5:.{places}f}" if places else "9000"
+        raise Invalid(hourly_rate=f"{text[:80]!r} will not do: write the amount alone, as in {example}")
+    return int(amount.scaleb(places))
+
+
+def major_units(amount: int, currency: str) -> Decimal:
+    return Decimal(amount).scaleb(-_places(currency))
+
+
+def cron(form: Mapping[str, str]) -> str:
+    """A cron that was typed wins over the preset, but one that the page had filled in does not."""
+    line = form.get("cron", "").strip()
+    chosen = line if line and line != form.get("was") else form.get("preset") or line
+    if not chosen:
+        raise Invalid(cron="choose a time from the list, or write a cron such as 30 7 * * MON")
+    return chosen
+
+
+@cache
+def zone_names() -> list[str]:
+    """One for each region's clocks, without the old aliases."""
+    lines = (files("tzdata") / "zoneinfo" / "zone.tab").read_text("utf-8").splitlines()
+    return ["UTC", *sorted(line.split("\t")[2] for line in lines if not line.startswith("#"))]
+
+
+def _places(currency: str) -> int:
+    from babel.numbers import get_currency_precision
+
+    return get_currency_precision(currency)
