@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Any
 
+from scheduler.clock import Cancellable
 from scheduler.containment import Call
 from scheduler.declaration import Job
 from scheduler.errors import Unrecoverable, describe_error, storable
@@ -26,16 +27,26 @@ MAX_METRICS = 65_536
 class Attempt:
     disowned = False
     _final = False
+    _timer: Cancellable | None = None
 
     def __init__(self, runner: "Runner", claim: Claim, job: Job, run: Run[Any], started_at: datetime) -> None:
         self._runner, self.claim, self._job, self.run, self._started_at = runner, claim, job, run, started_at
         self._call = Call()
         self._result: Result | None = None
-        clock = runner.clock
-        self._began = clock.monotonic()
-        self._timer = clock.call_later(job.timeout, self._time_out) if job.timeout else None
-        self.task = clock.spawn(self._execute())
+        self._began = runner.clock.monotonic()
+        self.task = runner.clock.spawn(self._execute())
+
+    def watch(self) -> None:
+        """Call after the task's first step. A job that has ended by then needs no timer."""
+        if self.task.done():
+            self._ended(self.task)
+            return
         self.task.add_done_callback(self._ended)
+        if self._job.timeout and not self.disowned:
+            clock = self._runner.clock
+            self._timer = clock.call_later(
+                self._began + self._job.timeout - clock.monotonic(), self._time_out
+            )
 
     @property
     def stopped(self) -> bool:
@@ -52,6 +63,7 @@ class Attempt:
 
     async def _execute(self) -> None:
         job, run = self._job, self.run
+        self._began = self._runner.clock.monotonic()
         try:
             if verbose := self._runner.verbose or not self.claim.pooled:
                 self._log("run.started")
@@ -132,7 +144,10 @@ def _encode(value: object) -> str:
 
 def _stack(error: BaseException) -> str:
     try:
-        return storable("".join(traceback.format_exception(error)), 20_000)
+        frames = error.__traceback__
+        while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+            frames = frames.tb_next
+        return storable("".join(traceback.format_exception(type(error), error, frames)), 20_000)
     except BaseException:
         return "(the stack cannot be printed)"
 

@@ -7,16 +7,19 @@ from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext
 from datetime import UTC, datetime, timedelta
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from scheduler.errors import UnusableDatabase
 from scheduler.migrations import upgrade
+
+if TYPE_CHECKING:
+    from sqlalchemy.dialects import postgresql
 
 T = TypeVar("T")
 
@@ -33,6 +36,7 @@ def micros(instant: datetime) -> int:
     return (instant - EPOCH) // MICROSECOND
 
 
+@lru_cache(maxsize=256)  # rows that are read together mostly share their instants
 def from_micros(value: int) -> datetime:
     return EPOCH + timedelta(0, 0, value)
 
@@ -54,9 +58,15 @@ Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 """A 64-bit key. SQLite numbers rows by itself only when the type is spelled INTEGER."""
 
 
-def insert(connection: sa.Connection | AsyncConnection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
+def insert(
+    connection: sa.Connection | AsyncConnection, table: sa.Table
+) -> "sqlite.Insert | postgresql.Insert":
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
-    return sqlite.insert(table) if connection.dialect.name == "sqlite" else postgresql.insert(table)
+    if connection.dialect.name == "sqlite":
+        return sqlite.insert(table)
+    from sqlalchemy.dialects import postgresql  # slow to import
+
+    return postgresql.insert(table)
 
 
 def is_outage(error: BaseException) -> bool:
@@ -175,6 +185,9 @@ class Database:
             engine = sa.create_engine(self.url.set(drivername="sqlite"), poolclass=sa.NullPool, **_ENGINE)
             self._configure_sqlite(engine)
             self._thread_connection = engine.connect()
+            # A batch of runs touches more pages than the default 2 MB hold, and would spill to a file.
+            for pragma in ("cache_size = -16000", "temp_store = MEMORY"):
+                self._thread_connection.exec_driver_sql(f"PRAGMA {pragma}").close()
         return self._thread_connection
 
     def _transact_sqlite(self, work: Callable[[sa.Connection], T]) -> T:

@@ -1,64 +1,120 @@
 """Turns due ticks into rows of the ledger and moves their schedules on, in the caller's transaction."""
 
-import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler import ticks
+from scheduler import due, ticks
 from scheduler.cron import Cron
 from scheduler.database import Instant, insert
 from scheduler.declaration import Job
 from scheduler.errors import describe_error
+from scheduler.ledger import Claim
 from scheduler.log import log
-from scheduler.records import Row
 from scheduler.sql import among, once_per_dialect
-from scheduler.tables import FLAGGED, QUEUED, READABLE, runs, schedules
-
-BATCH = 500
+from scheduler.tables import FLAGGED, runs, schedules
 
 s = schedules.c
 _tick = sa.bindparam("due_tick", type_=Instant)
-_now = sa.bindparam("now", type_=Instant)
 
-_STATE = (
-    sa.select(s.key, s.job, s.cron, s.timezone, s.args, s.next_tick, s.paused_at, s.replay_until)
-    .add_columns(s.stretch_status, s.stretch_start, s.pooled)
-    .add_columns(sa.case((QUEUED, runs.c.attempt), else_=sa.cast(runs.c.flag, sa.Integer)).label("holder"))
-    .outerjoin(runs, sa.and_(runs.c.schedule == s.key, FLAGGED))
-    .where(READABLE, s.next_tick <= _now)
-)
-"""`holder` is NULL without a running flag, and over 1 if the flag is that of a waiting retry."""
-
-_DUE = (
-    _STATE.where(sa.or_(runs.c.process.is_(None), among(runs.c.process, "alive")))
-    .where(s.pooled == sa.bindparam("in_pool"), among(s.job, "jobs"))
-    .order_by(s.next_tick)
-    .limit(sa.literal_column(str(BATCH)))
-    .with_for_update(of=schedules, skip_locked=True)
-)
-_ONE = _STATE.where(s.key == sa.bindparam("one"))
-_ADVANCE = schedules.update().where(among(s.key, "keys")).values(computed_at=_now)
+_ADVANCE = schedules.update().where(among(s.key, "keys"))
+_GAVE_WAY = "The retry gave way to the next tick."
 
 
-def queue_due(
-    connection: sa.Connection, now: datetime, jobs: Mapping[str, Job], alive: Sequence[str], *, pooled: bool
-) -> bool:
-    """Handle one batch of a lane's due schedules for these jobs, and say whether more may be due.
+class Dispatch:
+    """Given a process's free slots, so many runs begin as its claims, which saves writing them twice."""
 
-    A tick that meets the flag of a process that is not known to be `alive` stays due.
-    """
-    rows = connection.execute(_DUE, {"now": now, "in_pool": pooled, "jobs": jobs, "alive": alive}).all()
-    _account(connection, rows, now, jobs)
-    return len(rows) == BATCH
+    def __init__(
+        self,
+        connection: sa.Connection,
+        now: datetime,
+        jobs: Mapping[str, Job],
+        process: str = "",
+        slots: int = 0,
+    ) -> None:
+        self._connection, self._now, self._jobs, self._process, self._slots = (
+            connection,
+            now,
+            jobs,
+            process,
+            slots,
+        )
+        self._stretches: list[dict[str, Any]] = []
+        self._to_run: dict[tuple[datetime, str, bool], list[str]] = defaultdict(list)
+        self._to_advance: dict[tuple[datetime, str | None, datetime | None], list[str]] = defaultdict(list)
+
+    def account_for(self, groups: Iterable[due.Group]) -> list[Claim]:
+        connection, claims = self._connection, []
+        for group in groups:
+            self._plan(group)
+        if self._stretches:
+            connection.execute(_extend_stretch(connection), self._stretches)
+        for (tick, job, pooled), keys in self._to_run.items():
+            free = self._slots - len(claims)
+            started = self._write_runs(tick, keys[:free], "running")
+            claims += [Claim(run, job, key, tick, 1, False, pooled, args) for run, key, args in started]
+            if len(started) + len(self._write_runs(tick, keys[free:], "queued")) < len(keys):
+                connection.execute(_skip_unqueued(connection), {"due_tick": tick, "keys": keys})
+        for (next_tick, status, start), keys in self._to_advance.items():
+            values = {"next_tick": next_tick, "stretch_status": status, "stretch_start": start}
+            connection.execute(_ADVANCE, values | {"computed_at": self._now, "keys": keys})
+        return claims
+
+    def _write_runs(self, tick: datetime, keys: list[str], status: str) -> list[Any]:
+        if not keys:
+            return []
+        claim = (self._process, self._now) if status == "running" else (None, None)
+        values = {"due_tick": tick, "keys": keys, "as_status": status, "me": claim[0], "now": claim[1]}
+        return list(self._connection.execute(_queue(self._connection), values).all())
+
+    def _plan(self, group: due.Group) -> None:
+        connection, now, first, key = self._connection, self._now, group.next_tick, group.keys[0]
+        replaying = group.replay_until is not None and first < group.replay_until
+        retry_waits = not group.paused and (group.holder or 0) > 1
+        if (replaying or retry_waits) and group.keys[1:]:
+            return self._plan_singly(group)
+
+        obstacle = "paused" if group.paused else "skipped" if group.holder else None
+        if retry_waits and call_off(connection, key, "skipped", _GAVE_WAY, from_attempt=2):
+            obstacle = None
+        try:
+            due.check_args(group)
+            cron, job = Cron.parse(group.cron, group.timezone), self._jobs.get(group.job)
+            plan = ticks.plan(cron, first, now, obstacle, job.catch_up if job else None)
+        except (ValueError, TypeError, OverflowError, StopIteration) as error:
+            return self._plan_singly(group) if group.keys[1:] else set_aside(connection, key, error)
+        if replaying:
+            plan = ticks.without(plan, cron, _recorded(connection, key, first, now))
+
+        status, start = group.stretch_status, group.stretch_start
+        for stretch in plan.stretches:
+            if (stretch.status, stretch.first) != (status, first):
+                status, start = stretch.status, stretch.first
+            row = {"job": group.job, "pooled": group.pooled, "status": status, "attempt": 0, "tick": start}
+            self._stretches += [row | {"schedule": key, "last_tick": stretch.last} for key in group.keys]
+            _log_stretch(group, stretch)
+        if plan.run:
+            self._to_run[plan.run, group.job, group.pooled] += group.keys
+        if (
+            plan.run
+            or not plan.stretches
+            or (replaying and cron.after(plan.stretches[-1].last) != plan.next_tick)
+        ):
+            status = start = None
+        self._to_advance[plan.next_tick, status, start] += group.keys
+
+    def _plan_singly(self, group: due.Group) -> None:
+        for key in group.keys:
+            for single in due.of_key(self._connection, key, self._now):
+                self._plan(single)
 
 
 def queue_one(connection: sa.Connection, key: str, now: datetime, jobs: Mapping[str, Job]) -> None:
     """Record what is due of a locked schedule, before it is changed."""
-    _account(connection, connection.execute(_ONE, {"now": now, "one": key}).all(), now, jobs)
+    Dispatch(connection, now, jobs).account_for(due.of_key(connection, key, now))
 
 
 def call_off(connection: sa.Connection, key: str, status: str, why: str, *, from_attempt: int = 1) -> bool:
@@ -73,64 +129,10 @@ def set_aside(connection: sa.Connection, key: str, error: Exception) -> None:
     connection.execute(schedules.update().where(s.key == key).values(unreadable=describe_error(error)))
 
 
-def _account(connection: sa.Connection, rows: Sequence[Row], now: datetime, jobs: Mapping[str, Job]) -> None:
-    # Schedules that fall due together mostly share their ticks, so each statement serves a group of them.
-    to_run: dict[datetime, list[str]] = defaultdict(list)
-    to_advance: dict[tuple[datetime, str | None, datetime | None], list[str]] = defaultdict(list)
-    stretches: list[dict[str, Any]] = []
-    plans: dict[tuple[Any, ...], ticks.Plan] = {}
-
-    for key, job, text, zone, args, first, paused_at, replay_until, status, start, pooled, holder in rows:
-        obstacle = "paused" if paused_at else None
-        if holder and not obstacle:
-            gave_way = holder > 1 and call_off(connection, key, "skipped", _GAVE_WAY, from_attempt=2)
-            obstacle = None if gave_way else "skipped"
-        try:
-            if args:
-                dict(json.loads(args))
-            if (due := plans.get(case := (job, text, zone, first, obstacle))) is None:
-                catch_up = jobs[job].catch_up if job in jobs else None
-                due = plans[case] = ticks.plan(Cron.parse(text, zone), first, now, obstacle, catch_up)
-        except (ValueError, TypeError, OverflowError, StopIteration) as error:
-            set_aside(connection, key, error)
-            continue
-        if replay_until and first < replay_until:
-            due = ticks.without(due, Cron.parse(text, zone), _recorded(connection, key, first, now))
-
-        for stretch in due.stretches:
-            if (stretch.status, stretch.first) != (status, first):
-                status, start = stretch.status, stretch.first
-            row = {"schedule": key, "job": job, "pooled": pooled, "status": status, "attempt": 0}
-            stretches.append(row | {"tick": start, "last_tick": stretch.last})
-            _log_stretch(key, job, stretch)
-        if due.run:
-            to_run[due.run].append(key)
-        if due.run or not due.stretches or (replay_until and _is_cut_short(due, text, zone)):
-            status = start = None
-        to_advance[due.next_tick, status, start].append(key)
-
-    if stretches:
-        connection.execute(_extend_stretch(connection), stretches)
-    for tick, keys in to_run.items():
-        values = {"due_tick": tick, "keys": keys}
-        if connection.execute(_queue(connection), values).rowcount < len(keys):
-            connection.execute(_skip_unqueued(connection), values)
-    for (next_tick, status, start), keys in to_advance.items():
-        values = {"next_tick": next_tick, "stretch_status": status, "stretch_start": start}
-        connection.execute(_ADVANCE, values | {"now": now, "keys": keys})
-
-
-_GAVE_WAY = "The retry gave way to the next tick."
-
-
-def _is_cut_short(due: ticks.Plan, text: str, zone: str) -> bool:
-    return Cron.parse(text, zone).after(due.stretches[-1].last) != due.next_tick
-
-
-def _log_stretch(key: str, job: str, stretch: ticks.Stretch) -> None:
-    if stretch.status != "paused":
-        first, last = stretch.first.isoformat(), stretch.last.isoformat()
-        log.warning(f"tick.{stretch.status}", job=job, schedule=key, tick=first, last_tick=last)
+def _log_stretch(group: due.Group, stretch: ticks.Stretch) -> None:
+    first, last = stretch.first.isoformat(), stretch.last.isoformat()
+    for key in group.keys if stretch.status != "paused" else ():
+        log.warning(f"tick.{stretch.status}", job=group.job, schedule=key, tick=first, last_tick=last)
 
 
 def _recorded(
@@ -144,11 +146,13 @@ def _recorded(
 
 @once_per_dialect
 def _queue(connection: sa.Connection) -> sa.Executable:
-    constants = (sa.text("1"), sa.text("'queued'"), sa.true())
-    due = sa.select(s.key, s.job, s.args, s.pooled, _tick, _tick.label("start_at"), *constants)
-    columns = ["schedule", "job", "args", "pooled", "tick", "start_at", "attempt", "status", "flag"]
-    statement = insert(connection, runs).from_select(columns, due.where(among(s.key, "keys")))
-    return statement.on_conflict_do_nothing().execution_options(preserve_rowcount=True)
+    values: dict[str, Any] = {"schedule": s.key, "job": s.job, "args": s.args, "pooled": s.pooled}
+    values |= {"tick": _tick, "start_at": _tick.label("start_at"), "attempt": sa.text("1"), "flag": sa.true()}
+    values["status"] = sa.bindparam("as_status", type_=sa.Text)
+    values |= {"process": sa.bindparam("me", type_=sa.Text), "started_at": sa.bindparam("now", type_=Instant)}
+    rows = sa.select(*values.values()).where(among(s.key, "keys"))
+    statement = insert(connection, runs).from_select(list(values), rows).on_conflict_do_nothing()
+    return statement.returning(runs.c.id, runs.c.schedule, runs.c.args)
 
 
 @once_per_dialect

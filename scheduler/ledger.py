@@ -1,7 +1,9 @@
 """Claims queued runs and records how they end, in the caller's transaction."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -67,26 +69,28 @@ _ANNOUNCE_OLDEST = _OLDEST.values(announced=sa.true())
 _CLAIM_THESE = _take(sa.select(r.id).where(among(r.id, "ids"), r.process.is_(None), r.flag, _KNOWN)).values(
     _RUNNING
 )
-_RECORD = runs.update().where(r.id == sa.bindparam("run"))
+_RECORD = runs.update().where(among(r.id, "ids"))
+_VERDICT = ("status", "duration_ms", "metrics", "error", "stack", "bad_rows")
 
 
-def _soonest(pooled: bool) -> list[sa.ScalarSelect[datetime]]:
+def _lane_outlook(pooled: bool) -> list[sa.ScalarSelect[datetime]]:
     s, lane = schedules.c, sa.true() if pooled else sa.false()
-    tick = sa.select(s.next_tick).where(READABLE, s.pooled == lane, s.next_tick > _now).order_by(s.next_tick)
-    start = sa.select(r.start_at).where(
-        QUEUED, r.announced == sa.false(), r.pooled == lane, r.start_at > _now
+    starts = (
+        sa.select(r.start_at).where(QUEUED, r.announced == sa.false(), r.pooled == lane).order_by(r.start_at)
     )
-    return [
-        query.limit(sa.literal_column("1")).scalar_subquery() for query in (tick, start.order_by(r.start_at))
-    ]
+    tick = sa.select(s.next_tick).where(READABLE, s.pooled == lane, s.next_tick > _now).order_by(s.next_tick)
+    queries = (starts.where(r.start_at <= _now), starts.where(r.start_at > _now), tick)
+    return [query.limit(sa.literal_column("1")).scalar_subquery() for query in queries]
 
 
-_NEXT_DUE = sa.select(*_soonest(True), *_soonest(False))
+_OUTLOOK = sa.select(*_lane_outlook(False), *_lane_outlook(True))
 
 
-def next_due(connection: sa.Connection, now: datetime) -> datetime | None:
-    """The first tick or retry after now."""
-    return min(filter(None, connection.execute(_NEXT_DUE, {"now": now}).one()), default=None)
+def outlook(connection: sa.Connection, now: datetime) -> tuple[list[bool], datetime | None]:
+    """The lanes in which runs could start now, by `pooled`, and the first tick or retry after now."""
+    row = connection.execute(_OUTLOOK, {"now": now}).one()
+    waiting = [pooled for pooled, oldest in ((False, row[0]), (True, row[3])) if oldest]
+    return waiting, min(filter(None, (*row[1:3], *row[4:])), default=None)
 
 
 def claim_oldest(
@@ -125,23 +129,22 @@ def held_by(connection: sa.Connection, process: str) -> list[Claim]:
 
 def record(connection: sa.Connection, process: str, results: Sequence[Result]) -> None:
     """The caller has locked the process's lease, so no verdict of another process can be overwritten."""
-    connection.execute(
-        _RECORD,
-        [
-            {
-                "run": claim.id,
-                "status": status,
-                "flag": stuck or None,
-                "duration_ms": duration_ms,
-                "metrics": metrics,
-                "error": error,
-                "stack": stack,
-                "bad_rows": bad_rows,
-            }
-            for claim, _, status, duration_ms, metrics, error, stack, bad_rows, _, stuck in results
-        ],
+    # Runs that end together mostly end alike, so each statement serves a group of them.
+    alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
+    for result in results:
+        claim = result.claim
+        alike[claim.job, claim.tick, result[1:]].append(claim.id)
+    groups = [(job, tick, Result(results[0].claim, *rest), ids) for (job, tick, rest), ids in alike.items()]
+    verdicts = [
+        {"ids": ids, "flag": result.stuck or None, **{name: getattr(result, name) for name in _VERDICT}}
+        for _, _, result, ids in groups
+    ]
+    connection.execute(_RECORD, verdicts)
+    _tally(
+        connection,
+        process,
+        ((job, tick, result, len(ids)) for job, tick, result, ids in groups if not result.stuck),
     )
-    _tally(connection, process, (result for result in results if not result.stuck))
     if retries := [{"run": result.claim.id, "now": result.retry_at} for result in results if result.retry_at]:
         connection.execute(_retry(connection), retries)
 
@@ -172,27 +175,22 @@ def interrupt(
 
 
 def _claims(rows: Iterable[Row]) -> list[Claim]:
-    return sorted(map(Claim._make, rows), key=lambda claim: (claim.tick, claim.id))
+    return sorted(map(Claim._make, rows), key=attrgetter("tick", "id"))
 
 
-def _tally(connection: sa.Connection, process: str, results: Iterable[Result]) -> None:
-    # Runs that started together mostly share these four, which saves most of the date arithmetic.
-    groups: dict[tuple[str, str, datetime, datetime], list[int]] = {}
-    for claim, started_at, status, duration_ms, *_ in results:
-        groups.setdefault((claim.job, status, claim.tick, started_at), []).append(duration_ms)
-    rows: list[dict[str, Any]] = [
-        {
-            "job": job,
-            "bucket": tick - (tick - EPOCH) % BUCKET,
-            "status": status,
-            "process": process,
-            "runs": len(durations),
-            "duration_ms": sum(durations),
-            "lateness_ms": len(durations) * max((started_at - tick) // MILLISECOND, 0),
-        }
-        for (job, status, tick, started_at), durations in groups.items()
-    ]
-    if rows:
+def _tally(
+    connection: sa.Connection, process: str, groups: Iterable[tuple[str, datetime, Result, int]]
+) -> None:
+    sums: dict[tuple[str, datetime, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    for job, tick, result, count in groups:
+        total = sums[job, tick - (tick - EPOCH) % BUCKET, result.status]
+        total[0] += count
+        total[1] += count * result.duration_ms
+        total[2] += count * max((result.started_at - tick) // MILLISECOND, 0)
+    names = ("job", "bucket", "status", "runs", "duration_ms", "lateness_ms")
+    if rows := [
+        dict(zip(names, (*key, *total), strict=True), process=process) for key, total in sums.items()
+    ]:
         connection.execute(_add_to_tally(connection), rows)
 
 

@@ -75,6 +75,8 @@ class Pump:
                 self._failed = self._survey = self._thorough = True
                 await self._clock.sleep(POLL / 2)
                 continue
+            # Runs that end at once free their slots before the next step counts them.
+            await asyncio.sleep(0)
             if self._closing and not self.runner.attempts and not self.runner.results:
                 self.drained.set()
             if not await self._clock.wait(self._wake, POLL, poll=True):

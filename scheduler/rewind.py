@@ -8,7 +8,8 @@ import sqlalchemy as sa
 
 from scheduler.cron import Cron
 from scheduler.database import Instant
-from scheduler.dispatch import BATCH, set_aside
+from scheduler.dispatch import set_aside
+from scheduler.due import BATCH
 from scheduler.log import log
 from scheduler.records import Row
 from scheduler.tables import FLAGGED, READABLE, runs, schedules
@@ -38,23 +39,24 @@ def rewind_ahead(connection: sa.Connection, now: datetime) -> bool:
 
 
 def rewind(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> None:
-    keys_by_tick = defaultdict(list)
+    keys_by_cron = defaultdict(list)
     for row in rows:
         try:
-            keys_by_tick[Cron.parse(row.cron, row.timezone).after(now)].append(row.key)
+            keys_by_cron[Cron.parse(row.cron, row.timezone)].append(row.key)
         except ValueError as error:
             set_aside(connection, row.key, error)
     furthest = sa.case((s.replay_until > s.next_tick, s.replay_until), else_=s.next_tick)
-    for next_tick, keys in keys_by_tick.items():
-        connection.execute(
-            schedules.update()
-            .where(s.key.in_(keys))
-            .values(next_tick=next_tick, computed_at=now, replay_until=furthest)
-            .values(stretch_status=None, stretch_start=None)
-        )
-
+    paused_at = sa.case((s.paused_at > now, sa.literal(now, Instant)), else_=s.paused_at)
     # Ticks that did not run lie ahead again, and get another chance.
     theirs = runs.c.schedule.in_([row.key for row in rows])
     connection.execute(runs.delete().where(theirs, runs.c.attempt == 0, runs.c.tick > now))
     connection.execute(runs.update().where(theirs, runs.c.last_tick > now).values(last_tick=now))
     connection.execute(runs.update().where(theirs, FLAGGED, runs.c.start_at > now).values(start_at=now))
+
+    for cron, keys in keys_by_cron.items():
+        connection.execute(
+            schedules.update()
+            .where(s.key.in_(keys))
+            .values(next_tick=cron.after(now), computed_at=now, replay_until=furthest, paused_at=paused_at)
+            .values(stretch_status=None, stretch_start=None)
+        )

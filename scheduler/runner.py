@@ -35,6 +35,7 @@ class Runner:
     def start(self, claims: Iterable[Claim], now: datetime, latest_ticks: Mapping[int, datetime]) -> None:
         scheduler = self._scheduler
         jobs, context = scheduler.jobs, scheduler.context
+        started = []
         for claim in claims:
             number, job, key, tick, attempt, manual, pooled, _ = claim
             run = Run(
@@ -49,8 +50,11 @@ class Runner:
                 context,
                 scheduler,
             )
-            self.attempts[number] = Attempt(self, claim, jobs[job], run, now)
+            self.attempts[number] = attempt = Attempt(self, claim, jobs[job], run, now)
+            started.append(attempt)
             self.in_pool += pooled
+        if started:
+            asyncio.get_running_loop().call_soon(_watch, started)
 
     def report(self, attempt: Attempt, result: Result) -> None:
         if not result.stuck:
@@ -64,6 +68,11 @@ class Runner:
         """Cancel every run and leave the verdicts to whoever ends this process's lease."""
         for attempt in self.attempts.values():
             attempt.cancel()
+
+
+def _watch(attempts: Iterable[Attempt]) -> None:
+    for attempt in attempts:
+        attempt.watch()
 
 
 def _debug_is_on() -> bool:

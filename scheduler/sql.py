@@ -36,6 +36,19 @@ def _compile(element: _Among, compiler: SQLCompiler, **options: Any) -> str:
     return f"{column} = ANY({values})"
 
 
+class gathered(FunctionElement[list[Any]]):
+    """A group's values as a list."""
+
+    type = sa.JSON()
+    inherit_cache = True
+
+
+@compiles(gathered)
+def _compile_gathered(element: gathered, compiler: SQLCompiler, **options: Any) -> str:
+    function = "json_group_array" if compiler.dialect.name == "sqlite" else "json_agg"
+    return f"{function}({compiler.process(element.clauses, **options)})"
+
+
 def once_per_dialect(
     build: Callable[[sa.Connection], sa.Executable],
 ) -> Callable[[sa.Connection], sa.Executable]:

@@ -6,10 +6,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler import dispatch, ledger
+from scheduler import due, ledger
 from scheduler.clock import Clock
 from scheduler.cron import Cron
 from scheduler.declaration import Job
+from scheduler.dispatch import Dispatch
 from scheduler.lease import Lease
 from scheduler.ledger import Claim, Result
 from scheduler.rewind import rewind_ahead
@@ -44,6 +45,7 @@ class Step:
     latest_ticks: dict[int, datetime] = field(default_factory=dict)
     next_due: datetime | None = None
     more: bool = False
+    _pool_waits: bool = True
 
     def __call__(self, connection: sa.Connection) -> None:
         self.lease.hold(connection)
@@ -60,33 +62,47 @@ class Step:
             self._survey(connection)
         if self.offered:
             self.claims += ledger.claim_these(connection, me, now, self.jobs, self.offered)
-        if self.slots > 0:
-            most = min(self.slots, MOST_STARTS)
-            claims = ledger.claim_oldest(connection, me, now, self.jobs, most, pooled=True)
+        if self.slots > 0 and self._pool_waits:
+            claims = ledger.claim_oldest(connection, me, now, self.jobs, self._free, pooled=True)
             self.claims += claims
             self.more |= len(claims) == MOST_STARTS < self.slots
         for claim in self.claims:
             if claim.manual:
                 self.latest_ticks[claim.id] = _latest_tick(connection, claim)
 
+    @property
+    def _free(self) -> int:
+        return min(max(self.slots, 0), MOST_STARTS)
+
     def _survey(self, connection: sa.Connection) -> None:
-        now, alive = self.now, self.lease.alive
+        now, me = self.now, self.lease.id
         if self.thorough:
             self.more |= rewind_ahead(connection, now)
             if not self.announce:
                 ledger.take_back_announced(connection)
-        self.more |= dispatch.queue_due(connection, now, self.declared, alive, pooled=False)
-        self.more |= dispatch.queue_due(connection, now, self.jobs, alive, pooled=True)
-        if self.announce:
-            for pooled in (False, True):
+        for pooled, jobs in ((False, self.declared), (True, self.jobs)):
+            if groups := due.in_lane(connection, now, jobs, self.lease.alive, pooled=pooled):
+                self._dispatch(connection, groups, pooled=pooled)
+
+        waiting, self.next_due = ledger.outlook(connection, now)
+        self._pool_waits = True in waiting
+        for pooled in waiting:
+            if self.announce:
                 runs = ledger.announce_oldest(connection, now, self.jobs, MOST_STARTS, pooled=pooled)
                 self.announced += runs
                 self.more |= len(runs) == MOST_STARTS
-        else:
-            self.claims += ledger.claim_oldest(
-                connection, self.lease.id, now, self.jobs, MOST_STARTS, pooled=False
-            )
-        self.next_due = ledger.next_due(connection, now)
+            elif not pooled:
+                self.claims += ledger.claim_oldest(connection, me, now, self.jobs, MOST_STARTS, pooled=False)
+
+    def _dispatch(self, connection: sa.Connection, groups: Sequence[due.Group], *, pooled: bool) -> None:
+        self.more |= sum(len(group.keys) for group in groups) == due.BATCH
+        slots = 0 if self.announce else MOST_STARTS
+        if pooled:
+            # Runs that are already waiting go first.
+            slots = 0 if not self._free or True in ledger.outlook(connection, self.now)[0] else self._free
+        claims = Dispatch(connection, self.now, self.jobs, self.lease.id, slots).account_for(groups)
+        self.claims += claims
+        self.slots -= len(claims) if pooled else 0
 
 
 def _latest_tick(connection: sa.Connection, claim: Claim) -> datetime:

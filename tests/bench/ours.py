@@ -1,0 +1,76 @@
+"""The work in our scheduler, fully synced, with the log at its default level."""
+
+import asyncio
+import time
+from datetime import UTC, datetime, timedelta
+
+from scheduler import Clock, Scheduler, job
+from scheduler.tables import schedules
+from tests.bench.watch import Watch
+
+SIX = datetime(2026, 3, 6, 6, tzinfo=UTC)
+
+
+class ShiftedClock(Clock):
+    """The real clock, set to another time of day."""
+
+    shift = timedelta()
+
+    def now(self):
+        return super().now() + self.shift
+
+    def reach(self, instant, seconds):
+        """Make it `instant` in so many seconds, and return the real time of that."""
+        due = time.time() + seconds
+        self.shift = instant - datetime.fromtimestamp(due, UTC)
+        return due
+
+
+def _scheduler(folder, watch, database_url=None, **options):
+    @job("report")
+    async def report(run):
+        watch.started()
+
+    return Scheduler(database_url or f"sqlite:///{folder}/ours.db", [report], **options)
+
+
+async def burst(folder, count, **options):
+    watch, clock = Watch(count), ShiftedClock()
+    scheduler = _scheduler(folder, watch, clock=clock, **options)
+    clock.reach(SIX, 30)
+    await scheduler.put_schedule("report-0", job="report", cron="0 6 * * *", args={"user": 0})
+    async with scheduler.database.write() as connection:
+        first = (await connection.execute(schedules.select())).one()._asdict()
+        for start in range(1, count, 1000):
+            users = range(start, min(start + 1000, count))
+            rows = [first | {"key": f"report-{user}", "args": f'{{"user": {user}}}'} for user in users]
+            await connection.execute(schedules.insert(), rows)
+    due = clock.reach(SIX, 2)
+    async with scheduler:
+        assert time.time() < due
+        measured = await watch.burst(due)
+    async with _scheduler(folder, watch, options.get("database_url"), enabled=False) as reader:
+        assert len(await reader.history("report", status="succeeded", limit=count + 1)) == count
+    return measured
+
+
+async def ticks(folder, count, **options):
+    watch = Watch(count)
+    async with _scheduler(folder, watch, **options) as scheduler:
+        await scheduler.put_schedule("report", job="report", cron="* * * * * *")
+        return await watch.lateness()
+
+
+async def idle_worker(folder, count, **options):
+    """Seconds from asking a server for a run to its start in a worker that has been idle."""
+    watch, delays = Watch(count), []
+    async with (
+        _scheduler(folder, watch, worker=True, **options),
+        _scheduler(folder, None, **options) as server,
+    ):
+        for done in range(count):
+            await asyncio.sleep(1 + done % 7)
+            asked = time.time()
+            await server.run_now("report", wait=True)
+            delays.append(watch.starts[done] - asked)
+    return {"lateness": delays}
