@@ -31,7 +31,7 @@ class Call:
             return await self._drive(function(argument))
         self._work, self.thread = _in_thread(function, argument)
         value, error = await asyncio.shield(self.thread)
-        if error:
+        if error is not None:
             raise error
         return await self._drive(value) if inspect.isawaitable(value) else value
 
@@ -104,8 +104,13 @@ def contain_child_tasks() -> None:
         loop.set_task_factory(_TaskFactory(loop.get_task_factory()))
 
 
+def contain_this_task() -> None:
+    """From here on, the tasks that this one starts cannot end the loop."""
+    _in_job.set(True)
+
+
 async def _without_exit(work: Coroutine[Any, Any, Any]) -> Any:
     try:
         return await work
     except (SystemExit, KeyboardInterrupt) as error:
-        raise RuntimeError(f"a task of this job raised {type(error).__name__}") from error
+        raise RuntimeError(f"a child task raised {type(error).__name__}") from error

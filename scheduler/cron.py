@@ -24,9 +24,15 @@ class Cron:
     zone: ZoneInfo
 
     @staticmethod
-    @lru_cache(maxsize=4096)
     def parse(expression: str, timezone: str = "UTC") -> "Cron":
         """Raises `InvalidSchedule` for a bad expression, one that never fires, or an unknown zone."""
+        if not isinstance(expression, str):
+            raise invalid(expression, "it must be text, as in '0 6 * * MON'")
+        return Cron._parse(expression, str(timezone))
+
+    @staticmethod
+    @lru_cache(maxsize=4096)
+    def _parse(expression: str, timezone: str) -> "Cron":
         cron = Cron(normalize(expression), find_zone(timezone))
         try:
             next(CronSim(cron.expression, datetime(2000, 1, 1, tzinfo=UTC)))

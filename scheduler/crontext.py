@@ -34,7 +34,7 @@ _ANY_INSTANT = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 def normalize(typed: str) -> str:
-    if not isinstance(typed, str) or len(typed) > MAX_LENGTH:
+    if len(typed) > MAX_LENGTH:
         raise invalid(typed, f"it must be text of at most {MAX_LENGTH} characters")
     text = re.sub(r"\s*([,/-])\s*", r"\1", typed.strip().upper())
     if text.startswith("@") and text not in _MACROS:

@@ -17,6 +17,8 @@ from scheduler.zones import find_zone
 Duration = float | timedelta
 
 LONGEST_RETRY_DELAY = 30 * 86_400
+LONGEST = 100 * 365 * 86_400
+"""Seconds. Any duration up to this can be added to an instant."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,11 +73,19 @@ def job(
         )
     if not isinstance(retries, int) or retries < 0:
         raise InvalidSchedule("retries", f"retries of {name!r} is {retries!r}: use a whole number from 0")
-    if not isinstance(backoff, int | float) or not backoff >= 1:
+    if not isinstance(backoff, int | float) or not 1 <= backoff < math.inf:
         raise InvalidSchedule("backoff", f"backoff of {name!r} is {backoff!r}: use a factor from 1")
     find_zone(timezone)
 
     def declare(function: Callable[[Run[Any]], Any]) -> Job:
+        if isinstance(function, Job):
+            # Discovery would find only the outer one.
+            raise InvalidSchedule(
+                "job",
+                f"{name!r} and {function.name!r} decorate one function: give each a function of its own",
+            )
+        if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
+            raise InvalidSchedule("job", f"the job {name!r} yields, so its body would never run: use return")
         try:
             inspect.signature(function).bind(None)
         except TypeError:
@@ -100,7 +110,9 @@ def job(
 
 def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
     value = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    if not isinstance(value, int | float) or not math.isfinite(value) or value < 0 or not (value or zero):
+    if not isinstance(value, int | float) or not 0 <= value <= LONGEST or not (value or zero):
         least = "from 0" if zero else "above 0"
-        raise InvalidSchedule(field, f"{field} is {duration!r}: use seconds or a timedelta {least}")
+        raise InvalidSchedule(
+            field, f"{field} is {duration!r}: use seconds or a timedelta {least}, up to 100 years"
+        )
     return float(value)

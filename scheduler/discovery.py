@@ -4,6 +4,7 @@ import importlib
 import pkgutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import Path
 from types import ModuleType
 
 from scheduler.builtin import heartbeat, prune_history
@@ -20,9 +21,13 @@ def discover(*modules: str) -> list[Job]:
 
 def _walk(name: str) -> Iterator[ModuleType]:
     yield (module := importlib.import_module(name))
-    for child in pkgutil.iter_modules(getattr(module, "__path__", [])):
-        if child.name != "__main__":
-            yield from _walk(f"{name}.{child.name}")
+    folders = getattr(module, "__path__", [])
+    children = {child.name for child in pkgutil.iter_modules(folders)}
+    # pkgutil passes over a folder without `__init__.py`, which Python imports all the same.
+    inside = (file.relative_to(folder).parts for folder in folders for file in Path(folder).glob("*/**/*.py"))
+    children.update(parts[0] for parts in inside if parts[0].isidentifier())
+    for child in sorted(children - {"__main__"}):
+        yield from _walk(f"{name}.{child}")
 
 
 def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:

@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Sequence
 
 from scheduler.clock import Clock
+from scheduler.containment import contain_this_task
 from scheduler.errors import describe_error
 from scheduler.log import log
 from scheduler.shift import Service, Shift
@@ -43,13 +44,18 @@ class Duty:
             task.cancel()
 
     async def _keep_alive(self, service: Service, name: str, shift: Shift) -> None:
+        contain_this_task()
         while not shift.ending:
             try:
                 await service(shift)
             except BaseException as error:
                 task = asyncio.current_task()
-                if self._cancelled or isinstance(error, GeneratorExit) or (task and task.cancelling()):
+                cancelled = isinstance(error, asyncio.CancelledError) and task and task.cancelling()
+                if self._cancelled or cancelled or isinstance(error, GeneratorExit):
                     return
+                # Before Python 3.13, a `TaskGroup` whose child fails leaves its task marked as cancelled.
+                while task and task.cancelling():
+                    task.uncancel()
                 log.error("service.failed", service=name, error=describe_error(error), exc_info=error)
             await shift.rest(RESTART_DELAY)
 

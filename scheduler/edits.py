@@ -7,6 +7,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.checks import declared_names
 from scheduler.cron import SECOND, Cron
 from scheduler.database import MICROSECOND, insert
 from scheduler.declaration import Job
@@ -22,8 +23,9 @@ MAX_ARGS = 65_536
 
 s = schedules.c
 
-_LOCK = schedules.select().where(s.key == sa.bindparam("one")).with_for_update()
 _CHANGE = schedules.update().where(s.key == sa.bindparam("one")).returning(schedules)
+# SQLite has no FOR UPDATE, and a transaction on the host's own engine holds no lock until it writes.
+_LOCK = _CHANGE.values(cron=s.cron)
 _LAST_RECORDED = (
     sa.select(sa.func.coalesce(runs.c.last_tick, runs.c.tick))
     .where(runs.c.schedule == sa.bindparam("one"), ~runs.c.manual)
@@ -42,7 +44,7 @@ class Edits:
         # Processes that boot together lock the rows in one order.
         for name, job in sorted(self._jobs.items()):
             if job.cron:
-                self._put(name, name, job.cron, None, None, pooled=False)
+                self._put(name, self._lock(name), name, job.cron, None, None, pooled=False)
 
     def put(
         self, key: str, job: str, cron: Cron, args: Mapping[str, Any] | None, paused: bool | None
@@ -53,16 +55,18 @@ class Edits:
             )
         if job not in self._jobs:
             raise UnknownName("job", job, self._jobs)
-        self._refuse_declared(key, "choose another key")
-        return Schedule.from_row(self._put(key, job, cron, _encode(args), paused, pooled=True))
+        if paused not in (None, True, False):
+            raise InvalidSchedule("paused", f"paused is {str(paused)[:80]!r}: use True or False")
+        encoded = _encode(args)
+        row = self._lock_stored(key, "choose another key")
+        return Schedule.from_row(self._put(key, row, job, cron, encoded, paused, pooled=True))
 
     def delete(self, key: str) -> bool:
-        self._refuse_declared(key, "pause it, or remove it from the code")
-        if (row := self._lock(key)) is None:
+        if (row := self._lock_stored(key, "pause it, or remove it from the code")) is None:
             return False
         self._settled(row)
-        call_off(self._connection, key, "skipped", "The schedule was deleted.")
-        self._connection.execute(schedules.delete().where(s.key == key))
+        call_off(self._connection, row.key, "skipped", "The schedule was deleted.")
+        self._connection.execute(schedules.delete().where(s.key == row.key))
         return True
 
     def set_paused(self, key: str, paused: bool) -> Schedule:
@@ -71,6 +75,9 @@ class Edits:
     def queue_manual(self, key: str) -> RunRecord:
         row = self._lock(key) if key in self._jobs and not self._jobs[key].cron else self._existing(key)
         job, args, pooled = (row.job, row.args, row.pooled) if row else (key, None, True)
+        if job not in self._jobs:
+            # If no other process knew it either, the run would hold the flag for ever.
+            raise UnknownName("job", job, self._jobs)
         call_off(self._connection, key, "skipped", "The retry gave way to a manual run.", from_attempt=2)
 
         # Ticks fall on whole seconds and this never does, so it cannot take a tick's place in the ledger.
@@ -101,19 +108,23 @@ class Edits:
             "(if its process has died, a running server clears it once the lease is over)"
         )
 
-    def _refuse_declared(self, key: str, fix: str) -> None:
-        if key in self._jobs and self._jobs[key].cron:
+    def _lock_stored(self, key: str, fix: str) -> Row | None:
+        """Refuses what this code declares and, for a rolling deploy's sake, what a live server does."""
+        row = self._lock(key)
+        here = key in self._jobs and self._jobs[key].cron
+        if here or (row and not row.pooled and key in declared_names(self._connection, self._jobs)):
             raise InvalidSchedule("key", f"{key!r} is the schedule of a declared job: {fix}")
+        return row
 
     def _existing(self, key: str) -> Row:
         if row := self._lock(key):
             return row
         if key in self._jobs and (cron := self._jobs[key].cron):
-            return self._put(key, key, cron, None, None, pooled=False)
+            return self._put(key, None, key, cron, None, None, pooled=False)
         raise UnknownName("job", key, (name for name, job in self._jobs.items() if job.cron))
 
     def _lock(self, key: str) -> Row | None:
-        return self._connection.execute(_LOCK, {"one": storable(key, MAX_KEY)}).first()
+        return self._connection.execute(_LOCK, {"one": storable(str(key), MAX_KEY)}).first()
 
     def _settled(self, row: Row) -> Row:
         """Bring a locked schedule's ledger up to now."""
@@ -126,7 +137,15 @@ class Edits:
         return self._connection.execute(_LOCK, {"one": row.key}).one()
 
     def _put(
-        self, key: str, job: str, cron: Cron, args: str | None, paused: bool | None, *, pooled: bool
+        self,
+        key: str,
+        row: Row | None,
+        job: str,
+        cron: Cron,
+        args: str | None,
+        paused: bool | None,
+        *,
+        pooled: bool,
     ) -> Row:
         wanted = {
             "job": job,
@@ -135,9 +154,10 @@ class Edits:
             "args": args,
             "pooled": pooled,
         }
-        while (row := self._lock(key)) is None:
+        while row is None:
             if created := self._create(key, cron, wanted, bool(paused)):
                 return created
+            row = self._lock(key)
         if row.pooled and not pooled:
             raise InvalidSchedule("name", f"a stored schedule has the key {key!r}: give the job another name")
         return self._change(row, wanted, paused)
@@ -161,15 +181,23 @@ class Edits:
         if changes.get("paused_at"):
             call_off(self._connection, row.key, "paused", "The schedule was paused.")
         if wanted and (row.unreadable or "cron" in changes or "timezone" in changes):
-            start = max(self._now, row.computed_at)
-            next_tick = Cron.parse(wanted["cron"], wanted["timezone"]).after(start)
+            cron, start = Cron.parse(wanted["cron"], wanted["timezone"]), max(self._now, row.computed_at)
+            if row.unreadable and row.next_tick <= self._now:
+                self._record_unread(row, max(row.next_tick, cron.latest(self._now)))
             changes |= {
-                "next_tick": next_tick,
+                "next_tick": cron.after(start),
                 "computed_at": start,
                 "unreadable": None,
                 "stretch_status": None,
             }
         return self._connection.execute(_CHANGE, changes | {"one": row.key}).one()
+
+    def _record_unread(self, row: Row, last_tick: datetime) -> None:
+        stretch = insert(self._connection, runs).values(
+            schedule=row.key, job=row.job, pooled=row.pooled, tick=row.next_tick, last_tick=last_tick
+        )
+        why = {"attempt": 0, "status": "paused" if row.paused_at else "missed", "error": row.unreadable}
+        self._connection.execute(stretch.on_conflict_do_nothing(), why)
 
 
 @once_per_dialect

@@ -20,7 +20,7 @@ class UnknownName(SchedulerError, LookupError, ValueError):
     """No job or schedule goes by this name."""
 
     def __init__(self, kind: str, name: str, known: Iterable[str] = ()) -> None:
-        known = sorted(known)
+        name, known = str(name), sorted(known)
         advice = did_you_mean(name, known) or (f"; choose from {', '.join(known[:20])}" if known else "")
         super().__init__(f"unknown {kind} {name[:80]!r}{advice}")
 

@@ -1,13 +1,15 @@
 """Reading schedules and the ledger."""
 
+import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
 from scheduler.declaration import Job
-from scheduler.errors import UnknownName, storable
+from scheduler.errors import InvalidSchedule, UnknownName, storable
 from scheduler.records import DeclaredJob, RunRecord, Schedule
+from scheduler.sql import among
 from scheduler.tables import FLAGGED, NOTABLE, STATUSES, runs, schedules
 
 SKEW = timedelta(seconds=90)
@@ -24,7 +26,7 @@ def list_runs(
     limit: int,
     before: int | None,
 ) -> list[RunRecord]:
-    page = sa.select(r.id).order_by(r.id.desc()).limit(limit)
+    page = sa.select(r.id).order_by(r.id.desc()).limit(_whole("limit", limit))
     if status is not None and status not in STATUSES:
         raise UnknownName("status", status, STATUSES)
     if status:
@@ -40,7 +42,7 @@ def list_runs(
     if schedule:
         page = page.where(r.schedule == storable(schedule, 200))
     if before is not None:
-        page = page.where(r.id < before)
+        page = page.where(r.id < _whole("before", before))
     rows = connection.execute(runs.select().where(r.id.in_(page)).order_by(r.id.desc()))
     return [RunRecord.from_row(row) for row in rows]
 
@@ -62,18 +64,17 @@ def list_schedules(
     keys: Iterable[str] | None,
     search: str | None,
     after: str | None,
-    limit: int | None,
+    limit: int,
 ) -> list[Schedule]:
     query = schedules.select().order_by(s.key)
     if keys is None:
         # `pooled` is compared so that SQLite stays on the primary key, which is in the order wanted.
-        query = query.where(sa.cast(s.pooled, sa.Integer) == 1).limit(limit)
+        query = query.where(sa.cast(s.pooled, sa.Integer) == 1).limit(_whole("limit", limit))
     else:
-        query = query.where(s.key.in_([storable(key, 200) for key in keys]))
+        query = query.where(among(s.key, "keys")).params(keys=[storable(key, 200) for key in keys])
     if text := storable((search or "").strip(), 200):
-        query = query.where(
-            sa.or_(*(s[name].icontains(text, autoescape=True) for name in ("key", "job", "args")))
-        )
+        spellings = ((s.key, text), (s.job, text), (s.args, text), (s.args, json.dumps(text)[1:-1]))
+        query = query.where(sa.or_(*(column.icontains(part, autoescape=True) for column, part in spellings)))
     if after is not None:
         query = query.where(s.key > storable(after, 200))
     return [Schedule.from_row(row) for row in connection.execute(query)]
@@ -81,13 +82,22 @@ def list_schedules(
 
 def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[DeclaredJob]:
     """The row says what a server has declared. Without one, the code says what it would."""
-    rows = {row.key: row for row in list_schedules(connection, jobs, None, None, None)}
+    rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs))}
     found = []
     for name, job in jobs.items():
         if job.cron:
             success = last_run(connection, name, now, ["succeeded"])
-            state = (job.cron.expression, job.cron.timezone, False, job.cron.after(now))
-            if row := rows.get(name):
-                state = (row.cron, row.timezone, row.paused, row.next_tick)  # type: ignore[assignment]
+            row, cron = rows.get(name), job.cron
+            state = (
+                (row.cron, row.timezone, row.paused, row.next_tick)
+                if row
+                else (cron.expression, cron.timezone, False, cron.after(now))
+            )
             found.append(DeclaredJob(name, *state, success.finished_at if success else None))
     return found
+
+
+def _whole(field: str, number: int) -> sa.ColumnElement[int]:
+    if not isinstance(number, int) or number < 0:
+        raise InvalidSchedule(field, f"{field} is {str(number)[:80]!r}: use a whole number from 0")
+    return sa.literal(min(number, 2**63 - 1), sa.BigInteger)

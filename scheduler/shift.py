@@ -16,18 +16,22 @@ class Shift:
     def __init__(self, clock: Clock) -> None:
         self.ending = False
         self._clock = clock
-        self._rest = asyncio.Event()
+        self._rests: list[asyncio.Event] = []
 
     async def rest(self, seconds: float, *, until: asyncio.Event | None = None, poll: bool = False) -> None:
         """Wait until the time is up, `until` is set or the shift is ending. Clears `until` afterwards."""
         if not self.ending:
-            self._rest = until or asyncio.Event()
-            await self._clock.wait(self._rest, seconds, poll=poll)
-            self._rest.clear()
+            self._rests.append(event := until or asyncio.Event())
+            try:
+                await self._clock.wait(event, seconds, poll=poll)
+            finally:
+                self._rests.remove(event)
+            event.clear()
 
     def end(self) -> None:
         self.ending = True
-        self._rest.set()
+        for event in self._rests:
+            event.set()
 
 
 Service = Callable[[Shift], Awaitable[None]]
