@@ -29,7 +29,8 @@ class _Priced(Input):
 def instant(text: str, zone: ZoneInfo) -> datetime:
     """A time on the member's own clock."""
     try:
-        time = datetime.fromisoformat(" ".join(text.split()))
+        day, clock = text.upper().replace("T", " ").split(maxsplit=1)
+        time = datetime.fromisoformat(f"{day}T{clock.strip()}")
     except ValueError:
         raise Invalid(
             starts_at=f"{text[:80]!r} is no date and time; write it as in 2026-03-06 15:00"
