@@ -1,0 +1,43 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+# The tests start hundreds of processes, and each would compile the code again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: run test lint bench pin
+
+run: .venv/.product
+	$(BIN)/mentoring demo $(ARGS)
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --stages sqlite,postgres,bullmq $(ARGS)
+
+lint: .venv/.tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/.tools .venv-dbos/.dbos
+	$(BIN)/python -m tests.bench $(ARGS)
+
+pin: .venv/.tools
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --upgrade \
+		--no-header --no-annotate --quiet --output-file constraints.txt
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.product: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/.tools: pyproject.toml constraints.txt | $(BIN)/python
+	$(INSTALL) --editable '.[dev,postgres,bullmq,sentry]'
+	touch $@ .venv/.product
+
+# DBOS and BullMQ need different versions of croniter.
+.venv-dbos/.dbos:
+	$(PYTHON) -m venv .venv-dbos
+	.venv-dbos/bin/python -m pip install --quiet dbos==3.9.0
+	touch $@
