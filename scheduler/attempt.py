@@ -123,12 +123,8 @@ class Attempt:
         if claim.pooled:
             details["schedule"] = claim.schedule
             level = "debug" if level == "info" else level
-        # A broken log handler must not cost the verdict.
-        with suppress(BaseException):
-            tick = claim.tick.isoformat()
-            getattr(log, level)(
-                event, job=claim.job, tick=tick, run=claim.id, attempt=claim.attempt, **details
-            )
+        tick = claim.tick.isoformat()
+        getattr(log, level)(event, job=claim.job, tick=tick, run=claim.id, attempt=claim.attempt, **details)
 
 
 def _encode(value: object) -> str:

@@ -43,7 +43,7 @@ class Process:
         self._clock, self._database = scheduler.clock, scheduler.database
         self._deadline: float | None = None
         self._loops: list[asyncio.Task[None]] = []
-        self.stuck = False
+        self._stopped = self.stuck = False
 
     async def start(self) -> None:
         contain_child_tasks()
@@ -56,11 +56,13 @@ class Process:
         return self.pump.offers.take(run_id, pooled)
 
     async def see_through(self, run: RunRecord) -> RunRecord:
-        """Wait for the verdict on a queued run, whichever process gets to it."""
+        """Wait for the verdict on a queued run, whichever process gets to it, or until this one stops."""
         if self._role == "command" and run.job in self._scheduler.jobs:
             self.take(run.id, False)
         while run.status in ("queued", "running"):
             await self._clock.wait_out(self.pump.recorded, POLL / 4)
+            if self._stopped:
+                break
             self.pump.recorded.clear()
             async with self._database.read() as connection:
                 found = await connection.run_sync(find_run, run.id)
@@ -99,6 +101,7 @@ class Process:
 
     async def halt(self) -> None:
         """Stop everything and write nothing, as a kill would."""
+        self._stopped = True
         self._deadline = self._deadline or self._clock.monotonic()
         for loop in self._loops:
             loop.cancel()

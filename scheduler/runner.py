@@ -1,16 +1,13 @@
 """The runs in flight in this process, and the results that wait to be written."""
 
 import asyncio
-import logging
 from collections.abc import Callable, Iterable, Mapping
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
-import structlog
-
 from scheduler.attempt import Attempt
 from scheduler.ledger import Claim, Result
-from scheduler.log import log
+from scheduler.log import debug_is_on
 from scheduler.run import Run
 
 if TYPE_CHECKING:
@@ -29,7 +26,7 @@ class Runner:
         self.attempts: dict[int, Attempt] = {}
         self.results: list[Result] = []
         self.in_pool = 0
-        self.verbose = _debug_is_on()
+        self.verbose = debug_is_on()
         """Whether stored schedules log their starts and successes, which would outweigh a short job."""
 
     def start(self, claims: Iterable[Claim], now: datetime, latest_ticks: Mapping[int, datetime]) -> None:
@@ -73,9 +70,3 @@ class Runner:
 def _watch(attempts: Iterable[Attempt]) -> None:
     for attempt in attempts:
         attempt.watch()
-
-
-def _debug_is_on() -> bool:
-    logger = log.bind()
-    enabled = getattr(logger, "is_enabled_for", None) or getattr(logger, "isEnabledFor", None)
-    return structlog.is_configured() and (enabled is None or bool(enabled(logging.DEBUG)))

@@ -15,6 +15,7 @@ from mentoring.mail import Outbox, queue
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
 from scheduler import ledger
+from scheduler.dispatch import Dispatch
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -57,6 +58,10 @@ def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
 
 
 def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
+    write = Dispatch._write_runs
+    monkeypatch.setattr(
+        Dispatch, "_write_runs", lambda self, tick, keys, _: write(self, tick, keys, "queued")
+    )
     monkeypatch.setattr(ledger, "_CLAIM_OLDEST", ledger._OLDEST.values(started_at=ledger._now))
 
     code, output = simulate(deploy=56)
