@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 
 def measure(name, *, python=sys.executable, env=None, **options):
@@ -18,6 +19,12 @@ def measure(name, *, python=sys.executable, env=None, **options):
         ended = subprocess.run(command, env=os.environ | (env or {}), capture_output=True, text=True)
         assert ended.returncode == 0, ended.stdout[-2000:] + ended.stderr[-4000:]
         return json.loads(Path(folder, "result").read_text())
+
+
+def medians(rounds, *contenders):
+    """Each is a name and its options. They take turns, so that a slow minute of the machine meets all."""
+    results = [[measure(name, **options) for name, options in contenders] for _ in range(rounds)]
+    return [{key: median(run[key] for run in runs) for key in runs[0]} for runs in zip(*results, strict=True)]
 
 
 async def _main(name, folder, options):
