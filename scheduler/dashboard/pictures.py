@@ -78,8 +78,7 @@ def week(connection: sa.Connection, job: str, now: datetime) -> list[Chart]:
         bars = {hour[0]: hour[column] / hour[1] for hour in hours}
         average = sum(hour[column] for hour in hours) / sum(hour[1] for hour in hours)
         peak = max(bars, key=bars.__getitem__)
-        words = (
-            f"{duration(average)} on average, at most {duration(bars[peak])} ({start + peak * HOUR:%a %H:00})"
-        )
+        worst = f"{duration(bars[peak])} in the worst hour ({start + peak * HOUR:%a %H:00})"
+        words = f"{duration(average)} on average, {worst}"
         charts.append(Chart(title, words, max(bars[peak], 1), bars, axis))
     return charts

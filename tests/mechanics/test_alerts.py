@@ -1,0 +1,220 @@
+"""Alerts in virtual time, to a real webhook and a real receiver of Sentry's protocol."""
+
+import asyncio
+import gzip
+import json
+import threading
+
+import pytest
+from structlog.testing import capture_logs
+
+from scheduler import Problem, Scheduler, alerts, episodes
+from scheduler.channels import Sentry, Webhook
+from scheduler.testing import crash
+from tests.support.dashboard import Shop
+from tests.support.server import eventually
+from tests.support.watchdog import Site
+
+
+class Watched:
+    """Schedulers whose one check reports the keys in `standing`."""
+
+    def __init__(self, database, clock, hook):
+        self.database, self.clock, self.hook = database, clock, hook
+        self.standing, self.broken, self.schedulers = [], False, []
+
+    async def check(self, now):
+        if self.broken:
+            raise RuntimeError("the check is broken")
+        return [Problem(key, f"{key} is wrong.", "Mend it.", key == "fire") for key in self.standing]
+
+    async def start(self, *others):
+        channels = [*others, Webhook(self.hook.url)]
+        scheduler = Scheduler(self.database, clock=self.clock, checks=[self.check], alert_channels=channels)
+        self.schedulers.append(scheduler)
+        await scheduler.start()
+        return scheduler
+
+    async def during(self, minutes, *keys):
+        self.standing = keys
+        for _ in range(minutes):
+            await self.clock.advance(60)
+
+    @property
+    def bodies(self):
+        return [json.loads(request.body) for request in self.hook.requests]
+
+    @property
+    def told(self):
+        return [[("-" if a["ended"] else "+") + a["key"] for a in body["alerts"]] for body in self.bodies]
+
+
+@pytest.fixture
+def hook():
+    with Site((204, b"")) as site:
+        yield site
+
+
+@pytest.fixture
+async def watched(database, clock, hook):
+    yield (watched := Watched(database, clock, hook))
+    for scheduler in watched.schedulers:
+        await scheduler.stop()
+
+
+async def test_a_problem_is_told_once_when_it_starts_and_once_when_it_ends(watched):
+    await watched.start()
+    with capture_logs() as log:
+        await watched.during(2)
+        await watched.during(5, "disk")
+        await watched.during(3, "disk", "fire")
+        await watched.during(3)
+    assert watched.told == [["+disk"], ["+fire"], ["-disk", "-fire"]]
+    assert [(entry["event"], entry["key"]) for entry in log if entry["event"].startswith("alert.")] == [
+        (f"alert.{event}", key) for event in ("started", "ended") for key in ("disk", "fire")
+    ]
+    body = watched.bodies[1]
+    assert (
+        body["text"] == body["content"] and "CRITICAL: fire is wrong.\n  What to do: Mend it." in body["text"]
+    )
+
+
+async def test_a_restart_and_a_change_of_duty_neither_repeat_nor_lose_an_alert(watched):
+    first = await watched.start()
+    await watched.during(1, "disk")
+    await first.stop()
+    second = await watched.start()
+    await watched.during(1, "disk")
+    await watched.start()
+    await watched.during(2, "disk")
+    await crash(second)
+    await watched.during(3)
+    assert watched.told == [["+disk"], ["-disk"]]
+
+
+async def test_what_a_webhook_refused_is_offered_ever_more_rarely_and_survives_a_crash(watched, hook):
+    hook.answer = (500, b"")
+    first = await watched.start()
+    with capture_logs() as log:
+        await watched.during(10, "disk")
+    assert len(hook.requests) == 4
+    assert "the webhook answered 500" in str(log) and hook.url not in str(log)
+    await crash(first)
+    hook.answer, hook.requests = (204, b""), []
+    await watched.start()
+    await watched.during(4, "disk")
+    assert watched.told == [["+disk"]]
+
+
+async def test_a_flapping_problem_stands_until_it_has_stayed_away(watched):
+    await watched.start()
+    for _ in range(12):
+        await watched.during(1, "disk")
+        await watched.during(2)
+    assert watched.told == [["+disk"], ["-disk"], ["+disk"]]
+    await watched.during(4)
+    assert watched.told[3:] == [["-disk"]]
+
+
+async def test_many_problems_make_one_message_that_discord_takes_with_the_critical_first(watched):
+    await watched.start()
+    await watched.during(2, *(f"disk-{number}-{'😀' * 20}" for number in range(200)), "fire")
+    (body,) = watched.bodies
+    assert body["content"].startswith("201 problems started: Scheduler\n```\nCRITICAL: fire")
+    assert "more: see the dashboard" in body["content"] and len(body["content"].encode("utf-16")) < 2 * 2000
+
+
+async def test_a_trickle_of_problems_makes_one_message_a_minute(watched, clock):
+    await watched.start()
+    for count in range(1, 9):
+        watched.standing = [str(number) for number in range(count)]
+        await clock.advance(15)
+    assert watched.told == [["+0"], ["+1", "+2", "+3"], ["+4", "+5", "+6", "+7"]]
+
+
+async def test_a_problems_text_calls_nobody_and_stays_in_its_block(watched):
+    await watched.start()
+    await watched.during(1, "``` @everyone @here <!channel> <@U1> \0 \ud800")
+    (body,) = watched.bodies
+    assert body["allowed_mentions"] == {"parse": []} and body["content"].count("```") == 2
+    assert not [call for call in ("@everyone", "@here", "<!channel>", "<@U1>") if call in body["text"]]
+
+
+async def test_a_broken_check_does_not_end_the_problems_that_it_hides(watched):
+    await watched.start()
+    await watched.during(2, "disk")
+    watched.broken = True
+    await watched.during(2, "disk")
+    watched.broken = False
+    await watched.during(2, "disk")
+    assert watched.told == [["+disk"], ["+check-failed:check"], ["-check-failed:check"]]
+
+
+async def test_a_lost_database_is_told_while_it_is_lost_and_recorded_afterwards(watched, database, clock):
+    async def rename(suffix, to):
+        async with database.write() as connection:
+            for table in ("scheduler_identity", "scheduler_alerts"):
+                await connection.exec_driver_sql(f"ALTER TABLE {table}{suffix} RENAME TO {table}{to}")
+
+    scheduler = await watched.start()
+    await watched.during(2, "disk")
+    await rename("", "_away")
+    await watched.during(3, "disk")
+    assert watched.told == [["+disk"], ["+database"]]
+    await rename("_away", "")
+    await watched.during(1, "disk")
+    await scheduler.stop()
+    await watched.start()
+    await watched.during(2, "disk")
+    assert watched.told[2:] == [["-database"]]
+    async with database.read() as connection:
+        kept = await connection.run_sync(episodes.load, clock.now() - episodes.KEPT)
+    assert [(each.key, bool(each.ended_at)) for each in kept] == [("disk", False), ("database", True)]
+
+
+async def test_a_channel_that_hangs_holds_up_neither_another_channel_nor_a_job(watched, monkeypatch):
+    await Webhook(watched.hook.url).send([])
+    watched.hook.requests.clear()
+    monkeypatch.setattr(alerts, "PATIENCE", 2)
+    with Site((204, b"")) as hanging, capture_logs() as log:
+        hanging.gate = threading.Event()
+        scheduler = await watched.start(Webhook(hanging.url))
+        watched.standing = ["disk"]
+        advancing = asyncio.create_task(watched.clock.advance(0))
+        await asyncio.to_thread(eventually, lambda: watched.told and hanging.requests)
+        await advancing
+        hanging.gate.set()
+    assert watched.told == [["+disk"]]
+    assert [(e["channel"], e["error"]) for e in log if e["event"] == "alert.not_delivered"] == [
+        ("Webhook", "TimeoutError")
+    ]
+    assert (await scheduler.run_now("heartbeat", wait=True)).status == "succeeded"
+
+
+async def test_sentry_gets_alerts_and_a_jobs_exception_without_its_variables(database, clock, hook):
+    def events():
+        bodies = [gzip.decompress(request.body) for request in hook.requests]
+        return [json.loads(body.splitlines()[2]) for body in bodies]
+
+    hook.answer = (200, b"{}")
+    shop = Shop(database, clock, alert_channels=[Sentry(f"http://key@127.0.0.1:{hook.server_port}/7")])
+    async with shop.scheduler:
+        shop.error = "no room"
+        await clock.advance(minutes=11)
+        shop.error = None
+        await clock.advance(minutes=60)
+    await asyncio.to_thread(eventually, lambda: len(hook.requests) >= 3)
+    failure, started, ended = events()
+    assert {request.path for request in hook.requests} == {"/api/7/envelope/"}
+    (exception,) = failure["exception"]["values"]
+    assert (exception["type"], exception["value"], failure["tags"]["job"]) == (
+        "ValueError",
+        "no room",
+        "tidy",
+    )
+    assert exception["stacktrace"]["frames"][-1]["function"] == "tidy"
+    assert not any(frame.get("vars") for frame in exception["stacktrace"]["frames"])
+    assert [(event["level"], event["tags"]["problem"]) for event in (started, ended)] == [
+        ("error", "job-failed:tidy"),
+        ("info", "job-failed:tidy"),
+    ]
