@@ -42,12 +42,19 @@ def _proxy(address: str) -> str:
     return address if address == "*" else str(ipaddress.ip_network(address, strict=False))
 
 
+def _whole(value: Any) -> Any:
+    """pydantic would read 1.000, a thousand in much of the world, as 1."""
+    return int(value) if isinstance(value, str) else value
+
+
 def _listed(value: Any) -> Any:
     return value.replace(",", " ").split() if isinstance(value, str) else value
 
 
 Folder = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
-Count = Annotated[int, Field(ge=1, le=36_500, description="a whole number from 1 to 36500")]
+Count = Annotated[
+    int, BeforeValidator(_whole), Field(ge=1, le=36_500, description="a whole number from 1 to 36500")
+]
 Seconds = Annotated[float, Field(ge=0, le=86_400, description="a number of seconds from 0 to 86400")]
 Secret = Annotated[
     str,
@@ -115,7 +122,9 @@ class Settings(BaseModel):
         "open", description="open, mentees or closed"
     )
     max_schedules: Count = 20
-    min_schedule_interval: int = Field(300, ge=0, le=86_400, description="whole seconds from 0 to 86400")
+    min_schedule_interval: Annotated[int, BeforeValidator(_whole)] = Field(
+        300, ge=0, le=86_400, description="whole seconds from 0 to 86400"
+    )
     max_cron_fields: int = Field(5, ge=5, le=6, description="5, or 6 to allow seconds")
 
     alert_url: Annotated[str, _url("http", "https")] | None = Field(

@@ -80,6 +80,7 @@ def test_bad_input_is_one_message_and_exit_2(site, arguments, settings, advice):
     assert result.stdout == ""
 
 
+@pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data")
 def test_check_tries_the_login_sends_a_mail_and_warns_of_a_clash(site, open_mailbox):
     mailbox = open_mailbox(login=("me", "right"))
     url = f"smtp://me:{{}}@127.0.0.1:{mailbox.port}".format

@@ -35,6 +35,8 @@ def refusal(**variables):
     [
         ("CONCURRENCY", "0", "a whole number from 1"),
         ("HISTORY_DAYS", "30d", "a whole number from 1"),
+        ("HISTORY_DAYS", "1.000", "a whole number from 1"),
+        ("MIN_SCHEDULE_INTERVAL", "3.000", "whole seconds"),
         ("MAIL_INTERVAL", "0,2", "a number of seconds"),
         ("SHUTDOWN_TIMEOUT", "nan", "a number of seconds"),
         ("LEASE", "0", "above 0"),
