@@ -15,6 +15,8 @@ from scheduler.tables import FLAGGED, NOTABLE, STATUSES, runs, schedules
 SKEW = timedelta(seconds=90)
 """How far ahead another replica's clock may be before what it writes counts as dated in the future."""
 
+DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
+
 r, s = runs.c, schedules.c
 
 
@@ -59,6 +61,13 @@ def last_run(connection: sa.Connection, job: str, now: datetime, statuses: Itera
     return RunRecord.from_row(row) if row else None
 
 
+def _last_success(connection: sa.Connection, job: str, now: datetime) -> datetime | None:
+    """From an index of its own, because a job that keeps failing buries it under a month of runs."""
+    succeeded = runs.select().where(DECLARED_SUCCESS, r.job == job, r.started_at <= now + SKEW)
+    row = connection.execute(succeeded.order_by(r.started_at.desc()).limit(1)).first()
+    return RunRecord.from_row(row).finished_at if row else None
+
+
 def list_schedules(
     connection: sa.Connection,
     keys: Iterable[str] | None,
@@ -86,14 +95,13 @@ def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datet
     found = []
     for name, job in jobs.items():
         if job.cron:
-            success = last_run(connection, name, now, ["succeeded"])
             row, cron = rows.get(name), job.cron
             state = (
                 (row.cron, row.timezone, row.paused, row.next_tick)
                 if row
                 else (cron.expression, cron.timezone, False, cron.after(now))
             )
-            found.append(DeclaredJob(name, *state, success.finished_at if success else None))
+            found.append(DeclaredJob(name, *state, _last_success(connection, name, now)))
     return found
 
 
