@@ -10,12 +10,11 @@ from scheduler.declaration import Job
 from scheduler.errors import InvalidSchedule, UnknownName, storable
 from scheduler.records import DeclaredJob, RunRecord, Schedule
 from scheduler.sql import among
-from scheduler.tables import FLAGGED, NOTABLE, STATUSES, runs, schedules
+from scheduler.tables import DECLARED_SUCCESS, FLAGGED, NOTABLE, STATUSES, runs, schedules
 
 SKEW = timedelta(seconds=90)
 """How far ahead another replica's clock may be before what it writes counts as dated in the future."""
 
-DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
 
 r, s = runs.c, schedules.c
 

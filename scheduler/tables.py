@@ -15,6 +15,7 @@ READABLE = sa.text("unreadable IS NULL")
 UNREADABLE = sa.text("unreadable IS NOT NULL")
 QUEUED = sa.text("status = 'queued'")
 NOTABLE = sa.text("status <> 'queued' AND status <> 'running' AND status <> 'succeeded'")
+DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
 FLAGGED = sa.text("flag IS NOT NULL")
 ON_DUTY = sa.text("on_duty IS NOT NULL")
 
@@ -76,7 +77,8 @@ runs = sa.Table(
     sa.Index("scheduler_runs_job", "job", "id"),
     _index("runs_flag", "schedule", where=FLAGGED, unique=True),
     _index("runs_queue", "announced", "pooled", "start_at", "id", where=QUEUED),
-    _index("runs_notable", "status", "id", where=NOTABLE),
+    _index("runs_notable", "status", "id", "job", where=NOTABLE),
+    _index("runs_success", "job", "started_at", where=DECLARED_SUCCESS),
     sqlite_autoincrement=True,
 )
 

@@ -67,9 +67,13 @@ def upgrade() -> None:
     index("runs", "once", "schedule tick attempt", unique=True)
     index("runs", "job", "job id")
     index("runs", "flag", "schedule", "flag IS NOT NULL", unique=True)
+    index("runs", "success", "job started_at", "status = 'succeeded' AND NOT pooled")
     index("runs", "queue", "announced pooled start_at id", "status = 'queued'")
     index(
-        "runs", "notable", "status id", "status <> 'queued' AND status <> 'running' AND status <> 'succeeded'"
+        "runs",
+        "notable",
+        "status id job",
+        "status <> 'queued' AND status <> 'running' AND status <> 'succeeded'",
     )
 
     op.create_table(
