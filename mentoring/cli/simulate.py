@@ -28,7 +28,7 @@ def simulate(
 
     # Errors are what a simulation is made of: the audit says which of them did harm.
     structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
-    with Progress(console=Console(stderr=True), transient=True) as progress:
+    with Progress(console=Console(stderr=True), transient=True, refresh_per_second=2) as progress:
         bar = progress.add_task(f"Simulating {days} days", total=days)
         journal = run.simulate(days, seed, lambda passed: progress.update(bar, completed=passed))
     tallies = audit(journal)

@@ -1,4 +1,4 @@
-"""The outbox, which is also the mail log."""
+"""The outbox, which is also the mail log. Its indexes are in the migrations."""
 
 from enum import StrEnum
 
@@ -46,17 +46,6 @@ messages = sa.Table(
     sa.Column("has_secrets", sa.Boolean, nullable=False),
     sa.Column("secrets", sa.JSON(none_as_null=True)),
     sa.Column("body", sa.Text),
-    sa.Index("mail_messages_turn", "status", "priority", "id", "retry_at"),
-    sa.Index("mail_messages_expiry", "status", "expires_at"),
-    sa.Index("mail_messages_status", "status", "id", "dismissed"),
-    sa.Index("mail_messages_recipient", "recipient", "id"),
-    sa.Index("mail_messages_topic", "topic", "status"),
-    sa.Index(
-        "mail_messages_with_body",
-        "queued_at",
-        sqlite_where=sa.text("body IS NOT NULL"),
-        postgresql_where=sa.text("body IS NOT NULL"),
-    ),
 )
 
 attempts = sa.Table(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -26,16 +27,15 @@ class Templates:
 
     def __init__(self, modules: Iterable[str] = (), *, base_url: str) -> None:
         self._base_url = base_url
-        self._loader = jinja2.FileSystemLoader([*_folders(modules), BUILT_IN], encoding="utf-8-sig")
-        self._text = self._environment("_text.jinja", autoescape=False)
-        self._html = self._environment("_html.jinja", autoescape=True)
+        self._folders = (*_folders(modules), BUILT_IN)
 
     def require(self, name: str) -> None:
         """Raise now, in the caller's transaction, if there is no such template."""
+        loader = _loader(self._folders)
         try:
-            self._loader.get_source(self._text, f"{name}.jinja")
+            loader.get_source(_environments(self._folders)[0], f"{name}.jinja")
         except jinja2.TemplateNotFound:
-            known = [file.removesuffix(".jinja") for file in self._loader.list_templates() if file[0] != "_"]
+            known = [file.removesuffix(".jinja") for file in loader.list_templates() if file[0] != "_"]
             raise UnknownName("mail template", name, known) from None
 
     def render(self, message: Message) -> Rendered:
@@ -47,19 +47,29 @@ class Templates:
             "_message": message,
             "_base_url": self._base_url,
         }
-        text, html = (each.get_template(f"{message.template}.jinja") for each in (self._text, self._html))
+        text, html = (each.get_template(f"{message.template}.jinja") for each in _environments(self._folders))
         subject, plain = (text.render(values, _part=part) for part in ("subject", "text"))
         if subject == plain:
             raise ValueError(f'{text.name} must start with {{% extends "_layout.jinja" %}}')
         return Rendered(one_line(subject), plain, html.render(values, _part="html"))
 
-    def _environment(self, macros: str, *, autoescape: bool) -> jinja2.Environment:
+
+def _loader(folders: tuple[Path, ...]) -> jinja2.FileSystemLoader:
+    return jinja2.FileSystemLoader(folders, encoding="utf-8-sig")
+
+
+@cache
+def _environments(folders: tuple[Path, ...]) -> list[jinja2.Environment]:
+    """For text and for HTML. Compiled at the first mail, so that no start waits for it."""
+    environments = []
+    for macros, autoescape in (("_text.jinja", False), ("_html.jinja", True)):
         environment = jinja2.Environment(
-            loader=self._loader, autoescape=autoescape, undefined=jinja2.StrictUndefined
+            loader=_loader(folders), autoescape=autoescape, undefined=jinja2.StrictUndefined
         )
         environment.filters |= FILTERS
         environment.globals |= vars(environment.get_template(macros).module)
-        return environment
+        environments.append(environment)
+    return environments
 
 
 def _folders(modules: Iterable[str]) -> Iterator[Path]:

@@ -48,11 +48,16 @@ class _ThreadlessConnection(aiosqlite.Connection):
 
 
 class ScratchDatabase(Database):
-    """Calls `step` before and after each commit, and fails whatever it is asked while `is_cut` says so."""
+    """Calls `step` before and after each commit, and fails whatever it is asked while `is_cut` says so.
 
-    def __init__(self, url: str, is_cut: Callable[[], bool], step: Callable[[str], None]) -> None:
+    The process that takes it over sets both.
+    """
+
+    is_cut: Callable[[], bool]
+    step: Callable[[str], None]
+
+    def __init__(self, url: str) -> None:
         super().__init__(url, synced=False)
-        self._is_cut, self._step = is_cut, step
         self._thread = Threadless()
         sa.event.listen(
             self.engine.sync_engine,
@@ -72,7 +77,7 @@ class ScratchDatabase(Database):
         async with super().write() as connection:
             yield connection
             self._before_commit("write")
-        self._step("write")
+        self.step("write")
 
     async def transact(self, work: Callable[[sa.Connection], T]) -> T:
         def fused(connection: sa.Connection) -> T:
@@ -82,13 +87,13 @@ class ScratchDatabase(Database):
 
         self._check()
         result = await super().transact(fused)
-        self._step("transact")
+        self.step("transact")
         return result
 
     def _before_commit(self, kind: str) -> None:
-        self._step(kind)
+        self.step(kind)
         self._check()
 
     def _check(self) -> None:
-        if self._is_cut():
+        if self.is_cut():
             raise sqlite3.OperationalError("the simulated database is unreachable")

@@ -80,10 +80,7 @@ class Hosting:
         chance = self._chance
         server.smtp_refusal = chance.choice([Outcome.DEFERRED, Outcome.OUR_FAULT])
         server.arm(fault, chance.choice(["write", "transact", "transmit"]), chance.randint(1, 6))
-        give_up = self._clock.now() + 2 * HOUR
-        while not server.fault and self._clock.now() < give_up:
-            await self._clock.advance(chance.uniform(1, 10) * MINUTE)
-        if not server.fault:
+        if not await self._clock.wait_out(server.struck, 2 * 3600):
             server.strike(fault)
         if fault == "crash":
             await self.stop()

@@ -8,7 +8,7 @@ from random import Random
 from tempfile import TemporaryDirectory
 
 from mentoring.settings import Settings
-from mentoring.simulation.database import Threadless
+from mentoring.simulation.database import ScratchDatabase, Threadless
 from mentoring.simulation.hosting import HOUR, Hosting, plan_faults
 from mentoring.simulation.journal import Journal
 from mentoring.simulation.members import Members
@@ -34,7 +34,9 @@ def simulate(days: int, seed: int, on_progress: Callable[[float], object] = lamb
 async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[[float], object]) -> Journal:
     asyncio.get_running_loop().set_default_executor(Threadless())
     clock, chance, journal = VirtualClock(START), Random(seed), Journal(START, START + days * DAY)
-    hosting = Hosting(partial(Server, settings, clock, journal), clock, chance, journal)
+    # A rolling deploy has two servers.
+    databases = [ScratchDatabase(settings.database_url) for _ in range(2)]
+    hosting = Hosting(partial(Server, settings, clock, journal, [*databases]), clock, chance, journal)
     members = Members(hosting, clock, journal)
     lives: list[asyncio.Task[None]] = []
 
@@ -59,6 +61,8 @@ async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[
     finally:
         ended = [life for life in lives if not life.cancel()]
         await hosting.stop()
+        for database in databases:
+            await database.close()
     for life in ended:
         life.result()
     return journal

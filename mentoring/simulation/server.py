@@ -1,5 +1,6 @@
 """One simulated server process: the real platform, with a database and a mail line that can be cut."""
 
+import asyncio
 from contextlib import AsyncExitStack
 from dataclasses import replace
 from email import message_from_bytes
@@ -22,20 +23,22 @@ class Server:
     then on a crashed server reaches neither database nor SMTP, which from outside is all that death is.
     """
 
-    def __init__(self, settings: Settings, clock: Clock, journal: Journal) -> None:
-        self._settings, self._clock, self._journal = settings, clock, journal
+    def __init__(
+        self, settings: Settings, clock: Clock, journal: Journal, spares: list[ScratchDatabase]
+    ) -> None:
+        """`spares` are the connections of ended servers, whose statements need not be compiled again."""
+        self._settings, self._clock, self._journal, self._spares = settings, clock, journal, spares
         self._resources = AsyncExitStack()
         self._fuse: tuple[Fault, str, int] | None = None
         self._recipient = ""
         self.fault: Fault | None = None
-        self.struck_at = clock.now()
+        self.struck, self.struck_at = asyncio.Event(), clock.now()
         self.smtp_refusal = Outcome.DEFERRED
 
     async def start(self) -> None:
-        database = ScratchDatabase(
-            self._settings.database_url, lambda: self.fault in ("crash", "database"), self._step
-        )
-        self._resources.push_async_callback(database.close)
+        database = self._spares.pop()
+        self._resources.callback(self._spares.append, database)
+        database.is_cut, database.step = lambda: self.fault in ("crash", "database"), self._step
         opening = open_platform(self._settings, self._clock, database, delivery=self)
         self.platform = await self._resources.enter_async_context(opening)
         scheduler = self.platform.scheduler
@@ -50,9 +53,11 @@ class Server:
     def arm(self, fault: Fault, kind: str, steps: int) -> None:
         """Strike at the nth coming step of this kind: `write`, `transact` or `transmit`."""
         self._fuse = (fault, kind, steps)
+        self.struck.clear()
 
     def strike(self, fault: Fault) -> None:
         self.fault, self.struck_at, self._fuse = fault, self._clock.now(), None
+        self.struck.set()
 
     async def offer(self, recipient: str | None) -> Reply | None:
         self._recipient = recipient or ""
