@@ -1,5 +1,6 @@
 """Sample data that gives each job something to do, and schedules that show it within seconds."""
 
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
@@ -14,6 +15,7 @@ from mentoring.environment import load_settings, read_variables
 from mentoring.settings import Settings
 from mentoring.transactions import write
 from mentoring.wiring import Platform
+from scheduler import AlreadyRunning
 
 CRONS = {
     "CRON_HEARTBEAT": "0/15 * * * * *",
@@ -46,6 +48,13 @@ def welcome(platform: Platform) -> str:
         f"Mail:       {settings.data_dir / 'Maildir' / 'new'}\n"
         f"Commands:   MENTORING_DATA_DIR={settings.data_dir.name} mentoring history\n"
     )
+
+
+async def queue_first_runs(platform: Platform) -> None:
+    for variable in CRONS:
+        # The last demo may have been killed with a run still going.
+        with suppress(AlreadyRunning):
+            await platform.scheduler.run_now(variable.removeprefix("CRON_").lower().replace("_", "-"))
 
 
 async def add_samples(platform: Platform) -> None:

@@ -30,7 +30,7 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve sample data from ./demo-data, with work due at once. No mail leaves this machine."""
-    from mentoring.demo import add_samples, demo_settings, welcome
+    from mentoring.demo import add_samples, demo_settings, queue_first_runs, welcome
     from mentoring.launcher import listen, run_server, url_of
     from mentoring.logs import configure_logging
 
@@ -40,6 +40,7 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
     async def play(platform: Platform) -> None:
         await add_samples(platform)
+        await queue_first_runs(platform)
         print(welcome(platform), flush=True)
         await run_server(platform, listener)
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import httpx
 import pytest
 
+from mentoring.demo import add_samples, demo_settings
+from mentoring.wiring import open_platform
 from tests.support.server import eventually
 
 pytestmark = pytest.mark.sqlite_only
@@ -43,6 +45,19 @@ def test_the_demo_works_twice_and_keeps_off_the_real_database_and_mail_server(si
     assert len(list((site.folder / "demo-data/Maildir/new").iterdir())) > 10
     assert mailbox.connections == 0
     assert not (site.folder / "data").exists()
+
+
+async def test_the_demos_own_schedules_do_the_same_work_within_half_a_minute(tmp_path, clock, database):
+    settings = demo_settings(tmp_path, "http://localhost:8000")
+    async with open_platform(settings, clock, database) as platform, platform.scheduler as scheduler:
+        await add_samples(platform)
+        await clock.advance(30)
+        runs = await scheduler.history(status="succeeded")
+        assert (await scheduler.health()).problems == []
+    assert {run.job for run in runs if run.job == "heartbeat" or run.metrics[WORK[run.job]]} == {
+        "heartbeat",
+        *WORK,
+    }
 
 
 def test_the_demo_works_installed_from_a_git_url_outside_the_checkout(site, tmp_path_factory):

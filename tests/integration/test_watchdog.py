@@ -140,6 +140,7 @@ def test_an_undelivered_alert_goes_out_on_the_next_run_even_if_the_outage_is_ove
     assert "New: No health report" in watchdog.alerts[1]
 
 
+@pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data")
 def test_mail_is_tried_again_without_repeating_the_webhook(watchdog, site, open_mailbox, tls):
     mailbox = open_mailbox(tls=tls, implicit_tls=True, login=("ops", "p@ss"))
     mailbox.script("DATA", "451 Try later")
