@@ -73,7 +73,8 @@ def _explain(fault: ErrorDetails) -> str:
     advice = storable(str(cause) if isinstance(cause, ValueError) else fault["msg"], 300)
     if isinstance(cause, InvalidSchedule) or fault["loc"][0] in SECRET_FIELDS:
         return advice
-    value = fault["input"]
+    if (value := fault["input"]) is None:
+        return "null will not do: give a value, or leave the field out"
     shown = repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
     return f"{shown[:100]} will not do: {advice[0].lower()}{advice[1:]}"
 

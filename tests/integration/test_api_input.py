@@ -64,7 +64,9 @@ async def test_a_refusal_names_the_field_the_value_and_the_fix(club):
 async def test_missing_unknown_and_null_fields_are_refused(club):
     assert list((await club.call("POST", "/users", {}, expect=422))["fields"]) == ["email", "name", "role"]
     assert "timezone" in (await club.call("PATCH", "/users/1", {"zone": "UTC"}, expect=422))["fields"]["zone"]
-    assert list((await club.call("PATCH", "/users/1", {"name": None}, expect=422))["fields"]) == ["name"]
+    assert (await club.call("PATCH", "/users/1", {"name": None}, expect=422))["error"].startswith(
+        "name: null"
+    )
     assert (await club.call("PATCH", "/users/1", {"meeting_url": None}))["meeting_url"] is None
     assert (await club.call("PATCH", "/users/1", {}))["name"] == "Ada"
 

@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from mentoring.domain import schedules
 from mentoring.transactions import write
+from mentoring.wiring import open_platform
 
 PATH = "/report-schedules/1"
 
@@ -40,6 +41,19 @@ async def test_an_edit_reaches_the_scheduler_and_never_fires_at_once(club):
     assert [mail.template for mail in await club.mail()] == ["upcoming_sessions"]
     run = {"tick": "2026-01-05T01:00:00Z", "status": "succeeded", "attempt": 1, "mailed": True}
     assert (await club.call("GET", f"{PATH}/activity"))["runs"] == [run]
+
+
+async def test_a_change_made_in_another_process_takes_effect_within_5_seconds(club, settings):
+    await club.session()
+    async with open_platform(settings, club.clock) as other, other.scheduler:
+        await club.clock.advance(minutes=4, seconds=55)
+        await club.schedule("*/5 * * * *")
+        await club.clock.advance(5)
+        assert len(await club.mail()) == 1
+        await club.clock.advance(minutes=4, seconds=55)
+        await club.call("PATCH", PATH, {"cron": "@hourly"})
+        await club.clock.advance(minutes=10)
+        assert len(await club.mail()) == 1
 
 
 async def test_a_change_that_rolls_back_leaves_no_schedule_row(club):

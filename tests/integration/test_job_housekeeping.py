@@ -1,3 +1,4 @@
+from collections import Counter
 from datetime import timedelta
 
 from mentoring.domain.tables import tokens
@@ -24,3 +25,16 @@ async def test_pruning_drops_old_mail_bodies_and_keeps_their_keys(club):
     assert [(row.key, row.body) for row in await club.execute(messages.select())] == [
         ("request_received:1:1", None)
     ]
+
+
+async def test_a_report_keeps_its_last_50_successes_and_25_failures_however_old(club):
+    await club.schedule("*/5 * * * *")
+    async with club.scheduler:
+        await club.clock.advance(minutes=5 * 52)
+        await club.call("PATCH", "/users/1", {"active": False})
+        await club.clock.advance(minutes=5 * 27)
+    club.clock.step(days=400)
+    await club.run("prune-history")
+    runs = (await club.call("GET", "/report-schedules/1/activity"))["runs"]
+    assert Counter(run["status"] for run in runs) == {"succeeded": 50, "failed": 25}
+    assert len(await club.scheduler.history(schedule="report-1", limit=100)) == 75

@@ -131,4 +131,6 @@ async def _json(request: Request) -> object:
     except RecursionError:
         raise Invalid("the body is nested too deeply; send one flat JSON object") from None
     except ValueError as error:
-        raise Invalid(f"the body is not valid JSON: {error}") from None
+        raise Invalid(
+            f"the body is not valid JSON ({error}); send one object, with nothing around it"
+        ) from None
