@@ -1,13 +1,17 @@
 """The scheduler's own problems, derived from its rows."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 import sqlalchemy as sa
 
+from scheduler.database import Instant
 from scheduler.declaration import Job
-from scheduler.history import last_run
+from scheduler.history import SKEW
 from scheduler.problem import Problem
+from scheduler.records import Row, RunRecord
+from scheduler.sql import among
 from scheduler.tables import (
     FAILURES,
     FLAGGED,
@@ -29,52 +33,78 @@ r, s = runs.c, schedules.c
 _NOBODY = "See that a server or worker with this job is running with crons enabled, and read its log."
 
 
+_now, _long_ago = sa.bindparam("now", type_=Instant), sa.bindparam("long_ago", type_=Instant)
+_waiting = sa.select(r.start_at).where(r.schedule == s.key, FLAGGED, r.process.is_(None)).scalar_subquery()
+
+# Built once: the alerter and every open dashboard ask again and again.
+_SERVERS = sa.select(processes.c.jobs).where(processes.c.role == "server")
+_DECLARED = sa.select(s.key, s.paused_at, s.next_tick, _waiting).where(READABLE, among(s.key, "names"))
+_STUCK = (
+    sa.select(r.job, sa.func.min(r.started_at))
+    .where(NOTABLE, r.status == "timed_out", r.flag)
+    .group_by(r.job)
+)
+_POOL = sa.select(
+    sa.select(s.job)
+    .where(READABLE, s.pooled == sa.true(), s.next_tick < _long_ago)
+    .limit(1)
+    .scalar_subquery(),
+    sa.exists().where(QUEUED, r.announced.in_([False, True]), r.pooled == sa.true(), r.start_at < _long_ago),
+)
+_UNREADABLE = (
+    sa.select(s.key, s.unreadable, sa.func.count().over()).where(UNREADABLE).order_by(s.key).limit(1)
+)
+
+
 def own_problems(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[Problem]:
+    declared = sorted(connection.execute(_DECLARED, {"names": declared_names(connection, jobs)}))
+    critical = {name for name, job in jobs.items() if job.critical}
+    problems: list[Problem] = []
+    for name, run in sorted(last_runs(connection, critical | {row.key for row in declared}, now).items()):
+        problems += _last_run(connection, run, critical=name in critical)
     return [
-        *_declared_jobs(connection, jobs, now),
-        *_critical_stored_jobs(connection, jobs, now),
+        *problems,
+        *_declared_jobs(declared, critical, now),
         *_stuck_runs(connection),
         *_pool(connection, now),
         *_unreadable_schedules(connection),
     ]
 
 
+def last_runs(connection: sa.Connection, names: Iterable[str], now: datetime) -> dict[str, RunRecord]:
+    """Each job's latest attempt that has ended, leaving out those dated in the future."""
+    rows = connection.execute(_last_runs_query(frozenset(names)), {"now": now + SKEW})
+    return {row.job: RunRecord.from_row(row) for row in rows}
+
+
+@lru_cache(maxsize=64)
+def _last_runs_query(names: frozenset[str]) -> sa.Executable:
+    own = runs.alias("own").c
+    ended = sa.select(own.id).where(own.status.in_(["succeeded", *FAILURES]), own.started_at <= _now)
+    ended = ended.order_by(own.id.desc()).limit(1)
+    return runs.select().where(r.id.in_([ended.where(own.job == name).scalar_subquery() for name in names]))
+
+
 def declared_names(connection: sa.Connection, jobs: Mapping[str, Job]) -> set[str]:
     """What this process or a live one declares. Any other declared row is retired."""
     names = {name for name, job in jobs.items() if job.cron}
-    for known in connection.scalars(sa.select(processes.c.jobs).where(processes.c.role == "server")):
+    for known in connection.scalars(_SERVERS):
         names.update(name for name, traits in known.items() if traits["declared"])
     return names
 
 
-def _declared_jobs(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> Iterator[Problem]:
-    waiting = sa.select(r.start_at).where(r.schedule == s.key, FLAGGED, r.process.is_(None)).scalar_subquery()
-    query = sa.select(s.key, s.paused_at, s.next_tick, waiting).where(READABLE).order_by(s.key)
-    for name, paused_at, next_tick, start_at in connection.execute(
-        query.where(s.key.in_(declared_names(connection, jobs)))
-    ).all():
-        critical = name in jobs and jobs[name].critical
-        yield from _last_run(connection, name, now, critical=critical)
+def _declared_jobs(rows: Iterable[Row], critical: set[str], now: datetime) -> Iterator[Problem]:
+    for name, paused_at, next_tick, start_at in rows:
         if paused_at and now - paused_at > LONG_PAUSE:
             summary = f"{name} has been paused since {_when(paused_at)}."
             yield Problem(f"job-paused:{name}", summary, "Resume it. Its ticks are passed over until then.")
         elif not paused_at and now - (due := min(next_tick, start_at or next_tick)) > OVERDUE:
             summary = f"{name} was due at {_when(due)} and has not started."
-            yield Problem(f"job-overdue:{name}", summary, _NOBODY, critical)
+            yield Problem(f"job-overdue:{name}", summary, _NOBODY, name in critical)
 
 
-def _critical_stored_jobs(
-    connection: sa.Connection, jobs: Mapping[str, Job], now: datetime
-) -> Iterator[Problem]:
-    for name, job in jobs.items():
-        if job.critical and not job.cron:
-            yield from _last_run(connection, name, now, critical=True)
-
-
-def _last_run(connection: sa.Connection, name: str, now: datetime, *, critical: bool) -> Iterator[Problem]:
-    run = last_run(connection, name, now, ["succeeded", *FAILURES])
-    if run is None:
-        return
+def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> Iterator[Problem]:
+    name = run.job
     if run.status != "succeeded":
         retry = sa.exists().where(
             r.schedule == run.schedule, r.tick == run.tick, r.attempt > run.attempt, FLAGGED
@@ -96,23 +126,19 @@ _OUTCOMES = {"failed": "failed", "timed_out": "timed out", "interrupted": "was i
 
 
 def _stuck_runs(connection: sa.Connection) -> Iterator[Problem]:
-    stuck = sa.select(r.job, sa.func.min(r.started_at)).where(NOTABLE, r.status == "timed_out", r.flag)
-    for job, since in connection.execute(stuck.group_by(r.job)):
+    for job, since in connection.execute(_STUCK):
         summary = f"A run of {job} that started at {_when(since)} has timed out and will not stop."
         yield Problem(f"job-stuck:{job}", summary, "Restart its process. Its ticks are skipped until then.")
 
 
 def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
     long_ago = now - POOL_SILENCE
-    due = sa.select(s.job).where(READABLE, s.pooled == sa.true(), s.next_tick < long_ago).limit(1)
-    if job := connection.scalar(due):
+    job, waits = connection.execute(_POOL, {"long_ago": long_ago}).one()
+    if job:
         summary = f"Stored schedules of {job} have been due for over 15 minutes and were not queued."
         yield Problem("schedules-overdue", summary, f"{_NOBODY} If the job is gone, delete its schedules.")
 
-    waits = sa.exists().where(
-        QUEUED, r.announced.in_([False, True]), r.pooled == sa.true(), r.start_at < long_ago
-    )
-    if connection.scalar(sa.select(waits)):
+    if waits:
         oldest = sa.select(sa.func.min(r.id)).where(QUEUED, r.pooled == sa.true()).scalar_subquery()
         # Oldest first: what the pool started last lies just before the oldest run that waits, or after it.
         recent = sa.exists().where(
@@ -124,8 +150,7 @@ def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
 
 
 def _unreadable_schedules(connection: sa.Connection) -> Iterator[Problem]:
-    query = sa.select(s.key, s.unreadable, sa.func.count().over()).where(UNREADABLE).order_by(s.key).limit(1)
-    for key, why, count in connection.execute(query):
+    for key, why, count in connection.execute(_UNREADABLE):
         summary = f"{count} schedule(s) cannot be read, first {key}: {why}"
         yield Problem(
             "schedules-unreadable", summary, "Save each again with a valid cron and zone, or delete it."

@@ -16,8 +16,8 @@ from scheduler.errors import describe_error
 from scheduler.health import Health
 from scheduler.log import log
 from scheduler.scheduler import Scheduler
-from scheduler.summaries import JobSummary, summarize
-from scheduler.tables import FAILURES, processes
+from scheduler.summaries import ENDINGS, JobSummary, summarize
+from scheduler.tables import processes
 
 
 @dataclass(frozen=True)
@@ -89,7 +89,7 @@ def _of_jobs(jobs: Sequence[JobSummary]) -> Iterator[Gauge]:
         "Over the past week.",
         lambda job: job.average_ms and job.average_ms / 1000,
     )
-    ended = {(job.name, how): job.today.get(how, 0) for job in jobs for how in ("succeeded", *FAILURES)}
+    ended = {(job.name, how): job.today.get(how, 0) for job in jobs for how in ENDINGS}
     yield Gauge("scheduler_job_runs_past_day", "Attempts in the past 24 hours.", ["name", "status"], ended)
 
 

@@ -7,14 +7,17 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.database import EPOCH, Instant, from_micros
+from scheduler.checks import last_runs
+from scheduler.database import EPOCH, Instant
 from scheduler.declaration import Job
 from scheduler.history import SKEW, list_schedules
 from scheduler.ledger import BUCKET
 from scheduler.records import RunRecord, Schedule
+from scheduler.sql import among
 from scheduler.tables import FAILURES, FLAGGED, READABLE, runs, schedules, tallies
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
+ENDINGS = ("succeeded", *FAILURES)
 NEAR = 1_000
 """How many rows a search looks through before it turns to the tallies, or gives up."""
 
@@ -50,29 +53,32 @@ def total(column: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
     return sa.cast(sa.func.sum(column), sa.BigInteger)
 
 
-def _instant(name: str) -> sa.BindParameter[datetime]:
-    return sa.bindparam(name, type_=Instant)
+_job = sa.bindparam("name", type_=sa.Text)
+_week, _day, _until = (sa.bindparam(name, type_=Instant) for name in ("week", "day", "until"))
 
-
-_JOB = sa.bindparam("name", type_=sa.Text)
-_SINCE = sa.and_(t.job == _JOB, t.bucket.between(_instant("since"), _instant("until")))
-_WEEK = sa.select(total(t.runs), total(t.duration_ms)).where(_SINCE)
-_DAY = sa.select(t.status, total(t.runs)).where(_SINCE).group_by(t.status)
+_TALLIED = (
+    sa.select(t.job, total(t.runs), total(t.duration_ms))
+    .add_columns(*(total(sa.case(((t.bucket >= _day) & (t.status == how), t.runs))) for how in ENDINGS))
+    .where(among(t.job, "names"), t.bucket.between(_week, _until))
+    .group_by(t.job)
+)
 _FLAGS = sa.select(r.job, r.status, sa.func.count()).where(FLAGGED).group_by(r.status, r.job)
 
-_LATEST = runs.select().where(r.job == _JOB, r.started_at <= _instant("until"), r.duration_ms.is_not(None))
-_LATEST = _LATEST.order_by(r.id.desc()).limit(1)
-_recent = sa.select(r.status, r.started_at, r.duration_ms).where(r.job == _JOB).order_by(r.id.desc())
-_success = _recent.limit(NEAR).subquery().c
-_RECENT_SUCCESS = sa.select(
-    sa.func.max(sa.type_coerce(_success.started_at, sa.BigInteger) + _success.duration_ms * 1000)
-).where(_success.status == "succeeded", _success.started_at <= _instant("until"))
+_recent = sa.select(r.id).where(r.job == _job).order_by(r.id.desc()).offset(NEAR).limit(1).correlate(None)
+_RECENT_SUCCESS = (
+    runs.select()
+    .where(r.job == _job, r.status == "succeeded", r.started_at <= _until)
+    .where(r.id > sa.func.coalesce(_recent.scalar_subquery(), 0))
+    .order_by(r.id.desc())
+    .limit(1)
+)
 _TALLIED_SUCCESS = (
     sa.select(t.bucket)
-    .where(t.job == _JOB, t.status == "succeeded", t.bucket <= _instant("until"))
+    .where(t.job == _job, t.status == "succeeded", t.bucket <= _until)
     .order_by(t.bucket.desc())
     .limit(1)
 )
+
 _due = sa.select(s.job, s.next_tick, s.paused_at).where(READABLE, s.pooled == sa.true()).order_by(s.next_tick)
 _soon = _due.limit(NEAR).subquery().c
 _NEXT_STORED = (
@@ -84,6 +90,9 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
     """In order of name, the declared jobs first."""
     rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs)) if row.declared}
     next_stored = dict(connection.execute(_NEXT_STORED).all())
+    window = {"names": jobs, "week": bucket_of(now - WEEK), "day": bucket_of(now - DAY), "until": now + SKEW}
+    tallied = {name: sums for name, *sums in connection.execute(_TALLIED, window)}
+    last = last_runs(connection, jobs, now)
     flags: dict[str, Counter[str]] = defaultdict(Counter)
     for job, status, count in connection.execute(_FLAGS):
         flags[job][status] = count
@@ -94,32 +103,27 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
         if cron := job.cron:
             undeclared = Schedule(name, name, cron.expression, cron.timezone, {}, True, False, None)
             schedule = rows.get(name, undeclared)
-        values = {"name": name, "until": now + SKEW}
-        count, duration_ms = connection.execute(_WEEK, values | {"since": bucket_of(now - WEEK)}).one()
-        today = dict(connection.execute(_DAY, values | {"since": bucket_of(now - DAY)}).all())
-        row = connection.execute(_LATEST, values).first()
-        last = RunRecord.from_row(row) if row else None
+        count, duration_ms, *today = tallied.get(name, (0, 0))
         found.append(
             JobSummary(
                 name,
                 schedule,
                 schedule.next_tick if schedule else next_stored.get(name),
-                last,
-                _last_success(connection, last, values) if last else None,
+                last.get(name),
+                _last_success(connection, last[name], now) if name in last else None,
                 duration_ms / count if count else None,
-                today,
+                {how: count for how, count in zip(ENDINGS, today, strict=False) if count},
                 flags[name],
             )
         )
     return found
 
 
-def _last_success(
-    connection: sa.Connection, last: RunRecord, values: Mapping[str, object]
-) -> datetime | None:
+def _last_success(connection: sa.Connection, last: RunRecord, now: datetime) -> datetime | None:
     if last.status == "succeeded":
         return last.finished_at
-    if finished := connection.scalar(_RECENT_SUCCESS, values):
-        return from_micros(finished)
+    values = {"name": last.job, "until": now + SKEW}
+    if row := connection.execute(_RECENT_SUCCESS, values).first():
+        return RunRecord.from_row(row).finished_at
     bucket: datetime | None = connection.scalar(_TALLIED_SUCCESS, values)
     return bucket

@@ -22,9 +22,12 @@ async def history(visit: Visit) -> Response:
         "status": visit.choice("status", tables.STATUSES),
     }
     before = visit.number("before")
-    runs = await visit.scheduler.history(
-        filters["job"], schedule=filters["schedule"], status=filters["status"], limit=PAGE + 1, before=before
-    )
+    job, schedule, status = filters.values()
+    named = visit.scheduler.jobs.get(schedule or "")
+    if named and named.cron and job in (None, schedule):
+        # The same runs, from an index that has them in order.
+        job, schedule = schedule, None
+    runs = await visit.scheduler.history(job, schedule=schedule, status=status, limit=PAGE + 1, before=before)
     return visit.page(
         "history.html",
         runs=runs[:PAGE],

@@ -19,7 +19,7 @@ def numbers(count):
 
 
 def store_runs(site, runs, members):
-    """A month of ledger. Three in five runs are members' reports, and most others a job that ticks every 7 s.
+    """A month of ledger. Three in five runs are members' reports, and most others one busy job's.
 
     One in a hundred has failed and one in a hundred was missed. `expire-requests` has never succeeded.
     """
@@ -28,8 +28,8 @@ def store_runs(site, runs, members):
         connection.executescript(f"""
             DELETE FROM scheduler_runs;
             DELETE FROM scheduler_tallies;
-            INSERT INTO scheduler_runs
-                (job, schedule, pooled, tick, started_at, attempt, status, duration_ms, metrics, error, process)
+            INSERT INTO scheduler_runs (job, schedule, pooled, tick, started_at, attempt, status,
+                duration_ms, metrics, error, process)
             {numbers(runs)}, planned AS (
                 SELECT i, {start} + i * {MONTH // runs} AS tick,
                     CASE WHEN i % 5 < 3 THEN 'scheduled-report' WHEN i % 100 = 3 THEN 'heartbeat'
@@ -60,7 +60,7 @@ def store_the_rest(site, mails, members):
         mails,
         key="'key-' || i",
         recipient=f"iif(i % 100, 'member' || (i % {members}), 'mentor') || '@example.com'",
-        status="CASE i % 200 WHEN 0 THEN 'failed' WHEN 1 THEN 'bounced' WHEN 2 THEN 'captured' ELSE 'sent' END",
+        status="CASE i % 200 WHEN 1 THEN 'failed' WHEN 2 THEN 'bounced' ELSE 'sent' END",
     )
     fill(site, "mail_attempts", mails - 10, message="i + 10")
 

@@ -46,7 +46,7 @@ async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
         page = await operator.read("/mail", to=typed)
         assert "ada@example.com Sent" in page and "ben@" not in page
     page = await operator.read(path)
-    assert f"451 4.3.0 {HOSTILE} Attempt 2" in page and "250 2.0.0 Queued as 2" in page
+    assert f"451 4.3.0 {HOSTILE} (at DATA) Attempt 2" in page and "250 2.0.0 Queued as 2" in page
     assert mailbox.to("ada@example.com")[0]["Message-ID"] in page
 
 

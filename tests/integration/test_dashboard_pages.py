@@ -8,8 +8,8 @@ from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.routing import Mount
 
-from scheduler import Scheduler, summaries
-from scheduler.dashboard import Dashboard
+from scheduler import Scheduler, job, summaries
+from scheduler.dashboard import Dashboard, pictures
 from scheduler.endpoints import health_routes
 from scheduler.metrics import metrics_route
 from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, text_of
@@ -96,8 +96,8 @@ async def test_an_outage_is_a_verdict_of_down_and_then_a_gap_in_the_timeline(sho
     }
     assert marks(page, "tidy") == {"succeeded": [269], "failed": [281]}
     assert "ticks missed between 00:30 and 01:25" in page
-    job = await operator.read("/jobs/tidy")
-    assert "2 s on average" in job and "20 min in the worst hour (Mon 01:00)" in job
+    week = await operator.read("/jobs/tidy")
+    assert "2 s on average" in week and "20 min in the worst hour (Mon 01:00)" in week
     assert "Live server, on duty" in await operator.read("/processes")
 
 
@@ -107,6 +107,15 @@ async def test_a_pause_that_began_before_the_timeline_runs_through_it(shop, oper
     clock.step(days=2)
     await clock.advance(5)
     assert marks(await operator.open(), "tidy") == {"paused": [*range(287)]}
+
+
+def test_the_stagger_marks_start_minutes_in_utc_and_those_that_clash(clock):
+    crons = (("a", "0,20 * * * *", "UTC"), ("b", "50 6 * * *", "Asia/Kolkata"), ("c", "* * * * *", "UTC"))
+    jobs = [job(name, cron, timezone=zone)(lambda run: None) for name, cron, zone in crons]
+    assert {lane.name: lane.marks for lane in pictures.stagger(jobs, clock.now()).lanes} == {
+        "a": {"start": [0], "clash": [20]},
+        "b": {"start": [], "clash": [20]},
+    }
 
 
 async def test_run_now_pause_and_resume(shop, operator, clock):
@@ -155,6 +164,7 @@ async def test_history_and_stored_schedules_are_filtered_and_paged(shop, operato
         assert (len(first), sorted(first + second)) == (50, [f"{number:02}" for number in range(60)])
     assert await pages("/schedules?search=/07+") == await pages("/history?schedule=a/07+é%26?") == [["07"]]
     assert await pages("/history?job=tidy") == await pages("/history?status=failed") == [[]]
+    assert "tidy #" in await operator.read("/history", schedule="tidy")
     assert (await operator.cells("report"))["Next run"] == "in 54 min"
     await operator.press("/schedules", "Pause a/07 é&?")
     assert (await shop.scheduler.schedule("a/07 é&?")).paused

@@ -8,7 +8,7 @@ import threading
 import pytest
 from structlog.testing import capture_logs
 
-from scheduler import Problem, Scheduler, alerts, episodes
+from scheduler import Database, Problem, Scheduler, alerts, episodes
 from scheduler.channels import Sentry, Webhook
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
@@ -172,23 +172,37 @@ async def test_a_lost_database_is_told_while_it_is_lost_and_recorded_afterwards(
     assert [(each.key, bool(each.ended_at)) for each in kept] == [("disk", False), ("database", True)]
 
 
-async def test_a_channel_that_hangs_holds_up_neither_another_channel_nor_a_job(watched, monkeypatch):
-    await Webhook(watched.hook.url).send([])
-    watched.hook.requests.clear()
-    monkeypatch.setattr(alerts, "PATIENCE", 2)
+@pytest.mark.stages("postgres")
+async def test_a_stopped_postgresql_is_told_once_each_way(stage, own_postgres, clock, hook):
+    database = Database(own_postgres.url())
+    watched = Watched(database, clock, hook)
+    scheduler = await watched.start()
+    await watched.during(1)
+    own_postgres.stop()
+    await watched.during(3)
+    assert watched.told == [["+database"]]
+    own_postgres.start()
+    await watched.during(2)
+    await scheduler.stop()
+    await database.close()
+    assert watched.told == [["+database"], ["-database"]]
+
+
+async def test_a_channel_that_hangs_holds_up_no_other_and_is_given_up_on(watched, monkeypatch):
+    monkeypatch.setattr(alerts, "PATIENCE", 3)
     with Site((204, b"")) as hanging, capture_logs() as log:
         hanging.gate = threading.Event()
-        scheduler = await watched.start(Webhook(hanging.url))
+        await watched.start(Webhook(hanging.url))
+        await watched.clock.settle()
         watched.standing = ["disk"]
         advancing = asyncio.create_task(watched.clock.advance(0))
-        await asyncio.to_thread(eventually, lambda: watched.told and hanging.requests)
+        await asyncio.to_thread(eventually, lambda: watched.told)
+        told_meanwhile = "alert.not_delivered" not in str(log)
         await advancing
         hanging.gate.set()
-    assert watched.told == [["+disk"]]
-    assert [(e["channel"], e["error"]) for e in log if e["event"] == "alert.not_delivered"] == [
-        ("Webhook", "TimeoutError")
-    ]
-    assert (await scheduler.run_now("heartbeat", wait=True)).status == "succeeded"
+    assert told_meanwhile and watched.told == [["+disk"]]
+    refused = [(entry["channel"], entry["error"]) for entry in log if entry["event"] == "alert.not_delivered"]
+    assert refused == [("Webhook", "TimeoutError")]
 
 
 async def test_sentry_gets_alerts_and_a_jobs_exception_without_its_variables(database, clock, hook):

@@ -37,7 +37,10 @@ class Pages:
         if to:
             query = query.where(m.recipient == to)
         if status:
-            query = query.where(m.status == status, ~m.dismissed if undecided else sa.true())
+            # `|| ''` keeps SQLite on the recipient's index, which has fewer rows to offer.
+            query = query.where(
+                (m.status + "" if to else m.status) == status, ~m.dismissed if undecided else sa.true()
+            )
         if before is not None:
             query = query.where(m.id < sa.literal(before, sa.BigInteger))
         counts = sa.select(m.status, sa.func.count()).where(m.status.in_(UNDECIDED), ~m.dismissed)
