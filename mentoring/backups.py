@@ -67,7 +67,11 @@ def snapshot(source: Path, target: Path) -> None:
 def scratch_beside(file: Path) -> Iterator[Path]:
     """A path on the same disk, so that a rename can make a file appear whole or not at all."""
     file.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".partial-", dir=file.parent) as folder:
+    try:
+        scratch = TemporaryDirectory(prefix=".partial-", dir=file.parent)
+    except OSError as error:
+        raise Refusal(f"cannot write in {file.parent} ({error.strerror}): check its permissions") from None
+    with scratch as folder:
         yield Path(folder, file.name)
 
 

@@ -8,7 +8,7 @@ from secrets import token_hex
 
 import sqlalchemy as sa
 
-from mentoring.domain import requests, sessions, tables, users
+from mentoring.domain import requests, schedules, sessions, tables, users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.transaction import Transaction
 from mentoring.environment import load_settings, read_variables
@@ -45,6 +45,7 @@ def welcome(platform: Platform) -> str:
     settings = platform.context.settings
     return (
         f"\nDashboard:  {settings.base_url}/scheduler/sign-in#token={platform.admin_token}\n"
+        f"Members:    {settings.base_url}/account/ (ask for a link for lucia@example.com)\n"
         f"Mail:       {settings.data_dir / 'Maildir' / 'new'}\n"
         f"Commands:   MENTORING_DATA_DIR={settings.data_dir.name} mentoring history\n"
     )
@@ -79,6 +80,12 @@ async def add_samples(platform: Platform) -> None:
             )
             await sessions.start(_earlier(tx, hours), held.id)
             await sessions.end(_earlier(tx, hours - 0.75), held.id)
+
+        for user_id, report, cron in (
+            (amara, "upcoming_sessions", "0 6 * * MON"),
+            (lucia, "summary", "@daily"),
+        ):
+            await schedules.create(tx, schedules.NewSchedule(user_id=user_id, report=report, cron=cron))
 
         expired = [
             {"hash": token_hex(32), "kind": kind, "user_id": lucia, "expires_at": tx.now - 48 * HOUR}

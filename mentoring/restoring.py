@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from mentoring.backups import put_in_place, scratch_beside, snapshot, sqlite_file
+from mentoring.domain.tables import tokens
 from mentoring.errors import Refusal
 from mentoring.mail import hold_after_restore
 from mentoring.settings import Settings
@@ -24,6 +25,8 @@ async def restore_backup(settings: Settings, backup: Path) -> Path | None:
         database = Database(f"sqlite:///{draft}")
         try:
             await database.transact(migrate)
+            # The backup knows links that have been spent since, and sign-ins that have been ended.
+            await database.transact(lambda connection: connection.execute(tokens.delete()).close())
             await hold_after_restore(database, now)
         finally:
             await database.close()

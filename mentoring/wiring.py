@@ -67,6 +67,9 @@ async def open_platform(
     async with AsyncExitStack() as stack:
         if file := database.path if database else settings.sqlite_file:
             stack.enter_context(occupy(file))
+            if not file.exists():
+                # It will hold password hashes and unsent sign-in links. SQLite gives its log the same mode.
+                file.touch(0o600)
         if database is None:
             database = Database(settings.database_url)
             stack.push_async_callback(database.close)

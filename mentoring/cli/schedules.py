@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mentoring.cli.output import AsJson, show
-from mentoring.cli.running import on_platform
+from mentoring.cli.running import on_platform, settings_with_queue
 
 if TYPE_CHECKING:
     from mentoring.wiring import Platform
@@ -50,7 +50,7 @@ def resume(job: JobName) -> None:
 
 def sync() -> None:
     """Reconcile the queue with the database."""
-    report = on_platform(lambda platform: platform.scheduler.sync_queue())
+    report = on_platform(lambda platform: platform.scheduler.sync_queue(), settings_with_queue())
     print(", ".join(f"{name.replace('_', ' ')}: {count}" for name, count in asdict(report).items()))
 
 

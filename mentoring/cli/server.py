@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mentoring.cli.running import on_platform
+from mentoring.cli.running import on_platform, settings_with_queue
 
 if TYPE_CHECKING:
     from mentoring.wiring import Platform
@@ -49,11 +49,6 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
 def worker() -> None:
     """Run the jobs that the queue announces, with no web server."""
-    from mentoring.environment import configure
-    from mentoring.errors import Refusal
     from mentoring.launcher import run_worker
 
-    settings = configure()
-    if not settings.queue_url:
-        raise Refusal("a worker needs a queue: set MENTORING_QUEUE_URL, as in redis://host:6379")
-    on_platform(run_worker, settings, worker=True)
+    on_platform(run_worker, settings_with_queue(), worker=True)

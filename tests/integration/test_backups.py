@@ -84,14 +84,16 @@ def test_a_file_that_cannot_be_restored_changes_nothing(site):
     assert not list(site.folder.glob("data/*before-restore*")) + list(site.folder.glob("data/.partial*"))
 
 
-def test_restore_replaces_a_database_that_is_damaged_or_gone(site):
+def test_restore_replaces_a_database_that_is_damaged_or_gone_and_revives_no_sign_in(site):
     site.run("run", "heartbeat")
-    site.run("backup", "copy.db")
     database = site.folder / "data/test.db"
+    query(database, "INSERT INTO tokens (hash, kind, expires_at) VALUES ('spent since', 'magic_link', 1e18)")
+    site.run("backup", "copy.db")
     for accident in (lambda: database.write_text("rubbish" * 100), database.unlink):
         accident()
         site.run("restore", "copy.db")
         assert len(site.listing("history", "heartbeat")) == 1
+        assert query(database, "SELECT * FROM tokens") == []
 
 
 def test_backup_overwrites_nothing_unasked(site):

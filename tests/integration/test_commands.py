@@ -46,6 +46,11 @@ def test_a_failed_run_exits_1_and_its_error_stays_text(site):
     assert "timed_out" in site.run("run", "stuck", code=1, shutdown_timeout=0).stdout
 
 
+@pytest.mark.sqlite_only
+def test_a_command_says_so_when_it_found_no_database(site):
+    assert ["database.created" in site.run("pause", "heartbeat").stderr for _ in range(2)] == [True, False]
+
+
 def test_next_prints_ticks_in_the_zone(site):
     options = ("--tz", "america/new_york", "--after", " 2026-03-07 12:00z", "--count", 2)
     assert site.run("next", "30 2 * * *", *options).stdout.split() == [
@@ -71,6 +76,7 @@ def test_next_prints_ticks_in_the_zone(site):
         (["jobs"], {"job_modules": "absent"}, "MENTORING_JOB_MODULES names 'absent'"),
         (["jobs"], {"database_url": "sqlite:///."}, "MENTORING_DATABASE_URL"),
         (["worker"], {"queue_url": None}, "set MENTORING_QUEUE_URL"),
+        (["sync"], {"queue_url": None}, "set MENTORING_QUEUE_URL"),
     ],
 )
 def test_bad_input_is_one_message_and_exit_2(site, arguments, settings, advice):

@@ -39,7 +39,8 @@ def test_the_demo_works_twice_and_keeps_off_the_real_database_and_mail_server(si
         demo.wait_for("mail.captured", template="weekly_report")
         link = re.search(r"Dashboard: +(\S+)", demo.log())[1]
         assert link.startswith(demo.url) and site.admin_token not in link
-        assert httpx.get(link, follow_redirects=True, trust_env=False).status_code == 200
+        for page in (link, re.search(r"Members: +(\S+)", demo.log())[1]):
+            assert httpx.get(page, follow_redirects=True, trust_env=False).status_code == 200
         assert demo.stop() == 0
         assert '"level": "error"' not in demo.log()
     assert len(list((site.folder / "demo-data/Maildir/new").iterdir())) > 10

@@ -82,11 +82,11 @@ def test_two_servers_start_together_on_an_empty_database_and_run_each_tick_once(
 
 
 @pytest.mark.sqlite_only
-def test_secrets_made_at_first_start_are_private_and_kept(site):
+def test_the_database_and_the_secrets_made_at_first_start_are_private_and_kept(site):
     site.settings |= {"admin_token": None, "watchdog_token": None}
     admin, watchdog, again = (site.run("token", kind).stdout for kind in ("admin", "watchdog", "Admin"))
     assert admin == again != watchdog
-    for name in ("admin_token", "watchdog_token", "secret_key"):
+    for name in ("test.db", "admin_token", "watchdog_token", "secret_key"):
         assert stat.S_IMODE((site.folder / "data" / name).stat().st_mode) == 0o600
 
 
