@@ -15,10 +15,6 @@ x-mentoring: &mentoring
   environment:
     MENTORING_DATABASE_URL: postgresql://mentoring:${POSTGRES_PASSWORD:?}@postgres/mentoring
     MENTORING_QUEUE_URL: redis://redis:6379
-    # Left unset, each container would make its own, and refuse the others' cookies and links.
-    MENTORING_ADMIN_TOKEN: ${MENTORING_ADMIN_TOKEN:?}
-    MENTORING_WATCHDOG_TOKEN: ${MENTORING_WATCHDOG_TOKEN:?}
-    MENTORING_SECRET_KEY: ${MENTORING_SECRET_KEY:?}
     MENTORING_BASE_URL: ${MENTORING_BASE_URL:?}
     MENTORING_MAIL_FROM: ${MENTORING_MAIL_FROM:?}
     MENTORING_SMTP_URL: ${MENTORING_SMTP_URL:?}

@@ -81,9 +81,11 @@ def test_the_database_and_its_backups_lie_on_the_volume():
     assert settings_of(SERVICES[0]).backup_dir.is_relative_to(folder)
 
 
-def test_replicas_share_their_secrets():
-    for settings in map(settings_of, SERVICES[1:]):
-        assert all([settings.admin_token, settings.watchdog_token, settings.secret_key, settings.queue_url])
+def test_replicas_and_workers_share_one_database_and_one_queue():
+    web, worker = map(settings_of, SERVICES[1:])
+
+    assert web == worker
+    assert web.queue_url and not web.sqlite_file
 
 
 def test_every_setting_named_exists():
