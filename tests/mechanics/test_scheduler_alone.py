@@ -19,6 +19,8 @@ from scheduler import Clock, Scheduler, job
 from scheduler.endpoints import health_routes
 from tests.support.ledger import Probe, eventually, serving
 
+SECOND = timedelta(seconds=1)
+
 ONE_SERVER = """
 import asyncio, sys
 from scheduler import Scheduler, endpoints, testing
@@ -55,15 +57,18 @@ async def test_it_ticks_inside_an_app_that_goes_on_answering(framework, database
     assert all(later > tick and not later.microsecond for tick, later in pairwise(ticks))
 
 
-async def test_after_a_blocked_loop_the_latest_tick_runs_once(make_scheduler):
+async def test_a_blocked_loop_loses_no_tick_and_causes_no_burst(make_scheduler):
+    async def ran_again():
+        return tidy.runs[-1].tick > blocked_at + SECOND
+
     async with make_scheduler(tidy := Probe(cron="* * * * * *"), clock=Clock()) as scheduler:
         await eventually(lambda: scheduler.history("tidy", status="succeeded"))
+        blocked_at = scheduler.clock.now()
         time.sleep(2.1)
-        missed = (await eventually(lambda: scheduler.history("tidy", status="missed")))[0]
-    ticks = [run.tick for run in tidy.runs]
-    assert len(set(ticks)) == len(ticks)
-    assert not [tick for tick in ticks if missed.tick <= tick <= missed.last_tick]
-    assert missed.last_tick + timedelta(seconds=1) in ticks
+        await eventually(ran_again)
+    rows = sorted(await scheduler.history("tidy"), key=lambda row: row.tick)
+    assert all((row.last_tick or row.tick) + SECOND == following.tick for row, following in pairwise(rows))
+    assert not [run for run in tidy.runs if blocked_at < run.tick <= blocked_at + SECOND]
 
 
 async def test_the_real_clock_notices_what_another_process_has_stored(make_scheduler):

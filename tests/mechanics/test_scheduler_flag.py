@@ -6,9 +6,19 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import AlreadyRunning, UnknownName
-from scheduler.tables import runs
+from scheduler.tables import runs, schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, execute, ledger
+
+
+async def store_reports(scheduler, count):
+    """All due at 00:01. Copies of one row, because a call for each would take most of the test's time."""
+    await scheduler.put_schedule("r", job="report", cron="1 0 * * *")
+    (row,) = await execute(scheduler, schedules.select().where(schedules.c.key == "r"))
+    async with scheduler.database.write() as connection:
+        await connection.execute(
+            schedules.insert(), [{**row._mapping, "key": f"r{n}"} for n in range(1, count)]
+        )
 
 
 async def test_ticks_that_meet_a_running_run_are_skipped_with_a_warning(start, clock, scheduler_log):
@@ -100,9 +110,7 @@ async def test_a_manual_run_of_a_job_that_this_code_lacks_is_refused(start, key)
 async def test_declared_jobs_wait_neither_for_each_other_nor_for_the_pool(start, clock):
     declared = [Probe(f"job-{number}", "2 * * * *", takes=100) for number in range(5)]
     scheduler = await start(report := Probe("report", None, takes=250), *declared)
-    async with scheduler.database.write() as connection:
-        for number in range(600):
-            await scheduler.put_schedule(f"r{number}", job="report", cron="1 0 * * *", connection=connection)
+    await store_reports(scheduler, 600)
     await clock.advance(120)
     assert [probe.starts for probe in declared] == [["00:02"]] * 5
     assert await ledger(scheduler, "heartbeat") == ["00:02 succeeded"]
@@ -130,9 +138,7 @@ async def test_a_tick_that_meets_a_queued_run_is_skipped(start, clock):
 @pytest.mark.parametrize("concurrency", [70, 600])
 async def test_more_schedules_than_one_transaction_takes_all_run_once(start, clock, concurrency):
     scheduler = await start(report := Probe("report", None, takes=1), concurrency=concurrency)
-    async with scheduler.database.write() as connection:
-        for number in range(650):
-            await scheduler.put_schedule(f"r{number}", job="report", cron="1 0 * * *", connection=connection)
+    await store_reports(scheduler, 650)
     await clock.advance(minutes=4)
     assert len(report.runs) == len({run.schedule for run in report.finished}) == 650
     assert report.most_active == concurrency

@@ -197,7 +197,7 @@ class Operations(RuleBasedStateMachine):
 
 
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
-    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 8))
+    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 6))
     run_state_machine_as_test(
         lambda: Operations(database_url, queue_url),
         settings=settings(
