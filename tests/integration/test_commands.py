@@ -39,6 +39,7 @@ def test_a_job_is_run_beside_a_live_server(site):
     assert len(site.listing("history", "--limit", 2)) == 2
 
 
+@pytest.mark.sqlite_only
 def test_a_failed_run_exits_1_and_its_error_stays_text(site):
     site.add_jobs(JOBS)
     assert site.run("run", "noisy", "--json", code=1).stdout.startswith("[")
@@ -51,6 +52,7 @@ def test_a_command_says_so_when_it_found_no_database(site):
     assert ["database.created" in site.run("pause", "heartbeat").stderr for _ in range(2)] == [True, False]
 
 
+@pytest.mark.sqlite_only
 def test_next_prints_ticks_in_the_zone(site):
     options = ("--tz", "america/new_york", "--after", " 2026-03-07 12:00z", "--count", 2)
     assert site.run("next", "30 2 * * *", *options).stdout.split() == [
@@ -79,6 +81,7 @@ def test_next_prints_ticks_in_the_zone(site):
         (["sync"], {"queue_url": None}, "set MENTORING_QUEUE_URL"),
     ],
 )
+@pytest.mark.sqlite_only
 def test_bad_input_is_one_message_and_exit_2(site, arguments, settings, advice):
     result = site.run(*arguments, code=2, **settings)
     (message,) = result.stderr.splitlines()

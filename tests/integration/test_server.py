@@ -127,6 +127,7 @@ async def hangs(run): await asyncio.Event().wait()
     assert server.api.get("/health").json()["status"] == "degraded"
 
 
+@pytest.mark.sqlite_only
 def test_a_port_in_use_is_one_message_and_changes_nothing(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]
@@ -135,6 +136,7 @@ def test_a_port_in_use_is_one_message_and_changes_nothing(site):
     assert list(site.folder.iterdir()) == []
 
 
+@pytest.mark.sqlite_only
 def test_the_body_limit_holds_and_the_log_is_json_without_secrets(site):
     server = site.serve(env={"MENTORING_SMPT_URL": "hunter2"}, log_level="debug")
     assert server.api.post("/api/users", content=b" " * (1024 * 1024 + 1)).status_code == 413

@@ -61,12 +61,14 @@ def test_a_job_that_will_not_stop_is_recorded_and_the_process_exits(site, how, k
     ["time.sleep(999)", 're.match("(a+)+$", "a" * 99 + "b")'],
     ids=["blocks the loop", "holds the GIL"],
 )
+@pytest.mark.sqlite_only
 def test_the_process_exits_and_names_a_job_that_has_taken_the_loop(site, body):
     server = at_work(site, body, shutdown_timeout=0)
     assert server.stop() == 1
     assert " in work\n" in server.log()
 
 
+@pytest.mark.sqlite_only
 def test_an_open_request_keeps_neither_the_timers_nor_the_process_going(site):
     server = site.serve(shutdown_timeout=3, cron_heartbeat=EVERY_SECOND)
     with socket.create_connection(("127.0.0.1", server.api.base_url.port)) as slow:
