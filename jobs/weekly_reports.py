@@ -3,15 +3,16 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row
+import sqlalchemy as sa
 
 from mentoring.context import Context
 from mentoring.domain import reports
 from mentoring.domain.tables import users
-from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import User
-from mentoring.transactions import sweep
+from mentoring.transactions import sweep_plainly
 from scheduler import Run, job
+
+_ADVANCE = users.update().where(users.c.id == sa.bindparam("one"))
 
 
 def is_owed(reported_until: datetime | None, tick: datetime, now: datetime) -> bool:
@@ -21,14 +22,15 @@ def is_owed(reported_until: datetime | None, tick: datetime, now: datetime) -> b
 
 @job("weekly-reports", "1 6 * * 5", timeout=3600, idempotent=True)
 async def weekly_reports(run: Run[Context]) -> dict[str, int]:
-    tick = run.latest_tick
+    context, tick = run.context, run.latest_tick
+    edition = reports.Edition(context.outbox, context.settings, tick, context.clock.now())
 
-    async def report(tx: Transaction, row: Row[Any]) -> bool:
-        if not is_owed(row.reported_until, tick, tx.now):
+    def report(connection: sa.Connection, row: sa.Row[Any]) -> bool:
+        if not is_owed(row.reported_until, tick, edition.now):
             return False
-        await tx.connection.execute(users.update().where(users.c.id == row.id).values(reported_until=tick))
+        connection.execute(_ADVANCE, {"one": row.id, "reported_until": tick})
         since = row.reported_until or min(row.created_at, tick - reports.WEEK)
-        return await reports.send(tx, User.model_validate(row), "weekly_report", since, tick)
+        return edition.send(connection, User.model_validate(row), "weekly_report", since)
 
     mentors = users.select().where(users.c.role == "mentor", users.c.active, users.c.weekly_report)
-    return {"reports": await sweep(run, mentors, report)}
+    return {"reports": await sweep_plainly(run, mentors, report)}

@@ -6,6 +6,7 @@ dated by a clock which has stepped back.
 """
 
 from collections import Counter
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -17,7 +18,10 @@ from mentoring.domain.fields import Record
 from mentoring.domain.tables import report_schedules, sessions, unreported, users
 from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import User, weekly_key
-from mentoring.mail import Priority
+from mentoring.mail import Outbox, Priority
+from mentoring.settings import Settings
+from scheduler.database import Instant
+from scheduler.sql import among
 
 WEEK = timedelta(days=7)
 CLOCK_STEP = timedelta(hours=3)
@@ -55,12 +59,6 @@ def period_start(reported_until: datetime, tick: datetime) -> datetime:
     return reported_until if reported_until < tick else tick - WEEK
 
 
-def in_week_ahead(tick: datetime) -> sa.ColumnElement[bool]:
-    # NOT IN keeps SQLite on the index of one user's sessions, and off that of everyone's scheduled ones.
-    scheduled = sessions.c.status.not_in(["running", "completed", "cancelled", "unattended"])
-    return (sessions.c.starts_at > tick) & (sessions.c.starts_at <= tick + WEEK) & scheduled
-
-
 async def enter(tx: Transaction, session: Booking) -> None:
     summaries = sa.select(report_schedules.c.id).where(
         report_schedules.c.user_id.in_(session.both), report_schedules.c.report == "summary"
@@ -71,61 +69,85 @@ async def enter(tx: Transaction, session: Booking) -> None:
     )
 
 
-async def send(
-    tx: Transaction,
-    user: User,
-    template: str,
-    since: datetime,
-    tick: datetime,
-    schedule_id: int | None = None,
-) -> bool:
-    """Queue a tick's report, unless that was done before. The caller holds the lock on its schedule.
+@dataclass(frozen=True)
+class Edition:
+    """The reports of one tick. Thousands are made at once, so it runs in `Database.transact`."""
 
-    Without a schedule it is the weekly report, which goes out even if empty, and the lock is on the mentor.
-    """
-    key = schedule_key(schedule_id) if schedule_id else weekly_key(user.id)
-    bills = await _bills(tx, key, tick)
-    upcoming = await _upcoming(tx, user, tick)
-    if schedule_id and not (bills or upcoming):
-        return False
-    period = {"since": period_start(since, tick), "until": tick}
-    message = user.message(
-        f"{key}:{tick.isoformat()}",
-        template,
-        figures(bills) | period | {"role": user.role, "upcoming": upcoming},
-        priority=Priority.BULK,
-        topic=key,
-        owed_since=tick,
-        unsubscribe_url=unsubscribe.link(tx.settings, user.id, schedule_id),
-    )
-    if not await tx.outbox.add(tx.connection, message):
-        return False
-    if bills:
-        counted = unreported.c.session_id.in_([bill.id for bill in bills])
-        await tx.connection.execute(unreported.delete().where(unreported.c.report_key == key, counted))
-    return True
+    outbox: Outbox
+    settings: Settings
+    tick: datetime
+    now: datetime
 
+    def send(
+        self,
+        connection: sa.Connection,
+        user: User,
+        template: str,
+        since: datetime,
+        schedule_id: int | None = None,
+    ) -> bool:
+        """Queue a report, unless that was done before. The caller holds the lock on its schedule.
 
-async def _bills(tx: Transaction, key: str, tick: datetime) -> list[Bill]:
-    earlier = sessions.alias()
-    met_before = sa.exists().where(
-        earlier.c.mentee_id == sessions.c.mentee_id,
-        earlier.c.mentor_id == sessions.c.mentor_id,
-        sa.tuple_(earlier.c.billed_at, earlier.c.id) < sa.tuple_(sessions.c.billed_at, sessions.c.id),
-    )
-    query = sa.select(sessions, (~met_before).label("first")).where(
-        unreported.c.report_key == key,
-        unreported.c.session_id == sessions.c.id,
-        (sessions.c.billed_at <= tick) | (sessions.c.billed_at > tx.now + CLOCK_STEP),
-    )
-    return await tx.all(Bill, query)
+        With no schedule it is the weekly report, which goes out even if empty. The lock is the mentor's.
+        """
+        key = schedule_key(schedule_id) if schedule_id else weekly_key(user.id)
+        asked = window(key, self.tick) | {"user": user.id, "wrong": self.now + CLOCK_STEP}
+        bills = [Bill.model_validate(row) for row in connection.execute(_BILLS, asked)]
+        upcoming = [dict(row) for row in connection.execute(_UPCOMING[user.role], asked).mappings()]
+        if schedule_id and not (bills or upcoming):
+            return False
+        period = {"since": period_start(since, self.tick), "until": self.tick}
+        message = user.message(
+            f"{key}:{self.tick.isoformat()}",
+            template,
+            figures(bills) | period | {"role": user.role, "upcoming": upcoming},
+            priority=Priority.BULK,
+            topic=key,
+            owed_since=self.tick,
+            unsubscribe_url=unsubscribe.link(self.settings, user.id, schedule_id),
+        )
+        if not self.outbox.put(connection, message):
+            return False
+        if bills:
+            connection.execute(_COUNTED, {"key": key, "ids": [bill.id for bill in bills]})
+        return True
 
 
-async def _upcoming(tx: Transaction, user: User, tick: datetime) -> list[dict[str, Any]]:
-    other_id = sessions.c.mentee_id if user.role == "mentor" else sessions.c.mentor_id
-    query = (
-        sa.select(sessions.c.starts_at, sessions.c.minutes, sessions.c.topic, users.c.name.label("other"))
-        .where(sessions.c[f"{user.role}_id"] == user.id, users.c.id == other_id, in_week_ahead(tick))
-        .order_by(sessions.c.starts_at)
-    )
-    return [dict(row) for row in (await tx.connection.execute(query)).mappings()]
+def window(key: str, tick: datetime) -> dict[str, object]:
+    """The parameters of `HAS_NEWS`."""
+    return {"key": key, "tick": tick, "horizon": tick + WEEK}
+
+
+_s, _earlier, _tick = sessions.c, sessions.alias().c, sa.bindparam("tick", type_=Instant)
+_waiting = unreported.c.report_key == sa.bindparam("key")
+# As an expression, the status cannot draw SQLite off the index of one user's sessions.
+_in_week_ahead = (
+    _s.starts_at > _tick,
+    _s.starts_at <= sa.bindparam("horizon"),
+    _s.status + "" == "scheduled",
+)
+_met_before = sa.exists().where(
+    _earlier.mentee_id == _s.mentee_id,
+    _earlier.mentor_id == _s.mentor_id,
+    sa.tuple_(_earlier.billed_at, _earlier.id) < sa.tuple_(_s.billed_at, _s.id),
+)
+
+HAS_NEWS = sa.exists().where(_waiting) | sa.exists().where(
+    (_s.mentor_id == users.c.id) | (_s.mentee_id == users.c.id), *_in_week_ahead
+)
+"""False only if the report of the outer query's user is empty."""
+
+_BILLS = sa.select(
+    *_s["id", "billed_minutes", "billed_amount", "currency"], (~_met_before).label("first")
+).where(
+    _waiting,
+    unreported.c.session_id == _s.id,
+    (_s.billed_at <= _tick) | (_s.billed_at > sa.bindparam("wrong")),
+)
+_UPCOMING = {
+    role: sa.select(_s.starts_at, _s.minutes, _s.topic, users.c.name.label("other"))
+    .where(_s[f"{role}_id"] == sa.bindparam("user"), _s[f"{other}_id"] == users.c.id, *_in_week_ahead)
+    .order_by(_s.starts_at)
+    for role, other in (("mentor", "mentee"), ("mentee", "mentor"))
+}
+_COUNTED = unreported.delete().where(_waiting, among(unreported.c.session_id, "ids"))

@@ -14,8 +14,14 @@ from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages
 from mentoring.mail.templates import Templates
 from scheduler import Clock, Database
 from scheduler.database import after_commit, insert
+from scheduler.sql import once_per_dialect
 
 BATCH = 200
+
+
+@once_per_dialect
+def _insert(connection: sa.Connection) -> sa.Executable:
+    return insert(connection, messages).on_conflict_do_nothing().returning(messages.c.id)
 
 
 class Outbox:
@@ -29,18 +35,19 @@ class Outbox:
 
     async def add(self, connection: AsyncConnection, *batch: Message) -> int:
         """Queue messages, and say how many were new. A key that is known already changes nothing."""
+        after_commit(connection, self.news.set)
+        return await connection.run_sync(self.put, *batch)
+
+    def put(self, connection: sa.Connection, *batch: Message) -> int:
+        """`add`, for work in `Database.transact`. Set `news` once that has committed."""
         if not batch:
             return 0
         for template in {message.template for message in batch}:
             self.templates.require(template)
         now = self.clock.now()
-        restored_at = await last_restore(connection, now) if any(m.owed_since for m in batch) else None
-        added = await connection.execute(
-            insert(connection, messages).on_conflict_do_nothing().returning(messages.c.id),
-            [self._row(message, now, restored_at) for message in batch],
-        )
-        after_commit(connection, self.news.set)
-        return len(added.all())
+        restored_at = last_restore(connection, now) if any(m.owed_since for m in batch) else None
+        rows = [self._row(message, now, restored_at) for message in batch]
+        return len(connection.execute(_insert(connection), rows).all())
 
     async def drop(self, connection: AsyncConnection, topic: str, reason: str) -> int:
         """Call off a topic's waiting mail, and say how much there was."""

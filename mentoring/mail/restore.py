@@ -3,13 +3,15 @@
 from datetime import datetime
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from mentoring.mail.tables import Status, messages, restores
 from scheduler import Database
 from scheduler.database import insert
 
 MAY_HAVE_GONE = "It may have been sent between the backup and its restore."
+
+# A restore dated in the future, by a clock that was wrong, would hold every job's mail until then.
+_LATEST = sa.select(sa.func.max(restores.c.at)).where(restores.c.at <= sa.bindparam("now"))
 
 
 async def hold_after_restore(database: Database, now: datetime) -> int:
@@ -24,7 +26,6 @@ async def hold_after_restore(database: Database, now: datetime) -> int:
     return held.rowcount
 
 
-async def last_restore(connection: AsyncConnection, now: datetime) -> datetime | None:
-    # A restore dated in the future, by a clock that was wrong, would hold every job's mail until then.
-    latest: sa.Select[datetime | None] = sa.select(sa.func.max(restores.c.at))
-    return await connection.scalar(latest.where(restores.c.at <= now))
+def last_restore(connection: sa.Connection, now: datetime) -> datetime | None:
+    latest: datetime | None = connection.scalar(_LATEST, {"now": now})
+    return latest

@@ -1,6 +1,5 @@
 import asyncio
 from collections import Counter
-from contextlib import asynccontextmanager
 
 import pytest
 import sqlalchemy as sa
@@ -113,19 +112,17 @@ async def test_a_run_that_is_under_way_when_its_schedule_stops_sends_nothing(clu
     await club.session()
     await club.schedule()
     database = club.platform.context.database
-    real, stopped = database.write, []
+    real, stopped = database.transact, []
 
-    @asynccontextmanager
-    async def stop_first():
-        monkeypatch.setattr(database, "write", real)
+    async def stop_first(work):
+        monkeypatch.setattr(database, "transact", real)
         stopped.append(await club.call(method, PATH, body))
-        async with real() as connection:
-            yield connection
+        return await real(work)
 
     @sa.event.listens_for(database.engine.sync_engine, "after_cursor_execute")
     def once_it_has_found_news(connection, cursor, statement, *_):
         if "AS news" in statement:
-            monkeypatch.setattr(database, "write", stop_first)
+            monkeypatch.setattr(database, "transact", stop_first)
 
     assert await club.run("report-1") == {"reports": 0}
     assert len(stopped) == 1 and await club.mail() == []

@@ -170,3 +170,8 @@ async def test_a_failed_report_is_retried_once_after_5_seconds_unless_the_member
     (only,) = await club.scheduler.history(schedule="report-2")
     assert only.status == "failed" and "deactivated" in only.error
     assert await club.mail() == []
+
+
+async def test_running_the_report_job_itself_says_to_name_a_schedule(club):
+    assert "mentoring run report-7" in (await club.scheduler.run_now("scheduled-report", wait=True)).error
+    assert len(await club.scheduler.history("scheduled-report")) == 1

@@ -86,5 +86,5 @@ async def _mentors(tx: Transaction, visit: Visit) -> dict[str, Any]:
 
 
 async def _reports(tx: Transaction) -> list[tuple[schedules.ReportSchedule, schedules.ScheduleActivity]]:
-    found = await schedules.listing(tx, schedules.SchedulePage(limit=200))
+    found = await schedules.listing(tx, schedules.SchedulePage(after=None, limit=200))
     return [(schedule, await schedules.activity_of(tx, schedule, MOST_RUNS)) for schedule in found]
