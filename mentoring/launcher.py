@@ -23,12 +23,18 @@ GRACE = 3
 def listen(host: str, port: int) -> socket.socket:
     """Take the port before anything else is done, so that a clash changes nothing."""
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
     except OSError as error:
         cause = str(error.strerror).partition(" (")[0]
         raise Refusal(
             f"cannot listen on {host} port {port} ({cause}): choose another --port or --host"
         ) from None
+    # Connections inherit it. asyncio sets it only on sockets that name their protocol, and without it each
+    # answer on a kept-alive connection waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket) -> str:

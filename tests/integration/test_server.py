@@ -13,6 +13,7 @@ import httpx
 import pytest
 import sqlalchemy as sa
 
+from mentoring.launcher import listen
 from tests.support.server import EVERY_SECOND, eventually, faketime
 
 RECORDER = """
@@ -134,6 +135,13 @@ def test_a_port_in_use_is_one_message_and_changes_nothing(site):
         (message,) = site.run("serve", "--port", port, code=2).stderr.splitlines()
     assert f"port {port} (Address already in use): choose another --port" in message
     assert list(site.folder.iterdir()) == []
+
+
+def test_answers_do_not_wait_for_acknowledgements():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        connection, _ = listener.accept()
+        with connection:
+            assert connection.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 @pytest.mark.sqlite_only
