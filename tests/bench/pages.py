@@ -107,13 +107,17 @@ def main(quick):
 
         server = site.serve(cron_prune_history=STAY_AWAY)
         server.api.post("/scheduler/sign-in", data={"token": site.admin_token})
-        rows = []
+        rows, firsts = [], {}
         for path in paths(failed_run, runs, mails):
             first, *times = (milliseconds(server, path) for _ in range(repeats + 1))
             measured = (
                 f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, first {first:.0f} ms"
             )
             rows.append((f"`{path}`", measured, f"slowest under {TARGET_MS} ms", max(times) < TARGET_MS))
+            firsts[path] = first
+    path = max(firsts, key=firsts.get)
+    work = f"The slowest first request, `{path}`"
+    rows.append((work, f"{firsts[path]:.0f} ms", f"under {TARGET_MS} ms", firsts[path] < TARGET_MS))
     print(f"With {runs:,} runs, {mails:,} mails and {members:,} stored schedules. A page's first request")
     print(f"compiles its templates and queries, and is given apart from the {repeats} that follow.\n")
     print_table(rows)
