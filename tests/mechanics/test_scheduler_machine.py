@@ -1,24 +1,18 @@
 """Whatever edits, pauses, restarts, crashes and clock steps come, each tick is in the ledger exactly once.
 
-For a longer hunt, set SCHEDULER_EXAMPLES.
+For a longer hunt, raise SCHEDULER_EXAMPLES or vary SCHEDULER_SEED.
 """
 
 import asyncio
 import os
+import random
 from collections import Counter
 from contextlib import suppress
 from datetime import timedelta
 
 from hypothesis import HealthCheck, settings
 from hypothesis import strategies as st
-from hypothesis.stateful import (
-    RuleBasedStateMachine,
-    initialize,
-    invariant,
-    precondition,
-    rule,
-    run_state_machine_as_test,
-)
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from scheduler import AlreadyRunning
 from scheduler.tables import metadata
@@ -32,9 +26,20 @@ OPTIONS = {"lease": LEASE * 60, "shutdown_timeout": 0}
 QUIET = {"heartbeat": YEARLY, "prune-history": YEARLY}
 
 STORED = ("quick", "slow")
-keys = st.sampled_from([*STORED, "declared"])
-cadences = st.sampled_from(CADENCES)
-cadences_in_utc = st.sampled_from([each for each in CADENCES if each.zone == "UTC"])
+KEYS = (*STORED, "declared")
+IN_UTC = [each for each in CADENCES if each.zone == "UTC"]
+EITHER = (False, True)
+MOVES = {}
+
+
+def move(**choices):
+    """A rule for Hypothesis, and a step of the walk."""
+
+    def register(method):
+        MOVES[method] = choices
+        return rule(**{name: st.sampled_from(values) for name, values in choices.items()})(method)
+
+    return register
 
 
 def minute(instant):
@@ -66,7 +71,7 @@ class Operations(RuleBasedStateMachine):
     def now(self):
         return minute(self.clock.now())
 
-    @initialize(cadence=cadences_in_utc)
+    @initialize(cadence=st.sampled_from(IN_UTC))
     def begin(self, cadence):
         self.do(self.command.migrate())
         self.do(self.command.database.transact(empty))
@@ -74,22 +79,23 @@ class Operations(RuleBasedStateMachine):
         for key in STORED:
             self.put(key, cadence, elsewhere=False)
 
-    @precondition(lambda self: len(self.servers) < 2)
-    @rule(cadence=cadences_in_utc)
+    @move(cadence=IN_UTC)
     def deploy(self, cadence):
+        if len(self.servers) == 2:
+            self.end_a_server(kill=True, which=0)
         server = self.fleet.make(*self.probes.values(), crons=QUIET | {"declared": cadence.cron}, **OPTIONS)
         self.do(server.start())
         self.servers.append(server)
         self.look()
         self.accounts["declared"].put(cadence, self.now)
 
-    @precondition(lambda self: self.servers)
-    @rule(kill=st.booleans(), which=st.sampled_from([0, -1]))
+    @move(kill=EITHER, which=[0, -1])
     def end_a_server(self, kill, which):
-        server = self.servers.pop(which)
-        self.do(crash(server) if kill else server.stop())
+        if self.servers:
+            server = self.servers.pop(which)
+            self.do(crash(server) if kill else server.stop())
 
-    @rule(minutes=st.sampled_from([1, 7, 10, 30, 60, 125]))
+    @move(minutes=[1, 7, 10, 30, 60, 125])
     def let_time_pass(self, minutes):
         quick, began = self.accounts["quick"], self.now
         self.do(self.clock.advance(minutes=minutes))
@@ -98,39 +104,41 @@ class Operations(RuleBasedStateMachine):
             assert on_time - quick.optional <= self.ran("quick")
         self.look()
 
-    @rule(key=st.sampled_from(STORED), cadence=cadences, elsewhere=st.booleans())
+    @move(key=STORED, cadence=CADENCES, elsewhere=EITHER)
     def put(self, key, cadence, elsewhere):
         editor = self.command if elsewhere or not self.servers else self.servers[0]
         self.do(editor.put_schedule(key, job=key, cron=cadence.cron, timezone=cadence.zone))
         self.entries(key)
+        if not self.accounts[key].cadence:
+            self.accounts[key].rewind(self.now, self.ran(key))
         self.accounts[key].put(cadence, self.now)
         self.look()
 
-    @rule(key=st.sampled_from(STORED))
+    @move(key=STORED)
     def delete(self, key):
         assert self.do(self.command.delete_schedule(key)) == bool(self.accounts[key].cadence)
         self.entries(key)
         self.accounts[key].delete(self.now)
 
-    @rule(key=keys)
+    @move(key=KEYS)
     def pause_or_resume(self, key):
         if (account := self.accounts[key]).cadence:
             self.do((self.command.resume if account.paused else self.command.pause)(key))
             account.switch(self.now)
             self.look()
 
-    @rule(key=keys)
+    @move(key=KEYS)
     def run_now(self, key):
         with suppress(AlreadyRunning):
             self.do(self.command.run_now(key))
         self.look()
 
-    @rule(minutes=st.sampled_from([3, 60, 200, 600]))
+    @move(minutes=[3, 60, 200, 600])
     def step_forward(self, minutes):
         self.clock.step(minutes=minutes)
         self.look()
 
-    @rule(minutes=st.sampled_from([1, 15, 100, 270, 330, 600]), restart=st.booleans())
+    @move(minutes=[1, 15, 100, 270, 330, 600], restart=EITHER)
     def step_back(self, minutes, restart):
         self.calm_down()
         behind = max(account.furthest for account in self.accounts.values()) - self.now + minutes
@@ -197,10 +205,27 @@ class Operations(RuleBasedStateMachine):
 
 
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
-    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 6))
+    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 4))
     run_state_machine_as_test(
         lambda: Operations(database_url, queue_url),
         settings=settings(
             max_examples=examples, stateful_step_count=25, suppress_health_check=list(HealthCheck)
         ),
     )
+
+
+def test_also_on_a_walk_that_mixes_every_move(database_url, queue_url):
+    """Hypothesis begins with plain examples, so a few of them alone would let most faults through."""
+    chance, machine = (
+        random.Random(int(os.environ.get("SCHEDULER_SEED", 1))),
+        Operations(database_url, queue_url),
+    )
+    try:
+        machine.begin(IN_UTC[0])
+        for method, choices in chance.sample([*MOVES.items()] * 12, 12 * len(MOVES)):
+            arguments = {name: chance.choice(values) for name, values in choices.items()}
+            print(machine.now, method.__name__, arguments)
+            method(machine, **arguments)
+            machine.no_tick_twice_and_none_invented()
+    finally:
+        machine.teardown()
