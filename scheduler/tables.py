@@ -1,4 +1,7 @@
-"""The scheduler's tables. Their metadata, prefix and version table keep them apart from the host's."""
+"""The scheduler's tables, as queries see them. The indexes are in the migrations.
+
+Their metadata, prefix and version table keep them apart from the host's.
+"""
 
 import sqlalchemy as sa
 
@@ -17,12 +20,6 @@ QUEUED = sa.text("status = 'queued'")
 NOTABLE = sa.text("status <> 'queued' AND status <> 'running' AND status <> 'succeeded'")
 DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
 FLAGGED = sa.text("flag IS NOT NULL")
-ON_DUTY = sa.text("on_duty IS NOT NULL")
-
-
-def _index(name: str, *columns: str, where: sa.TextClause, unique: bool = False) -> sa.Index:
-    return sa.Index(f"scheduler_{name}", *columns, unique=unique, sqlite_where=where, postgresql_where=where)
-
 
 schedules = sa.Table(
     "scheduler_schedules",
@@ -44,9 +41,6 @@ schedules = sa.Table(
     sa.Column("replay_until", Instant),
     sa.Column("pruned_from", Instant),
     sa.Column("pruned_through", Instant),
-    _index("schedules_due", "pooled", "next_tick", where=READABLE),
-    _index("schedules_computed", "computed_at", where=READABLE),
-    _index("schedules_unreadable", "key", where=UNREADABLE),
     sqlite_with_rowid=False,
 )
 
@@ -73,12 +67,6 @@ runs = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("stack", sa.Text),
     sa.Column("bad_rows", sa.Integer, nullable=False, server_default="0"),
-    sa.Index("scheduler_runs_once", "schedule", "tick", "attempt", unique=True),
-    sa.Index("scheduler_runs_job", "job", "id"),
-    _index("runs_flag", "schedule", where=FLAGGED, unique=True),
-    _index("runs_queue", "announced", "pooled", "start_at", "id", where=QUEUED),
-    _index("runs_notable", "status", "id", "job", where=NOTABLE),
-    _index("runs_success", "job", "started_at", where=DECLARED_SUCCESS),
     sqlite_autoincrement=True,
 )
 
@@ -110,7 +98,6 @@ processes = sa.Table(
     sa.Column("started_at", Instant, nullable=False),
     sa.Column("renewed_at", Instant, nullable=False),
     sa.Column("on_duty", sa.Boolean),  # runs the services: true or NULL
-    _index("processes_duty", "on_duty", where=ON_DUTY, unique=True),
 )
 
 heartbeats = sa.Table(

@@ -6,7 +6,7 @@ from typing import Any
 
 from bullmq import Worker
 
-from scheduler.bull.lanes import Lane, connect
+from scheduler.bull.lanes import Lane, connect, stop_tasks
 from scheduler.errors import QueueUnreachable
 from scheduler.transport import Take
 
@@ -52,9 +52,7 @@ class Consumer:
                     await asyncio.wait(tasks)
                 finally:
                     await worker.close(force=True)
-                    for task in (tasks := [*tasks, *worker.processing]):
-                        task.cancel()
-                    await asyncio.wait(tasks)
+                    await stop_tasks([*tasks, *worker.processing])
 
     async def _fetch(self, worker: Worker) -> None:
         while not worker.closing:

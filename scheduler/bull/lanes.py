@@ -1,8 +1,9 @@
 """How runs are named in Redis, and how Redis is reached."""
 
-from collections.abc import AsyncIterator
+import asyncio
+from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from redis.asyncio import BlockingConnectionPool, Redis
 from redis.asyncio.retry import Retry
@@ -49,3 +50,10 @@ async def connect(url: str, *, timeout: float = TIMEOUT) -> AsyncIterator[Redis]
         raise QueueUnreachable(error) from error
     finally:
         await pool.disconnect()
+
+
+async def stop_tasks(tasks: Sequence[asyncio.Task[Any]]) -> None:
+    """redis-py sends through `wait_for`, which before Python 3.12 can swallow a cancellation."""
+    for _ in range(10):
+        if left := [task for task in tasks if task.cancel()]:
+            await asyncio.wait(left, timeout=0.05)

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 from scheduler.bull.consumer import Consumer
-from scheduler.bull.lanes import TIMEOUT, Lane, connect
+from scheduler.bull.lanes import TIMEOUT, Lane, connect, stop_tasks
 from scheduler.bull.producer import Producer
 from scheduler.errors import QueueUnreachable, describe_error
 from scheduler.ledger import Claim
@@ -71,10 +71,7 @@ class BullTransport:
             self._consumers.popitem()[1].end()
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=LAST_WORDS)
-        if tasks := [*self._tasks, *filter(None, [self._announcer])]:
-            for task in tasks:
-                task.cancel()
-            await asyncio.wait(tasks, timeout=LAST_WORDS)
+        await stop_tasks([*self._tasks, *filter(None, [self._announcer])])
 
     async def _keep_announcing(self) -> None:
         while True:
