@@ -16,6 +16,9 @@ from mentoring.domain.users import User
 OPEN_ROLES = {"open": ("mentee", "mentor"), "mentees": ("mentee",), "closed": ()}
 """Who may sign up, by the value of that setting."""
 
+_t, _u = tables.tokens.c, tables.users.c
+_MEMBER = sa.select(_u.id).where(tokens.LIVE, _t.kind == "sign_in", _t.user_id == _u.id, _u.active)
+
 
 class Proof(Input):
     token: Annotated[str, Field(max_length=200, description="From the mailed link."), OneLine]
@@ -35,9 +38,7 @@ class SignIn(Record):
 
 async def signed_in(tx: Transaction, secret: str) -> int | None:
     """The id of the active member whose sign-in this is."""
-    t, u = tables.tokens.c, tables.users.c
-    mine = (tokens.is_live(secret, tx.now), t.kind == "sign_in", t.user_id == u.id, u.active)
-    id: int | None = await tx.connection.scalar(sa.select(u.id).where(*mine))
+    id: int | None = await tx.connection.scalar(_MEMBER, tokens.live(tx, secret))
     return id
 
 
@@ -93,9 +94,8 @@ async def set_password(tx: Transaction, id: int, hashed: str | None, *, sparing:
 
 
 async def password_hash(tx: Transaction, email: str) -> str | None:
-    u = tables.users.c
     stored: str | None = await tx.connection.scalar(
-        sa.select(u.password_hash).where(u.email == email, u.active)
+        sa.select(_u.password_hash).where(_u.email == email, _u.active)
     )
     return stored
 

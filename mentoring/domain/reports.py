@@ -16,7 +16,7 @@ from mentoring.domain import unsubscribe
 from mentoring.domain.bookings import Booking
 from mentoring.domain.fields import Record
 from mentoring.domain.tables import report_schedules, sessions, unreported, users
-from mentoring.domain.transaction import Transaction
+from mentoring.domain.transaction import Transaction, own_status
 from mentoring.domain.users import User, weekly_key
 from mentoring.mail import Outbox, Priority
 from mentoring.settings import Settings
@@ -120,11 +120,10 @@ def window(key: str, tick: datetime) -> dict[str, object]:
 
 _s, _earlier, _tick = sessions.c, sessions.alias().c, sa.bindparam("tick", type_=Instant)
 _waiting = unreported.c.report_key == sa.bindparam("key")
-# As an expression, the status cannot draw SQLite off the index of one user's sessions.
 _in_week_ahead = (
     _s.starts_at > _tick,
     _s.starts_at <= sa.bindparam("horizon"),
-    _s.status + "" == "scheduled",
+    own_status(sessions) == "scheduled",
 )
 _met_before = sa.exists().where(
     _earlier.mentee_id == _s.mentee_id,

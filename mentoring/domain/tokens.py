@@ -19,6 +19,7 @@ LIFETIMES: dict[Kind, timedelta] = {
     "password_reset": timedelta(hours=1),
     "sign_in": timedelta(days=30),
 }
+LIVE = (tokens.c.hash == sa.bindparam("digest")) & (tokens.c.expires_at > sa.bindparam("now"))
 
 
 class Token(Record):
@@ -45,17 +46,19 @@ async def issue(
     return secret, await tx.insert(Token, tokens, hash=digest(secret), **values)
 
 
-def is_live(secret: str, now: datetime) -> sa.ColumnElement[bool]:
-    return (tokens.c.hash == digest(secret)) & (tokens.c.expires_at > now)
+def live(tx: Transaction, secret: str) -> dict[str, object]:
+    """The parameters of `LIVE`."""
+    return {"digest": digest(secret), "now": tx.now}
 
 
 async def find(tx: Transaction, secret: str) -> Token | None:
-    return next(iter(await tx.all(Token, tokens.select().where(is_live(secret, tx.now)))), None)
+    row = (await tx.connection.execute(tokens.select().where(LIVE), live(tx, secret))).first()
+    return Token.model_validate(row) if row else None
 
 
 async def spend(tx: Transaction, secret: str) -> bool:
     """True for exactly one of those who try."""
-    return bool((await tx.connection.execute(tokens.delete().where(is_live(secret, tx.now)))).rowcount)
+    return bool((await tx.connection.execute(tokens.delete().where(LIVE), live(tx, secret))).rowcount)
 
 
 async def revoke(tx: Transaction, user_id: int, *, sparing: str = "") -> None:

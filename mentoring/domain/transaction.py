@@ -58,6 +58,11 @@ def owned_by(table: sa.Table, user_id: int | None) -> sa.ColumnElement[bool]:
     return sa.or_(*(column == user_id for column in owners))
 
 
+def own_status(table: sa.Table) -> sa.ColumnElement[str]:
+    """The status, as an expression: the column would draw SQLite from one user's index to everyone's."""
+    return table.c.status.concat("")
+
+
 @dataclass(frozen=True)
 class Transaction:
     """Rows are found through `get` and `page`, which show a member their own and nobody else's."""
@@ -80,10 +85,10 @@ class Transaction:
     async def page(self, model: type[R], table: sa.Table, page: Page) -> list[R]:
         """Each further field of the page filters on the column of its name, and `user_id` on any owner."""
         filters = page.model_dump(exclude={"after", "limit"}, exclude_none=True)
-        owner = owned_by(table, filters.pop("user_id", None))
-        query = table.select().where(
-            table.c.id > (page.after or 0), owner, owned_by(table, self.actor.user_id)
-        )
+        owners = {filters.pop("user_id", None), self.actor.user_id} - {None}
+        query = table.select().where(table.c.id > (page.after or 0), *(owned_by(table, id) for id in owners))
+        if owners and "status" in filters:
+            query = query.where(own_status(table) == filters.pop("status"))
         return await self.all(model, query.filter_by(**filters).order_by(table.c.id).limit(page.limit))
 
     async def all(self, model: type[R], statement: sa.Executable) -> list[R]:

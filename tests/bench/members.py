@@ -96,30 +96,41 @@ def rush(count):
         server.book(datetime.now(UTC) + timedelta(hours=1))
         server.stop()
         # A second of the real clock stands for 06:00, because a faked clock would slow the server down.
-        tick = (datetime.now(UTC) + timedelta(seconds=10)).replace(microsecond=0)
+        tick = (datetime.now(UTC) + timedelta(seconds=15)).replace(microsecond=0)
         cron = f"{tick.second} {tick.minute} {tick.hour} * * *"
         sql(site, "UPDATE scheduler_schedules SET cron = ?, next_tick = ? WHERE pooled", cron, micros(tick))
         server = site.serve(smtp_url=mailbox.url, cron_session_reminders=cron)
-        answers, times = load(server), []
+        answers, before, times = load(server), [], []
         while datetime.now(UTC) < tick:
-            next(answers)
+            before.append(next(answers))
+        assert len(before) > 20, "the server was not ready in time"
         waiting = "SELECT 1 FROM scheduler_runs WHERE flag IS NOT NULL LIMIT 1"
         while len(times) < 100 or sql(site, waiting):
             times += itertools.islice(answers, 20)
         took = datetime.now(UTC) - tick
         server.stop()
         assert sql(site, "SELECT count(*) FROM mail_messages WHERE template = 'summary'") == [(count,)]
-        ((started,),) = sql(site, "SELECT started_at FROM scheduler_runs WHERE job = 'session-reminders'")
         reminders = "FROM mail_messages WHERE template = 'session_reminder' AND status = 'sent'"
         ((sent, queued, last),) = sql(site, f"SELECT count(*), min(queued_at), max(sent_at) {reminders}")
         between = "SELECT count(*) FROM mail_messages WHERE template = 'summary' AND sent_at BETWEEN ? AND ?"
         ((ahead,),) = sql(site, between, queued, last)
     work = f"{count:,} reports due at once, all queued in {took.total_seconds():.0f} s"
-    late, p99 = (started - micros(tick)) / 1e6, quantiles(times, n=100, method="inclusive")[-1]
-    yield f"{work}: the reminder job starts", f"after {late:.2f} s", "within 1 s", late < 1
+    late = (queued - micros(tick)) / 1e6
+    yield (
+        f"{work}: the reminder job",
+        f"has queued its mail after {late:.2f} s",
+        "starts within 1 s",
+        late < 1,
+    )
     measured = f"{sent} of 2 sent, behind {ahead} reports"
     yield f"{work}: its mail", measured, "next, after the one in flight", sent == 2 and ahead <= 1
-    yield f"{work}: API p99, half of it writes", f"{p99:.0f} ms", "under 100 ms", p99 < 100
+    p99, calm = (quantiles(each, n=100, method="inclusive")[-1] for each in (times, before[10:]))
+    yield (
+        f"{work}: API p99, half of it writes",
+        f"{p99:.0f} ms ({calm:.0f} ms before)",
+        "under 100 ms",
+        p99 < 100,
+    )
 
 
 if __name__ == "__main__":

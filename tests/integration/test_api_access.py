@@ -195,3 +195,12 @@ async def test_the_description_is_valid_and_has_every_route(club, routes):
         (method.upper(), path) for path, methods in club.description["paths"].items() for method in methods
     }
     assert described == routes - {("GET", "/api/openapi.json")}
+
+
+async def test_a_members_listing_is_filtered_among_their_own(club):
+    await club.act(await club.session(), "cancel")
+    await club.session()
+    await club.session(club.at(days=1), mentee_id=(await club.user("mentee"))["id"])
+    assert [each["id"] for each in await club.call("GET", "/sessions?status=scheduled", by=club.mentee)] == [
+        2
+    ]

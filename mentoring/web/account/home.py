@@ -11,7 +11,7 @@ from mentoring.domain.passwords import SHORTEST
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import EARLIEST_START, Session
-from mentoring.domain.transaction import Transaction, owned_by
+from mentoring.domain.transaction import Transaction, own_status, owned_by
 from mentoring.domain.users import User
 from mentoring.transactions import read
 from mentoring.web.account.typed import PRESETS, major_units, zone_names
@@ -55,8 +55,7 @@ def zone_of(user: User) -> ZoneInfo:
 
 async def _bookings(tx: Transaction, user: User) -> dict[str, Any]:
     def mine(table: sa.Table, *statuses: str, past: bool = False) -> sa.Select[Any]:
-        # As an expression, the status cannot draw SQLite to the index of everyone's bookings.
-        query = table.select().where(owned_by(table, user.id), (table.c.status + "").in_(statuses))
+        query = table.select().where(owned_by(table, user.id), own_status(table).in_(statuses))
         if past:
             return query.order_by(table.c.starts_at.desc()).limit(MOST_PAST)
         return query.order_by(table.c.status == "unattended", table.c.starts_at).limit(MOST_OPEN)
