@@ -81,11 +81,8 @@ async def add_samples(platform: Platform) -> None:
             await sessions.start(_earlier(tx, hours), held.id)
             await sessions.end(_earlier(tx, hours - 0.75), held.id)
 
-        for user_id, report, cron in (
-            (amara, "upcoming_sessions", "0 6 * * MON"),
-            (lucia, "summary", "@daily"),
-        ):
-            await schedules.create(tx, schedules.NewSchedule(user_id=user_id, report=report, cron=cron))
+        week_ahead = {"user_id": amara, "report": "upcoming_sessions", "cron": "0 6 * * MON"}
+        await schedules.create(tx, schedules.NewSchedule.model_validate(week_ahead))
 
         expired = [
             {"hash": token_hex(32), "kind": kind, "user_id": lucia, "expires_at": tx.now - 48 * HOUR}

@@ -11,7 +11,7 @@ from mentoring.mail.flags import flag_if_bouncing
 from mentoring.mail.hold import MAX_DELAY, Hold, back_off, current_hold
 from mentoring.mail.outbox import BATCH
 from mentoring.mail.tables import Status, attempts, dropped, flags, intact, messages
-from scheduler.database import Instant, insert
+from scheduler.database import Id, Instant, insert
 
 Row = sa.Row[*tuple[Any, ...]]
 
@@ -22,7 +22,7 @@ _queued = messages.c.status == Status.QUEUED
 _abandoned = messages.c.status == Status.SENDING
 _flag = sa.select(flags.c.reason).where(flags.c.address == messages.c.recipient).scalar_subquery()
 _now, _horizon = (sa.bindparam(name, type_=Instant) for name in ("now", "horizon"))
-_id, _tried = sa.bindparam("message"), sa.bindparam("tried")
+_id, _tried = sa.bindparam("message", type_=Id), sa.bindparam("tried", type_=sa.Integer)
 
 # Built once: building a statement takes longer than running it, and these run for every mail.
 _SURVEY = sa.select(

@@ -31,12 +31,9 @@ class Templates:
 
     def require(self, name: str) -> None:
         """Raise now, in the caller's transaction, if there is no such template."""
-        loader = _loader(self._folders)
-        try:
-            loader.get_source(_environments(self._folders)[0], f"{name}.jinja")
-        except jinja2.TemplateNotFound:
-            known = [file.removesuffix(".jinja") for file in loader.list_templates() if file[0] != "_"]
-            raise UnknownName("mail template", name, known) from None
+        if not any((folder / f"{name}.jinja").is_file() for folder in self._folders):
+            known = [file.stem for folder in self._folders for file in folder.glob("[!_]*.jinja")]
+            raise UnknownName("mail template", name, known)
 
     def render(self, message: Message) -> Rendered:
         values = {
@@ -54,17 +51,13 @@ class Templates:
         return Rendered(one_line(subject), plain, html.render(values, _part="html"))
 
 
-def _loader(folders: tuple[Path, ...]) -> jinja2.FileSystemLoader:
-    return jinja2.FileSystemLoader(folders, encoding="utf-8-sig")
-
-
 @cache
 def _environments(folders: tuple[Path, ...]) -> list[jinja2.Environment]:
-    """For text and for HTML. Compiled at the first mail, so that no start waits for it."""
-    environments = []
+    """For text and for HTML. Compiled by the sender, so that neither a start nor a request waits for it."""
+    loader, environments = jinja2.FileSystemLoader(folders, encoding="utf-8-sig"), []
     for macros, autoescape in (("_text.jinja", False), ("_html.jinja", True)):
         environment = jinja2.Environment(
-            loader=_loader(folders), autoescape=autoescape, undefined=jinja2.StrictUndefined
+            loader=loader, autoescape=autoescape, undefined=jinja2.StrictUndefined
         )
         environment.filters |= FILTERS
         environment.globals |= vars(environment.get_template(macros).module)

@@ -83,12 +83,12 @@ def test_without_the_claim_on_a_mail_a_crash_sends_it_twice(simulate, monkeypatc
 
 
 def test_without_the_mail_key_a_report_goes_out_twice(simulate, monkeypatch):
-    add = Outbox.add
+    put = Outbox.put
 
-    def add_without_keys(outbox, connection, *messages):
-        return add(outbox, connection, *(replace(message, key=uuid4().hex) for message in messages))
+    def put_without_keys(outbox, connection, *messages):
+        return put(outbox, connection, *(replace(message, key=uuid4().hex) for message in messages))
 
-    monkeypatch.setattr(Outbox, "add", add_without_keys)
+    monkeypatch.setattr(Outbox, "put", put_without_keys)
 
     code, output = simulate(deploy=140)
 
