@@ -9,7 +9,7 @@ from mentoring.mail.smtp_replies import judge
 
 
 @pytest.mark.parametrize(
-    ("stage", "reply", "outcome"),
+    ("step", "reply", "outcome"),
     [
         *[("RCPT", f"550 5.{code} no", "bounced") for code in ("1.1", "1.2", "1.3", "1.6", "1.10", "2.1")],
         ("RCPT", "550 No such user", "bounced"),
@@ -31,9 +31,9 @@ from mentoring.mail.smtp_replies import judge
         ("connect", "421 Busy", "deferred"),
     ],
 )
-def test_what_a_reply_means(stage, reply, outcome):
+def test_what_a_reply_means(step, reply, outcome):
     code, text = reply.split(" ", 1)
-    assert judge(stage, int(code), text) == outcome
+    assert judge(step, int(code), text) == outcome
 
 
 @pytest.mark.parametrize(
