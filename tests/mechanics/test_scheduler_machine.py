@@ -178,6 +178,7 @@ class Operations(RuleBasedStateMachine):
         found = Counter()
         for row in self.do(self.command.history(schedule=key, limit=10_000)):
             if row.attempt == 0:
+                assert row.tick <= row.last_tick
                 cadence = self.written_under.setdefault(row.id, self.accounts[key].cadence)
                 found.update(cadence.ticks(minute(row.tick) - 1, minute(row.last_tick)))
             elif row.attempt == 1 and not row.manual:
