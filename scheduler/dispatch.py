@@ -75,7 +75,8 @@ class Dispatch:
         replaying = group.replay_until is not None and first < group.replay_until
         retry_waits = not group.paused and (group.holder or 0) > 1
         if (replaying or retry_waits) and group.keys[1:]:
-            return self._plan_singly(group)
+            self._plan_singly(group)
+            return
 
         obstacle = "paused" if group.paused else "skipped" if group.holder else None
         if retry_waits and call_off(connection, key, "skipped", _GAVE_WAY, from_attempt=2):
@@ -85,7 +86,11 @@ class Dispatch:
             cron, job = Cron.parse(group.cron, group.timezone), self._jobs.get(group.job)
             plan = ticks.plan(cron, first, now, obstacle, job.catch_up if job else None)
         except (ValueError, TypeError, OverflowError, StopIteration) as error:
-            return self._plan_singly(group) if group.keys[1:] else set_aside(connection, key, error)
+            if group.keys[1:]:
+                self._plan_singly(group)
+            else:
+                set_aside(connection, key, error)
+            return
         if replaying:
             plan = ticks.without(plan, cron, _recorded(connection, key, first, now))
 

@@ -232,7 +232,7 @@ class Scheduler:
         await self._queue().check()
 
     async def sync_queue(self) -> Synced:
-        """Make Redis hold the runs that wait in the database, and no others. Servers also do this themselves."""
+        """Make Redis hold the runs that wait in the database, and no others. Servers do this too."""
         await self.migrate()
         return await self._queue().sync()
 

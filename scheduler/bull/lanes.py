@@ -34,7 +34,7 @@ def job_id(run: int) -> str:
 
 @asynccontextmanager
 async def connect(url: str, *, timeout: float = TIMEOUT) -> AsyncIterator[Redis]:
-    """A client that fails fast, where BullMQ's own would retry for minutes. One retry replaces a stale socket."""
+    """Fails fast, where BullMQ's own client would retry for minutes. One retry replaces a stale socket."""
     pool = BlockingConnectionPool.from_url(
         url,
         max_connections=3,
