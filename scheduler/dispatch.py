@@ -47,7 +47,8 @@ class Dispatch:
         self._to_advance: dict[tuple[datetime, str | None, datetime | None], list[str]] = defaultdict(list)
 
     def account_for(self, groups: Iterable[due.Group]) -> list[Claim]:
-        connection, claims = self._connection, []
+        connection = self._connection
+        claims: list[Claim] = []
         for group in groups:
             self._plan(group)
         if self._stretches:

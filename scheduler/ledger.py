@@ -206,11 +206,12 @@ def _add_to_tally(connection: sa.Connection) -> sa.Executable:
 @once_per_dialect
 def _retry(connection: sa.Connection) -> sa.Executable:
     """Queue the next attempt, unless the schedule has been paused or deleted meanwhile."""
-    wanted = sa.exists().where(schedules.c.key == r.schedule, schedules.c.paused_at.is_(None))
+    wanted = sa.exists().where(schedules.c.key == r.schedule, r.manual | schedules.c.paused_at.is_(None))
+    needs_no_schedule = r.manual & (r.schedule == r.job)
     same = ["schedule", "job", "tick", "manual", "pooled", "args"]
     again = sa.select(
         *(r[name] for name in same), r.attempt + 1, _now, sa.literal_column("'queued'"), sa.true()
     )
-    again = again.where(r.id == sa.bindparam("run"), sa.or_(r.manual, wanted))
+    again = again.where(r.id == sa.bindparam("run"), wanted | needs_no_schedule)
     columns = [*same, "attempt", "start_at", "status", "flag"]
     return insert(connection, runs).from_select(columns, again).on_conflict_do_nothing()

@@ -47,8 +47,8 @@ class Runner:
                 context,
                 scheduler,
             )
-            self.attempts[number] = attempt = Attempt(self, claim, jobs[job], run, now)
-            started.append(attempt)
+            started.append(Attempt(self, claim, jobs[job], run, now))
+            self.attempts[number] = started[-1]
             self.in_pool += pooled
         if started:
             asyncio.get_running_loop().call_soon(_watch, started)

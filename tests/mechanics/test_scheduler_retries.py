@@ -1,5 +1,7 @@
 """Retries."""
 
+import pytest
+
 from scheduler import Unrecoverable
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, Probe, at, ledger, problems
@@ -93,6 +95,18 @@ async def test_a_schedule_deleted_during_a_run_is_not_retried(start, clock):
     await scheduler.delete_schedule("r")
     await clock.advance(minutes=30)
     assert await ledger(scheduler, "r") == ["01:00 failed"]
+
+
+@pytest.mark.parametrize(("key", "attempts"), [("deleted", 1), ("paused", 2), ("report", 2)])
+async def test_a_manual_run_is_retried_unless_its_schedule_is_deleted(start, clock, key, attempts):
+    scheduler = await start(Probe("report", None, takes=30, raises=ValueError(), retries=1))
+    for stored in ("deleted", "paused"):
+        await scheduler.put_schedule(stored, job="report", cron=HOURLY, paused=True)
+    await scheduler.run_now(key)
+    await clock.advance(1)
+    await scheduler.delete_schedule("deleted")
+    await clock.advance(minutes=30)
+    assert [run.status for run in await scheduler.history(schedule=key)] == ["failed"] * attempts
 
 
 async def test_only_the_last_failure_of_a_critical_job_is_critical(start, clock):
