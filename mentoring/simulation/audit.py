@@ -87,7 +87,7 @@ class _Audit:
 
     def _weekly_reports(self, mentor: Person, bookings: list[Booking]) -> None:
         since = self._journal.start
-        days = (since + n * DAY + 6 * HOUR + MINUTE for n in range((self._journal.end - since).days + 1))
+        days = [since + n * DAY + 6 * HOUR + MINUTE for n in range((self._journal.end - since).days + 1)]
         for tick in filter(TICKS["weekly-reports"], days):
             mails = self._claim(WEEKLY_REPORT, mentor, tick, tick + 7 * DAY)
             # The job has no retry: a run that loses its database is made up for by the next week's.

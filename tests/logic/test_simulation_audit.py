@@ -1,7 +1,7 @@
 """The audit on small journals: what it counts as a fault, and what it lets an outage explain."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 import pytest
@@ -69,6 +69,14 @@ def test_nobody_is_reminded_of_a_cancelled_session():
 )
 def test_reports(reports, outage, expected):
     assert verdicts("reports", reports=reports, outage=outage) == expected
+
+
+@pytest.mark.parametrize(("weeks", "faults"), [([0, 1, 2, 3], []), ([0, 1, 3], ["missed"])])
+def test_each_week_is_owed_a_report(weeks, faults):
+    reports = [replace(REPORT, at=REPORT.at + timedelta(weeks=week), text="") for week in weeks]
+    tally = audit(Journal(at("00:00"), at("09:00") + timedelta(weeks=3), [MENTOR], mails=reports))["reports"]
+
+    assert (tally.once, [verdict for verdict, _ in tally.faults]) == (len(weeks), faults)
 
 
 @pytest.mark.parametrize(
