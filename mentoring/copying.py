@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -14,7 +15,7 @@ from mentoring.secrets import keep_in_table, kept_in_files
 from mentoring.settings import Settings
 from mentoring.tenancy import occupy
 from mentoring.wiring import migrate
-from scheduler import Database
+from scheduler import Database, lease
 
 BATCH = 5_000
 
@@ -54,6 +55,7 @@ def _copy(source: sa.Connection, secrets: dict[str, str], progress: Progress, ta
     # Migrations seed rows of their own, such as the database's id, and the source's must win.
     target.exec_driver_sql(f"TRUNCATE {', '.join(schema.tables)}")
     total = sum(_copy_table(source, target, table, progress) for table in schema.sorted_tables)
+    lease.end_all(target, datetime.now(UTC))
     if secrets:
         keep_in_table(target, secrets)
     target.exec_driver_sql("ANALYZE")

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 
 from mentoring.backups import put_in_place, scratch_beside, snapshot, sqlite_file
@@ -11,7 +12,7 @@ from mentoring.mail import hold_after_restore
 from mentoring.settings import Settings
 from mentoring.tenancy import occupy
 from mentoring.wiring import migrate
-from scheduler import Database
+from scheduler import Database, lease
 
 
 async def restore_backup(settings: Settings, backup: Path) -> Path | None:
@@ -27,6 +28,7 @@ async def restore_backup(settings: Settings, backup: Path) -> Path | None:
             await database.transact(migrate)
             # The backup knows links that have been spent since, and sign-ins that have been ended.
             await database.transact(lambda connection: connection.execute(tokens.delete()).close())
+            await database.transact(partial(lease.end_all, now=now))
             await hold_after_restore(database, now)
         finally:
             await database.close()

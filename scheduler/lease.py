@@ -6,6 +6,7 @@ import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -94,7 +95,7 @@ class Lease:
         self.alive = [self.id]
 
     def release(self, connection: sa.Connection) -> None:
-        self._end(connection, p.id == self.id, "The process shut down before the run ended.")
+        _end(connection, p.id == self.id, self._clock.now(), "The process shut down before the run ended.")
 
     def _watch(self, rows: Sequence[Row]) -> list[str]:
         """Who has stood still for a whole lease, by this process's monotonic clock alone."""
@@ -123,10 +124,16 @@ class Lease:
         if connection.scalar(sa.select(p.id).where(unchanged).with_for_update(skip_locked=True)) is None:
             return False
         log.error("process.dead", process=process)
-        self._end(connection, unchanged, "The process died or froze before the run ended.")
+        _end(connection, unchanged, self._clock.now(), "The process died or froze before the run ended.")
         return True
 
-    def _end(self, connection: sa.Connection, which: sa.ColumnElement[bool], why: str) -> None:
-        if row := connection.execute(processes.delete().where(which).returning(p.id, p.jobs)).first():
-            idempotent = {name for name, traits in row.jobs.items() if traits["idempotent"]}
-            ledger.interrupt(connection, row.id, self._clock.now(), idempotent, why)
+
+def end_all(connection: sa.Connection, now: datetime) -> None:
+    """For a copy of a database. No process has that open, so nobody need wait for their leases to run out."""
+    _end(connection, sa.true(), now, "The run had not ended when the database was copied.")
+
+
+def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime, why: str) -> None:
+    for process, jobs in connection.execute(processes.delete().where(which).returning(p.id, p.jobs)).all():
+        idempotent = {name for name, traits in jobs.items() if traits["idempotent"]}
+        ledger.interrupt(connection, process, now, idempotent, why)

@@ -42,6 +42,21 @@ def test_back_up_send_restore_start_sends_no_duplicate(site, mailbox, queued_at_
     assert len(mailbox.messages) == 3
 
 
+def test_a_server_on_a_restored_database_waits_for_no_lease_in_the_backup(site):
+    site.settings["lease"] = 3600
+    server = site.serve(cron_heartbeat=EVERY_SECOND)
+    server.wait_for("run.succeeded")
+    site.run("backup", "copy.db")
+    assert server.stop() == 0
+    assert query(site.folder / "copy.db", "SELECT on_duty FROM scheduler_processes") == [(1,)]
+
+    site.run("restore", "copy.db")
+    restored = site.serve(cron_session_reminders=EVERY_SECOND)
+    session = restored.book(datetime.now(UTC) + timedelta(days=1))
+    restored.post(f"sessions/{session['id']}/cancel")
+    restored.wait_for("mail.captured")
+
+
 def test_restore_refuses_under_a_live_or_frozen_server_and_keeps_a_killed_ones_last_commit(site):
     server = site.serve(crons_enabled=False)
     site.run("backup", "copy.db")

@@ -35,7 +35,7 @@ def test_the_platform_carries_on_from_the_copy(site, mailbox, postgres_url):
     server.api.delete(f"/api/report-schedules/{deleted['id']}")
     identity = server.api.get("/health").json()["database_id"]
     assert "in use" in site.run("copy-database", postgres_url, code=2).stderr
-    assert server.stop() == 0
+    server.kill()
     on_sqlite(
         site,
         f"""WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i <= {BATCH})
@@ -49,6 +49,7 @@ def test_the_platform_carries_on_from_the_copy(site, mailbox, postgres_url):
     site.run("copy-database", postgres_url)
     site.settings["database_url"] = postgres_url
     assert seen() == before
+    assert on_postgres(postgres_url, "SELECT * FROM scheduler_processes") == []
     assert on_postgres(postgres_url, "SELECT count(*) FROM scheduler_heartbeats")[0][0] > BATCH
 
     moved = site.serve()
