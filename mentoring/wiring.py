@@ -119,7 +119,7 @@ def _alert_channels(settings: Settings) -> list[Channel]:
         try:
             channels.append(Sentry(settings.sentry_dsn))
         except ImportError:
-            raise Refusal(f"{PREFIX}SENTRY_DSN needs Sentry's library: pip install '.[sentry]'") from None
+            raise Refusal(f"{PREFIX}SENTRY_DSN needs its library: pip install -e '.[sentry]'") from None
         except ValueError:
             raise Refusal(f"{PREFIX}SENTRY_DSN is not a DSN: write it as https://key@host/project") from None
     return channels

@@ -245,7 +245,7 @@ class Database:
                 **_ENGINE,
             )
         except ImportError:
-            raise UnusableDatabase("PostgreSQL needs its driver: pip install '.[postgres]'") from None
+            raise UnusableDatabase("PostgreSQL needs its driver: pip install -e '.[postgres]'") from None
 
 
 # Bound values may be secrets, and errors are logged.

@@ -59,7 +59,7 @@ def open_transport(url: str, scheduler: "Scheduler") -> Transport:
     try:
         from scheduler.bull.transport import BullTransport
     except ImportError:
-        raise InvalidSchedule("queue_url", "a queue needs BullMQ: pip install '.[bullmq]'") from None
+        raise InvalidSchedule("queue_url", "a queue needs BullMQ: pip install -e '.[bullmq]'") from None
     return BullTransport(url, scheduler)
 
 

@@ -6,6 +6,7 @@ Each command imports what it needs when it runs, so that `--help` and `next` ans
 import gc
 import sys
 from importlib import import_module
+from typing import Annotated
 
 import typer
 
@@ -38,8 +39,18 @@ app.command()(server.worker)
 app.command()(schedules.sync)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print(version("mentoring"))
+        raise typer.Exit
+
+
 @app.callback()
-def _load_the_log_without_rich() -> None:
+def _before_any_command(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
     # structlog would load rich, a tenth of the start-up, for tracebacks that our log does not use.
     if "rich" not in sys.modules:
         sys.modules["rich"] = None  # type: ignore[assignment]

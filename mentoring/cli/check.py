@@ -17,12 +17,17 @@ def check(
 ) -> None:
     """Try the settings, database, SMTP login and queue, and the stagger. Exits 1 if one fails."""
     from mentoring.environment import configure
-    from mentoring.errors import database_fault
+    from mentoring.errors import Refusal, database_fault
+    from mentoring.mail.address import Mailbox
 
+    try:
+        recipient = None if send_to is None else Mailbox.parse(send_to).address
+    except ValueError as error:
+        raise Refusal(f"--send-to {error}") from None
     settings = configure()
     _report("settings", True, f"links start with {settings.base_url}")
     try:
-        passed = on_platform(lambda platform: _try_platform(platform, send_to), settings)
+        passed = on_platform(lambda platform: _try_platform(platform, recipient), settings)
     except Exception as error:
         if not (cause := database_fault(error)):
             raise

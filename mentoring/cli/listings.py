@@ -21,7 +21,7 @@ def jobs(as_json: AsJson = False) -> None:
 
 
 def history(
-    job: Annotated[str | None, typer.Argument(help="Only this job.")] = None,
+    job: Annotated[str | None, typer.Argument(help="Only this job, or this stored schedule.")] = None,
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
@@ -29,10 +29,14 @@ def history(
     from scheduler import RunRecord, UnknownName
 
     async def read(platform: "Platform") -> list[RunRecord]:
-        found = await platform.scheduler.history(job, limit=limit)
-        # A retired job is known only by its runs.
-        if job and not found and job not in platform.scheduler.jobs:
-            raise UnknownName("job", job, platform.scheduler.jobs)
+        scheduler = platform.scheduler
+        found = await scheduler.history(job, limit=limit)
+        if found or not job or job in scheduler.jobs:
+            return found
+        # A deleted schedule is known only by its runs, as a retired job is.
+        found = await scheduler.history(schedule=job, limit=limit)
+        if not found and not await scheduler.schedule(job):
+            raise UnknownName("job", job, scheduler.jobs)
         return found
 
     runs = on_platform(read)

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
 
@@ -67,6 +68,7 @@ def test_next_prints_ticks_in_the_zone(site):
         (["run", "heartbeet"], {}, "did you mean 'heartbeat'?"),
         (["pause", "heartbeet"], {}, "did you mean 'heartbeat'?"),
         (["history", "heartbeet"], {}, "did you mean 'heartbeat'?"),
+        (["check", "--send-to", "bob"], {}, "--send-to 'bob' is not a mail address"),
         (["next", "0 0 30 2 *"], {}, "never fires"),
         (["next", "@daily", "--tz", "Europe/Pariss"], {}, "did you mean 'Europe/Paris'?"),
         (["next", "@daily", "--after", "2026-01-05T10:00"], {}, "has no offset"),
@@ -100,6 +102,22 @@ def test_check_tries_the_login_sends_a_mail_and_warns_of_a_clash(site, open_mail
     )
     assert "warning stagger" in report.stdout
     assert len(mailbox.to("me@example.com")) == 1
+
+
+@pytest.mark.sqlite_only
+def test_history_takes_a_stored_schedules_key_as_run_does(site):
+    server = site.serve(crons_enabled=False)
+    user = server.post("users", email="mentor@example.com", name="Mentor", role="mentor")
+    for _ in range(2):
+        server.post("report-schedules", user_id=user["id"], report="summary", cron="@yearly")
+    site.run("run", "report-1")
+    assert [run["schedule"] for run in site.listing("history", "report-1")] == ["report-1"]
+    assert site.listing("history", "report-2") == []
+
+
+@pytest.mark.sqlite_only
+def test_the_version_is_printed(site):
+    assert site.run("--version").stdout == f"{version('mentoring')}\n"
 
 
 def test_help_loads_no_heavy_library():

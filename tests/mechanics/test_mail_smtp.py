@@ -118,7 +118,6 @@ async def test_the_probe(post, open_mailbox, tls):
     assert "535" in (await probe(post.smtp(with_login(server, "a:b")))).text
     smtp = post.smtp(with_login(server))
     assert (await probe(smtp)).ok
-    assert "not a mail address" in (await probe(smtp, outbox=post.outbox, send_to="ada")).text
     assert not server.messages
     assert (await probe(smtp, outbox=post.outbox, send_to="ada@example.com")).ok
     assert len(server.to("ada@example.com")) == 1
