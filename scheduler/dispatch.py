@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from datetime import datetime
+from itertools import chain
 from typing import Any
 
 import sqlalchemy as sa
@@ -14,6 +15,7 @@ from scheduler.declaration import Job
 from scheduler.errors import describe_error
 from scheduler.ledger import Claim
 from scheduler.log import log
+from scheduler.records import Row
 from scheduler.sql import among, once_per_dialect
 from scheduler.tables import FLAGGED, runs, schedules
 
@@ -55,21 +57,23 @@ class Dispatch:
             connection.execute(_extend_stretch(connection), self._stretches)
         for (tick, job, pooled), keys in self._to_run.items():
             free = self._slots - len(claims)
-            started = self._write_runs(tick, keys[:free], "running")
-            claims += [Claim(run, job, key, tick, 1, False, pooled, args) for run, key, args in started]
-            if len(started) + len(self._write_runs(tick, keys[free:], "queued")) < len(keys):
+            rows = self._write_runs(tick, keys[:free], "running")
+            started = [Claim(run, job, key, tick, 1, False, pooled, args) for run, key, args in rows]
+            claims += started
+            if len(started) + len([*self._write_runs(tick, keys[free:], "queued")]) < len(keys):
                 connection.execute(_skip_unqueued(connection), {"due_tick": tick, "keys": keys})
         for (next_tick, status, start), keys in self._to_advance.items():
             values = {"next_tick": next_tick, "stretch_status": status, "stretch_start": start}
             connection.execute(_ADVANCE, values | {"computed_at": self._now, "keys": keys})
         return claims
 
-    def _write_runs(self, tick: datetime, keys: list[str], status: str) -> list[Any]:
+    def _write_runs(self, tick: datetime, keys: list[str], status: str) -> Iterable[Row]:
         if not keys:
             return []
         claim = (self._process, self._now) if status == "running" else (None, None)
         values = {"due_tick": tick, "keys": keys, "as_status": status, "me": claim[0], "now": claim[1]}
-        return list(self._connection.execute(_queue(self._connection), values).all())
+        # A few rows at a time: a whole batch of them beside its claims would set off the garbage collector.
+        return chain.from_iterable(self._connection.execute(_queue(self._connection), values).partitions(50))
 
     def _plan(self, group: due.Group) -> None:
         connection, now, first, key = self._connection, self._now, group.next_tick, group.keys[0]

@@ -77,5 +77,6 @@ def of_key(connection: sa.Connection, key: str, now: datetime) -> list[Group]:
 
 
 def check_args(group: Group) -> None:
-    if not all(type(args) is dict for args in json.loads(f"[{group.args or ''}]")):
+    kinds = json.loads(f"[{group.args or ''}]", object_hook=type)
+    if kinds.count(dict) < len(kinds):
         raise ValueError("the arguments are not a JSON object")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime, timedelta
 from operator import attrgetter
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
@@ -33,7 +33,6 @@ class Claim(NamedTuple):
 
 
 class Result(NamedTuple):
-    claim: Claim
     started_at: datetime
     status: str
     duration_ms: int
@@ -44,6 +43,11 @@ class Result(NamedTuple):
     retry_at: datetime | None = None
     stuck: bool = False
     """The work goes on, so the run keeps its flag. Another result follows when it stops."""
+
+
+Ended = tuple[Claim, Result]
+_Alike = dict[tuple[str, datetime, Result], list[int]]
+"""The ids of runs, by job, tick and result."""
 
 
 _CLAIM = [r[name] for name in Claim._fields]
@@ -127,25 +131,21 @@ def held_by(connection: sa.Connection, process: str) -> list[Claim]:
     return _claims(connection.execute(sa.select(*_CLAIM).where(FLAGGED, r.process == process)))
 
 
-def record(connection: sa.Connection, process: str, results: Sequence[Result]) -> None:
+def record(connection: sa.Connection, process: str, results: Sequence[Ended]) -> None:
     """The caller has locked the process's lease, so no verdict of another process can be overwritten."""
     # Runs that end together mostly end alike, so each statement serves a group of them.
-    alike: dict[tuple[Any, ...], list[int]] = defaultdict(list)
-    for result in results:
-        claim = result.claim
-        alike[claim.job, claim.tick, result[1:]].append(claim.id)
-    groups = [(job, tick, Result(results[0].claim, *rest), ids) for (job, tick, rest), ids in alike.items()]
-    verdicts = [
-        {"ids": ids, "flag": result.stuck or None, **{name: getattr(result, name) for name in _VERDICT}}
-        for _, _, result, ids in groups
-    ]
+    alike: _Alike = defaultdict(list)
+    for claim, result in results:
+        alike[claim.job, claim.tick, result].append(claim.id)
+    verdicts, retries = [], []
+    for (_, _, result), ids in alike.items():
+        verdict = {name: getattr(result, name) for name in _VERDICT}
+        verdicts.append(verdict | {"ids": ids, "flag": result.stuck or None})
+        if result.retry_at:
+            retries += [{"run": run, "now": result.retry_at} for run in ids]
     connection.execute(_RECORD, verdicts)
-    _tally(
-        connection,
-        process,
-        ((job, tick, result, len(ids)) for job, tick, result, ids in groups if not result.stuck),
-    )
-    if retries := [{"run": result.claim.id, "now": result.retry_at} for result in results if result.retry_at]:
+    _tally(connection, process, alike)
+    if retries:
         connection.execute(_retry(connection), retries)
 
 
@@ -164,11 +164,11 @@ def interrupt(
     ):
         claim = Claim(*fields)
         if status == "timed_out":
-            results.append(Result(claim, started_at, status, duration_ms, error=error, stack=stack))
+            results.append((claim, Result(started_at, status, duration_ms, error=error, stack=stack)))
             continue
         retry_at = now if claim.job in idempotent and not again else None
         duration_ms = max((now - started_at) // MILLISECOND, 0)
-        results.append(Result(claim, started_at, "interrupted", duration_ms, error=why, retry_at=retry_at))
+        results.append((claim, Result(started_at, "interrupted", duration_ms, error=why, retry_at=retry_at)))
         log.error("run.interrupted", job=claim.job, tick=claim.tick.isoformat(), run=claim.id, error=why)
     if results:
         record(connection, process, results)
@@ -178,12 +178,12 @@ def _claims(rows: Iterable[Row]) -> list[Claim]:
     return sorted(map(Claim._make, rows), key=attrgetter("tick", "id"))
 
 
-def _tally(
-    connection: sa.Connection, process: str, groups: Iterable[tuple[str, datetime, Result, int]]
-) -> None:
+def _tally(connection: sa.Connection, process: str, alike: _Alike) -> None:
     sums: dict[tuple[str, datetime, str], list[int]] = defaultdict(lambda: [0, 0, 0])
-    for job, tick, result, count in groups:
-        total = sums[job, tick - (tick - EPOCH) % BUCKET, result.status]
+    for (job, tick, result), ids in alike.items():
+        if result.stuck:
+            continue
+        count, total = len(ids), sums[job, tick - (tick - EPOCH) % BUCKET, result.status]
         total[0] += count
         total[1] += count * result.duration_ms
         total[2] += count * max((result.started_at - tick) // MILLISECOND, 0)

@@ -33,9 +33,9 @@ class Offers:
                 lane.pop(run_id, None)
             if run_id not in claimed:
                 self._resolve(run_id, None)
-        for result in step.results:
+        for claim, result in step.results:
             if not result.stuck:
-                self._resolve(result.claim.id, result)
+                self._resolve(claim.id, result)
         if step.offered and self._waiting[True]:
             self._wake.set()
 

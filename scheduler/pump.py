@@ -75,8 +75,6 @@ class Pump:
                 self._failed = self._survey = self._thorough = True
                 await self._clock.sleep(POLL / 2)
                 continue
-            # Runs that end at once free their slots before the next step counts them.
-            await asyncio.sleep(0)
             if self._closing and not self.runner.attempts and not self.runner.results:
                 self.drained.set()
             if not await self._clock.wait(self._wake, POLL, poll=True):
@@ -94,12 +92,13 @@ class Pump:
             log.info("database.available")
 
         del runner.results[: len(step.results)]
-        runner.start(step.claims, step.now, step.latest_ticks)
         self.offers.settle(step)
         if step.results:
             self.recorded.set()
         if self._transport and step.announced:
             self._transport.announce(step.announced)
+        step.results = ()  # freed before the starts allocate, which keeps the garbage collector idle
+        await runner.start(step.claims, step.now, step.latest_ticks)
         if step.more:
             self.look()
         elif self._timer and step.next_due and not self._closing:
@@ -120,7 +119,7 @@ class Pump:
         scheduler, runner = self._scheduler, self.runner
         step = Step(self._clock, self._lease, scheduler.jobs, self._declared, runner.results[:])
         if self._unsure:
-            step.in_memory = {*runner.attempts, *(result.claim.id for result in step.results)}
+            step.in_memory = {*runner.attempts, *(claim.id for claim, _ in step.results)}
         if self._closing:
             self.offers.decline()
             return step
@@ -130,7 +129,7 @@ class Pump:
             # A busy pool never lets the poll's timeout come.
             if (elapsed := self._clock.monotonic()) >= self._thorough_at + POLL or self._thorough:
                 step.thorough, self._thorough_at = True, elapsed
-            retry = any(result.retry_at for result in step.results)
+            retry = any(result.retry_at for _, result in step.results)
             step.survey = self._survey or step.thorough or retry
             step.announce = self._transport is not None
             step.slots = 0 if step.announce else slots

@@ -1,17 +1,20 @@
 """The runs in flight in this process, and the results that wait to be written."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
 
 from scheduler.attempt import Attempt
-from scheduler.ledger import Claim, Result
+from scheduler.ledger import Claim, Ended, Result
 from scheduler.log import debug_is_on
 from scheduler.run import Run
 
 if TYPE_CHECKING:
     from scheduler.scheduler import Scheduler
+
+STARTS_A_TURN = 25
+"""Of the event loop. Requests are served in between, and few objects live long enough to cause a full GC."""
 
 
 class Runner:
@@ -24,41 +27,36 @@ class Runner:
         self._scheduler, self._wake, self.on_failure = scheduler, wake, on_failure
         self.clock = scheduler.clock
         self.attempts: dict[int, Attempt] = {}
-        self.results: list[Result] = []
+        self.results: list[Ended] = []
         self.in_pool = 0
         self.verbose = debug_is_on()
         """Whether stored schedules log their starts and successes, which would outweigh a short job."""
 
-    def start(self, claims: Iterable[Claim], now: datetime, latest_ticks: Mapping[int, datetime]) -> None:
+    async def start(
+        self, claims: Sequence[Claim], now: datetime, latest_ticks: Mapping[int, datetime]
+    ) -> None:
         scheduler = self._scheduler
         jobs, context = scheduler.jobs, scheduler.context
-        started = []
-        for claim in claims:
-            number, job, key, tick, attempt, manual, pooled, _ = claim
-            run = Run(
-                number,
-                job,
-                key,
-                tick,
-                latest_ticks.get(number, tick),
-                attempt,
-                manual,
-                {},
-                context,
-                scheduler,
-            )
-            started.append(Attempt(self, claim, jobs[job], run, now))
-            self.attempts[number] = started[-1]
-            self.in_pool += pooled
-        if started:
+        for first in range(0, len(claims), STARTS_A_TURN):
+            started = []
+            for claim in claims[first : first + STARTS_A_TURN]:
+                id, job, key, tick, attempt, manual, pooled, _ = claim
+                run = Run(
+                    id, job, key, tick, latest_ticks.get(id, tick), attempt, manual, {}, context, scheduler
+                )
+                started.append(Attempt(self, claim, jobs[job], run, now))
+                self.attempts[id] = started[-1]
+                self.in_pool += pooled
             asyncio.get_running_loop().call_soon(_watch, started)
+            # Runs that end at once have freed their slots, and their memory, by the next turn.
+            await asyncio.sleep(0)
 
     def report(self, attempt: Attempt, result: Result) -> None:
         if not result.stuck:
             del self.attempts[attempt.claim.id]
             self.in_pool -= attempt.claim.pooled
         if not attempt.disowned:
-            self.results.append(result)
+            self.results.append((attempt.claim, result))
         self._wake.set()
 
     def disown(self) -> None:

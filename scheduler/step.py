@@ -12,12 +12,12 @@ from scheduler.cron import Cron
 from scheduler.declaration import Job
 from scheduler.dispatch import Dispatch
 from scheduler.lease import Lease
-from scheduler.ledger import Claim, Result
+from scheduler.ledger import Claim, Ended
 from scheduler.rewind import rewind_ahead
 from scheduler.tables import schedules
 
 MOST_STARTS = 500
-"""In one step, which bounds how long the event loop is busy with it."""
+"""In one step, which bounds how long other writers wait for it."""
 
 
 @dataclass
@@ -28,7 +28,7 @@ class Step:
     lease: Lease
     jobs: Mapping[str, Job]
     declared: Mapping[str, Job]
-    results: Sequence[Result]
+    results: Sequence[Ended]
     survey: bool = False
     """Look at the schedules and the declared jobs' lanes. Between ticks only the pool moves."""
     thorough: bool = False
@@ -53,7 +53,7 @@ class Step:
         me, results = self.lease.id, self.results
         if self.in_memory is not None:
             held = {claim.id: claim for claim in ledger.held_by(connection, me)}
-            results = [result for result in results if result.claim.id in held]
+            results = [(claim, result) for claim, result in results if claim.id in held]
             self.claims += [claim for claim in held.values() if claim.id not in self.in_memory]
             self.slots -= sum(claim.pooled for claim in self.claims)
         if results:

@@ -1,11 +1,12 @@
 """The running flag, manual runs and lanes."""
 
 import asyncio
+from itertools import groupby
 
 import pytest
 import sqlalchemy as sa
 
-from scheduler import AlreadyRunning, UnknownName
+from scheduler import AlreadyRunning, UnknownName, job
 from scheduler.tables import runs, schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, execute, ledger
@@ -143,6 +144,21 @@ async def test_more_schedules_than_one_transaction_takes_all_run_once(start, clo
     assert len(report.runs) == len({run.schedule for run in report.finished}) == 650
     assert report.most_active == concurrency
     assert len(await scheduler.history("report", status="succeeded", limit=1000)) == 650
+
+
+@pytest.mark.sqlite_only
+async def test_other_work_gets_the_event_loop_between_the_starts_of_a_burst(start, clock):
+    order = []
+
+    @job("report")
+    async def report(run):
+        order.append("run")
+        asyncio.get_running_loop().call_soon(order.append, "request")
+
+    await store_reports(await start(report, concurrency=500), 500)
+    await clock.advance(60)
+    streaks = [len(list(streak)) for what, streak in groupby(order) if what == "run"]
+    assert (sum(streaks), max(streaks)) == (500, 25)
 
 
 async def test_queued_runs_survive_a_crash(start, clock):
