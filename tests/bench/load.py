@@ -1,24 +1,19 @@
 """How a real server's API answers, and what memory it takes, while a job works off a large backlog."""
 
 import itertools
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from statistics import quantiles
 
-from tests.bench.sites import fill, megabytes, print_table, scratch_site
+from tests.bench.sites import fill, megabytes, print_table, scratch_site, sql
 
 FLAT = 20
 """Megabytes of growth that caches explain. Holding either backlog whole would take several times that."""
 
 
 def add_tokens(site, count):
-    with closing(sqlite3.connect(site.folder / "mentoring.db")) as connection, connection:
-        connection.execute(
-            "INSERT INTO tokens (hash, kind, user_id, expires_at) VALUES ('', 'magic_link', 1, 0)"
-        )
+    sql(site, "INSERT INTO tokens (hash, kind, user_id, expires_at) VALUES ('', 'magic_link', 1, 0)")
     fill(site, "tokens", count - 1, hash="lower(hex(randomblob(32)))", expires_at="i")
 
 
@@ -39,9 +34,7 @@ def requests(server):
 
 
 def has_ended(site, job):
-    query = "SELECT 1 FROM scheduler_runs WHERE job = ? AND duration_ms IS NOT NULL"
-    with closing(sqlite3.connect(site.folder / "mentoring.db")) as connection:
-        return connection.execute(query, (job,)).fetchone()
+    return sql(site, "SELECT 1 FROM scheduler_runs WHERE job = ? AND duration_ms IS NOT NULL", job)
 
 
 def measure(work, job, add_backlog, count):

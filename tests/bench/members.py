@@ -1,25 +1,18 @@
 """Members' schedules on a real server: what an edit costs, and what 10,000 reports hold up."""
 
 import itertools
-import sqlite3
 import sys
 import time
-from contextlib import closing
 from datetime import UTC, datetime, timedelta
 from statistics import median, quantiles
 
 from mentoring.domain.tokens import digest
 from scheduler.database import micros
-from tests.bench.sites import fill, print_table, scratch_site
+from tests.bench.sites import fill, print_table, scratch_site, sql
 from tests.support.smtp import Mailbox
 
 YEARLY = {"report": "summary", "cron": "0 6 1 1 *"}
 TOKEN = "member-token-of-the-benchmark"
-
-
-def sql(site, statement, *values):
-    with closing(sqlite3.connect(site.folder / "mentoring.db")) as connection, connection:
-        return connection.execute(statement, values).fetchall()
 
 
 def add_mentors(site, count):

@@ -4,8 +4,9 @@ import asyncio
 import time
 from datetime import UTC, datetime, timedelta
 
-from scheduler import Clock, Scheduler, job
+from scheduler import Clock, Database, Scheduler, job
 from scheduler.tables import schedules
+from scheduler.testing import VirtualClock
 from tests.bench.watch import Watch
 
 SIX = datetime(2026, 3, 6, 6, tzinfo=UTC)
@@ -59,6 +60,23 @@ async def ticks(folder, count, **options):
     async with _scheduler(folder, watch, **options) as scheduler:
         await scheduler.put_schedule("report", job="report", cron="* * * * * *")
         return await watch.lateness()
+
+
+async def virtual_days(folder, count, crons):
+    """An hourly job beside the built-in ones, on a scratch database."""
+    runs, clock = [], VirtualClock()
+
+    @job("tidy", "3 * * * *")
+    async def tidy(run):
+        runs.append(run)
+
+    database = Database(f"sqlite:///{folder}/ours.db", synced=False)
+    async with Scheduler(database, [tidy], clock=clock, crons=crons):
+        began = time.perf_counter()
+        await clock.advance(days=count)
+        seconds = time.perf_counter() - began
+    assert len(runs) == 24 * count
+    return {"seconds": seconds}
 
 
 async def idle_worker(folder, count, **options):

@@ -79,8 +79,17 @@ def lateness(count, long_count):
     yield work, measured, "no drift: within 1 ms", last - first < 1
 
 
+def virtual_time(days):
+    for work, crons in (
+        ("a virtual day of an hourly job", {}),
+        ("the same with a daily heartbeat", {"heartbeat": "@daily"}),
+    ):
+        took = 1000 * measure("ours.virtual_days", count=days, crons=crons)["seconds"] / days
+        yield work, f"{took:.0f} ms", "under 100 ms", took < 100
+
+
 if __name__ == "__main__":
-    quick = "--quick" in sys.argv
-    print_table(
-        [*bursts(500, 1), *lateness(5, 100)] if quick else [*bursts(10_000, 5), *lateness(60, 10_000)]
-    )
+    if "--quick" in sys.argv:
+        print_table([*bursts(500, 1), *lateness(5, 100), *virtual_time(1)])
+    else:
+        print_table([*bursts(10_000, 9), *lateness(60, 10_000), *virtual_time(7)])

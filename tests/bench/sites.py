@@ -22,6 +22,11 @@ def scratch_site():
                 server.kill()
 
 
+def sql(site, statement, *values):
+    with closing(sqlite3.connect(site.folder / "mentoring.db")) as connection, connection:
+        return connection.execute(statement, values).fetchall()
+
+
 def fill(site, table, count, where="true", **expressions):
     """Copy a table's first matching row, with these columns computed from the copy's number `i`."""
     with closing(sqlite3.connect(site.folder / "mentoring.db")) as connection, connection:
