@@ -7,7 +7,7 @@ import os
 import signal
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
 
@@ -54,13 +54,12 @@ async def run_server(platform: Platform, listener: socket.socket) -> None:
         timeout_graceful_shutdown=int(platform.context.settings.shutdown_timeout),
     )
     config.load()
-    server = _Server(config)
     async with _on_duty(platform) as signalled:
+        server = _Server(config, signalled)
         serving = asyncio.create_task(server.serve([listener]))
         serving.add_done_callback(lambda _: signalled.set())
         log.info("server.ready", url=url_of(listener))
         await signalled.wait()
-        server.should_exit = True
         await asyncio.gather(serving, platform.scheduler.stop())
 
 
@@ -94,6 +93,16 @@ async def _on_duty(platform: Platform) -> AsyncIterator[asyncio.Event]:
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, ending: asyncio.Event) -> None:
+        super().__init__(config)
+        self._ending = ending
+
+    async def main_loop(self) -> None:
+        """uvicorn's own wakes ten times a second. Once is enough to keep the Date header current."""
+        while not await self.on_tick(0) and not self._ending.is_set():
+            with suppress(TimeoutError):
+                await asyncio.wait_for(self._ending.wait(), 1)
+
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
         """Left to `_on_duty`: uvicorn would keep the timers going for as long as a request is open."""

@@ -172,3 +172,9 @@ def test_the_app_factory_runs_under_uvicorn_with_two_workers(site):
     finally:
         server.stop(signal.SIGTERM)
     assert set(Counter((site.folder / "ticks").read_text().split()).values()) == {1}
+
+
+def test_the_date_header_follows_the_clock(site):
+    server = site.serve()
+    first = server.api.get("/health/live").headers["Date"]
+    assert eventually(lambda: server.api.get("/health/live").headers["Date"] != first)
