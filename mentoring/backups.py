@@ -59,8 +59,10 @@ def snapshot(source: Path, target: Path) -> None:
                 raise Refusal(f"{source} is damaged ({' '.join(verdict.split())}): use an earlier backup")
             if not copy.execute("SELECT 1 FROM sqlite_master WHERE name = 'mentoring_version'").fetchone():
                 raise Refusal(f"{source} is not a database of this platform: check the path")
+    except sqlite3.OperationalError as error:
+        raise Refusal(f"cannot copy {source} ({error}): check its permissions and the free space") from None
     except sqlite3.DatabaseError as error:
-        raise Refusal(f"cannot copy {source} ({error}): check the file and the free space") from None
+        raise Refusal(f"cannot read {source} ({error}): check the path, or use an earlier backup") from None
 
 
 @contextmanager

@@ -1,5 +1,7 @@
 """Sample data that gives each job something to do, and schedules that show it within seconds."""
 
+import shlex
+import sys
 from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
@@ -43,11 +45,12 @@ def demo_settings(folder: Path, url: str) -> Settings:
 
 def welcome(platform: Platform) -> str:
     settings = platform.context.settings
+    history = shlex.join([sys.executable, "-m", "mentoring", "history"])  # `mentoring` may not be on the PATH
     return (
         f"\nDashboard:  {settings.base_url}/scheduler/sign-in#token={platform.admin_token}\n"
         f"Members:    {settings.base_url}/account/ (ask for a link for lucia@example.com)\n"
         f"Mail:       {settings.data_dir / 'Maildir' / 'new'}\n"
-        f"Commands:   MENTORING_DATA_DIR={settings.data_dir.name} mentoring history\n"
+        f"Commands:   MENTORING_DATA_DIR={settings.data_dir.name} {history}\n"
     )
 
 

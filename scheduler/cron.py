@@ -46,7 +46,7 @@ class Cron:
 
     def describe(self) -> str:
         """The schedule in words, without its zone."""
-        return CronSim(self.expression, datetime.now(UTC)).explain()
+        return CronSim(self.expression, datetime.now(UTC)).explain().replace("second second", "other second")
 
     def after(self, instant: datetime) -> datetime:
         """The first tick strictly after an instant."""

@@ -87,9 +87,9 @@ def test_a_file_that_cannot_be_restored_changes_nothing(site):
 
     for name, cause in {
         "absent": "there is no file",
-        "text": "not a database",
+        "text": "not a database): check the path",
         "empty": "not a database of this platform",
-        "cut": "malformed",
+        "cut": "malformed): check the path, or use an earlier backup",
         "holed": "damaged",
         "newer": "newer than this code",
     }.items():

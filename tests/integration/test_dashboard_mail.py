@@ -140,7 +140,7 @@ async def test_mail_held_after_a_restore_is_released_or_discarded(platform, oper
     assert "Queued 1 held message" in await operator.press("/mail", "Release all held")
     await clock.advance(1)
     await hold("di")
-    assert "Dismissed 1 held message" in await operator.press("/mail", "Discard all held")
+    assert "Discarded 1 held message" in await operator.press("/mail", "Discard all held")
     await clock.advance(1)
     assert [message.recipient for message in mailbox.messages] == ["ada@example.com", "cy@example.com"]
 

@@ -41,6 +41,9 @@ def test_the_demo_works_twice_and_keeps_off_the_real_database_and_mail_server(si
         assert link.startswith(demo.url) and site.admin_token not in link
         for page in (link, re.search(r"Members: +(\S+)", demo.log())[1]):
             assert httpx.get(page, follow_redirects=True, trust_env=False).status_code == 200
+        command = re.search(r"Commands: +(.+)", demo.log())[1]
+        pasted = subprocess.run(["/bin/sh", "-c", command], cwd=site.folder, env={}, capture_output=True)
+        assert b"heartbeat" in pasted.stdout, pasted.stderr
         assert demo.stop() == 0
         assert '"level": "error"' not in demo.log()
     assert len(list((site.folder / "demo-data/Maildir/new").iterdir())) > 10

@@ -117,3 +117,7 @@ def test_whatever_is_accepted_can_be_computed_described_and_stored(fields, first
         assert cron.latest(MONDAY) <= MONDAY < cron.after(MONDAY)
         assert cron.describe()
         assert Cron.parse(cron.expression, cron.timezone) == cron
+
+
+def test_a_step_of_two_seconds_reads_as_every_other_second():
+    assert Cron.parse("*/2 * * * * *").describe() == "Every other second of every minute"

@@ -88,7 +88,7 @@ def test_each_week_is_owed_a_report(weeks, faults):
         ({"started_at": None, "ended_at": None}, ["wrong"]),
         ({"ended_at": None, "minutes": 40}, ["wrong"]),
         ({"ended_at": None, "bill": Bill(60, 6000, at("06:20"))}, ["duplicate"]),
-        ({"reports": [replace(REPORT, text="Sessions completed: 0\nEarnings: None")]}, ["missed"]),
+        ({"reports": [replace(REPORT, text="Sessions completed: 0\nEarnings: 0")]}, ["missed"]),
         ({"reports": [replace(REPORT, text="Sessions completed: 2\nEarnings: $80.00")]}, ["duplicate"]),
     ],
 )

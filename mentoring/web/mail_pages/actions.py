@@ -37,7 +37,8 @@ class Actions:
 
     async def dismiss_all(self, visit: Visit) -> str:
         status = _status(visit, list(UNDECIDED))
-        return f"Dismissed {counted(await self._desk.dismiss_all(status), f'{status} message')}."
+        done = "Discarded" if status is Status.HELD else "Dismissed"
+        return f"{done} {counted(await self._desk.dismiss_all(status), f'{status} message')}."
 
     async def flag(self, visit: Visit) -> str:
         address = address_in(visit.text("address"))
