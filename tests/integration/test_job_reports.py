@@ -45,6 +45,8 @@ async def test_the_weekly_report_has_the_weeks_figures_in_each_currency(club):
         "/account/",
     ]:
         assert line in text
+    await weekly(club, "2026-01-23T06:01")
+    assert "Earnings: 0\n" in (await club.mail("weekly_report"))[-1].text
 
 
 async def test_a_server_down_over_the_tick_sends_the_report_once(club):
