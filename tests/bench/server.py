@@ -66,8 +66,11 @@ def measure(count, starts, idle_seconds):
         time_start(empty)
         store_schedules(full, count)
         first = median(first_start() for _ in range(starts))
-        times = [(time_start(empty), time_start(full)) for _ in range(starts)]
-        ready = [median(each) for each in zip(*times, strict=True)]
+        # Single starts differ by a third, so it takes many to see a tenth. Neither site always goes first.
+        times = [
+            (site, time_start(site)) for turn in range(starts) for site in (empty, full)[:: (-1) ** turn]
+        ]
+        ready = [median(seconds for site, seconds in times if site is each) for each in (empty, full)]
         servers = [start(site)[0] for site in (empty, full)]
         cpu = idle(servers, idle_seconds)
         memory = [megabytes(server) for server in servers]
@@ -87,4 +90,4 @@ def measure(count, starts, idle_seconds):
 
 
 if __name__ == "__main__":
-    print_table(list(measure(10_000, 1, 5) if "--quick" in sys.argv else measure(1_000_000, 7, 300)))
+    print_table(list(measure(10_000, 1, 5) if "--quick" in sys.argv else measure(1_000_000, 41, 300)))
