@@ -59,6 +59,10 @@ class Scheduler:
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
+        if not isinstance(history_days, int | float) or not 0 < history_days <= 36_500:
+            raise InvalidSchedule(
+                "history_days", f"history_days is {history_days!r}: use a number of days above 0, up to 36500"
+            )
         if worker and not queue_url:
             raise InvalidSchedule(
                 "queue_url", "a worker needs a queue: pass queue_url, as in redis://host:6379"
@@ -74,7 +78,7 @@ class Scheduler:
         self.stuck = False
         """True if the last stop left work behind that will not end, such as a thread."""
         self._owns_database = self.database is not database
-        self._history = timedelta(days=seconds("history_days", history_days))
+        self._history = timedelta(days=history_days)
         self._checks, self._services = list(checks), list(services)
         self._transport = open_transport(queue_url, self) if queue_url else None
         if self._transport:

@@ -1,6 +1,7 @@
 """Declaring and finding jobs, and what is refused at the start."""
 
 import sys
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -78,7 +79,15 @@ def test_a_function_that_could_not_run_is_refused(function, says):
 
 @pytest.mark.parametrize(
     ("field", "value"),
-    [("concurrency", 0), ("lease", 0), ("shutdown_timeout", -1), ("history_days", 0), ("jobs", [work])],
+    [
+        ("concurrency", 0),
+        ("lease", 0),
+        ("shutdown_timeout", -1),
+        ("history_days", 0),
+        ("history_days", 1_000_000),
+        ("history_days", timedelta(days=30)),
+        ("jobs", [work]),
+    ],
 )
 def test_a_bad_scheduler_option_is_refused(field, value):
     with pytest.raises(InvalidSchedule) as refusal:
