@@ -113,8 +113,8 @@ class _Watch:
         for name in self._channels:
             episode.owed.setdefault(name, []).append(event)
         self._unsaved[episode.id] = episode
-        write = log.info if event == "ended" else log.error
-        write(f"alert.{event}", key=episode.key, summary=episode.summary, critical=episode.critical)
+        write, name = (log.info, "alert.ended") if event == "ended" else (log.error, "alert.started")
+        write(name, key=episode.key, summary=episode.summary, critical=episode.critical)
 
     async def _tell(self, name: str) -> None:
         owed = sorted((each for each in self._known if name in each.owed), key=lambda each: each.started_at)

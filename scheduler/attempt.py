@@ -110,7 +110,8 @@ class Attempt:
     def _fail(self, status: str, error: BaseException, stack: str) -> None:
         self._final = isinstance(error, Unrecoverable)
         self._result = self._verdict(status, None, describe_error(error), stack)
-        self._log(f"run.{status}", "error", error=self._result.error, exception=stack)
+        event = "run.failed" if status == "failed" else "run.timed_out"
+        self._log(event, "error", error=self._result.error, exception=stack)
         with suppress(BaseException):
             self._runner.on_failure(self.run, error)
 

@@ -141,8 +141,9 @@ def set_aside(connection: sa.Connection, key: str, error: Exception) -> None:
 
 def _log_stretch(group: due.Group, stretch: ticks.Stretch) -> None:
     first, last = stretch.first.isoformat(), stretch.last.isoformat()
-    for key in group.keys if stretch.status != "paused" else ():
-        log.warning(f"tick.{stretch.status}", job=group.job, schedule=key, tick=first, last_tick=last)
+    event = {"skipped": "tick.skipped", "missed": "tick.missed"}.get(stretch.status, "")
+    for key in group.keys if event else ():
+        log.warning(event, job=group.job, schedule=key, tick=first, last_tick=last)
 
 
 def _recorded(

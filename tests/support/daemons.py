@@ -24,7 +24,7 @@ def free_port():
         return listener.getsockname()[1]
 
 
-def _find(program):
+def find_program(program):
     # Debian keeps PostgreSQL's programs off the PATH.
     path = os.pathsep.join([os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))])
     if not (found := shutil.which(program, path=path)):
@@ -89,14 +89,25 @@ class Postgres(_Daemon):
             connection.execute(sql)
 
     def _prepare(self):
-        command = [_find("initdb"), "-U", "postgres", "-A", "trust", "-E", "UTF8", "--no-locale", "-N", "db"]
+        command = [
+            find_program("initdb"),
+            "-U",
+            "postgres",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "-N",
+            "db",
+        ]
         if self.user:
             shutil.chown(self.folder, self.user)
         subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
 
     def _command(self):
         options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
-        return [_find("postgres"), "-D", "db", *options, *([] if self._synced else ["-F"])]
+        return [find_program("postgres"), "-D", "db", *options, *([] if self._synced else ["-F"])]
 
     def _answers(self):
         try:
@@ -121,7 +132,7 @@ class Redis(_Daemon):
             return client.execute_command(*command)
 
     def _command(self):
-        return [_find("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return [find_program("redis-server"), "--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
 
     def _answers(self):
         with socket.socket() as probe:

@@ -86,6 +86,11 @@ def redis_url(redis_server):
 
 
 @pytest.fixture
+def empty_database_url(stage, request, tmp_path):
+    return f"sqlite:///{tmp_path}/empty.db" if stage == "sqlite" else request.getfixturevalue("postgres_url")
+
+
+@pytest.fixture
 def database_url(stage, request, tmp_path):
     return (
         f"sqlite:///{tmp_path}/data/test.db" if stage == "sqlite" else request.getfixturevalue("postgres_url")
