@@ -12,7 +12,7 @@ from mentoring.domain.transaction import locked
 from mentoring.domain.users import User
 from mentoring.transactions import transact
 from scheduler import Run, Unrecoverable, job
-from scheduler.history import list_schedules
+from scheduler.store.history import list_schedules
 
 _this = report_schedules.c.id == sa.bindparam("one")
 _OWNER = sa.select(users, HAS_NEWS.label("news")).where(_this, users.c.id == report_schedules.c.user_id)

@@ -10,8 +10,8 @@ from starlette.middleware import Middleware
 from starlette.routing import BaseRoute
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from mentoring.environment import configure
-from mentoring.logs import configure_logging
+from mentoring.config.environment import configure
+from mentoring.config.logs import configure_logging
 from mentoring.settings import Settings
 from mentoring.web.account import account_routes
 from mentoring.web.api import api_routes

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-import sqlalchemy as sa
-
-from mentoring.backups import nightly_backup
+from mentoring.config.environment import suggest
+from mentoring.config.secrets import with_secrets
 from mentoring.context import Context
-from mentoring.environment import suggest
 from mentoring.errors import Refusal
 from mentoring.mail import (
     Delivery,
@@ -25,16 +23,13 @@ from mentoring.mail import (
     Templates,
     is_loopback,
 )
-from mentoring.secrets import with_secrets
 from mentoring.settings import PREFIX, Settings
-from mentoring.tenancy import occupy
+from mentoring.storage.backups import nightly_backup
+from mentoring.storage.file_lock import lock_file
+from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE
 from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
 from scheduler.channels import Channel, Sentry, Webhook
 from scheduler.errors import describe_error
-from scheduler.migrations import upgrade
-
-MIGRATIONS = Path(__file__).parent / "migrations"
-VERSION_TABLE = "mentoring_version"
 
 
 @dataclass(frozen=True)
@@ -66,7 +61,7 @@ async def open_platform(
     clock = clock or Clock()
     async with AsyncExitStack() as stack:
         if file := database.path if database else settings.sqlite_file:
-            stack.enter_context(occupy(file))
+            stack.enter_context(lock_file(file))
             if not file.exists():
                 # It will hold password hashes and unsent sign-in links. SQLite gives its log the same mode.
                 file.touch(0o600)
@@ -103,12 +98,6 @@ def delivery_for(settings: Settings) -> Smtp | Maildir:
     if settings.smtp_url:
         return Smtp(SmtpServer.parse(settings.smtp_url), settings.mail_from)
     return Maildir(settings.data_dir / "Maildir")
-
-
-def migrate(connection: sa.Connection) -> None:
-    """Update both sets of tables in the caller's transaction, on a database that nobody else has open."""
-    upgrade(connection)
-    upgrade(connection, MIGRATIONS, VERSION_TABLE)
 
 
 def _alert_channels(settings: Settings) -> list[Channel]:

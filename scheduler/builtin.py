@@ -1,19 +1,17 @@
 """The two jobs that every scheduler runs."""
 
+from functools import partial
 from typing import Any
 
 from scheduler.declaration import job
 from scheduler.run import Run
-from scheduler.tables import heartbeats
-
-_BEAT = heartbeats.insert()
+from scheduler.store.vitals import beat
 
 
 @job("heartbeat", "2-57/5 * * * *", idempotent=True)
 async def heartbeat(run: Run[Any]) -> None:
     """A job like any other, so that its silence means that jobs have stopped."""
-    row = {"written_at": run.scheduler.clock.now()}
-    await run.scheduler.database.transact(lambda connection: connection.execute(_BEAT, row).close())
+    await run.scheduler.database.transact(partial(beat, now=run.scheduler.clock.now()))
 
 
 @job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)

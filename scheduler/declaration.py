@@ -10,9 +10,9 @@ from functools import cached_property
 from typing import Any
 
 from scheduler.cron import Cron
+from scheduler.cron.zones import find_zone
 from scheduler.errors import InvalidSchedule
 from scheduler.run import Run
-from scheduler.zones import find_zone
 
 Duration = float | timedelta
 

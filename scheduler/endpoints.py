@@ -5,6 +5,7 @@ import hmac
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from starlette.requests import Request
@@ -12,7 +13,7 @@ from starlette.responses import JSONResponse
 from starlette.routing import Route
 
 from scheduler.scheduler import Scheduler
-from scheduler.tables import identity
+from scheduler.store.vitals import note_watchdog
 
 _FRESH = {"Cache-Control": "no-store"}
 
@@ -46,10 +47,10 @@ def health_routes(scheduler: Scheduler, tokens: Iterable[str] = ()) -> list[Rout
 
 async def _check_in(scheduler: Scheduler) -> None:
     """The answer matters more: a database that cannot be written must not keep it from the watchdog."""
-    seen = identity.update().values(watchdog_seen_at=scheduler.clock.now())
+    seen = partial(note_watchdog, now=scheduler.clock.now())
 
     async def write() -> None:
         with suppress(Exception):
-            await scheduler.database.transact(lambda connection: connection.execute(seen).close())
+            await scheduler.database.transact(seen)
 
     await asyncio.wait([asyncio.ensure_future(write())], timeout=1)

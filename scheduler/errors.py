@@ -26,7 +26,7 @@ class UnknownName(SchedulerError, LookupError, ValueError):
 
 
 class AlreadyRunning(SchedulerError, RuntimeError):
-    """The schedule's running flag is taken, or the scheduler has been started already."""
+    """The schedule's overlap lock is taken, or the scheduler has been started already."""
 
 
 class UnusableDatabase(SchedulerError, ValueError):

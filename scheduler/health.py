@@ -1,31 +1,10 @@
-"""The verdict, derived from rows when asked."""
+"""How the scheduler is doing."""
 
-import asyncio
-import uuid
-from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Literal
+from datetime import datetime
+from typing import Literal
 
-import sqlalchemy as sa
-
-from scheduler.checks import own_problems
-from scheduler.database import insert
-from scheduler.errors import describe_error
-from scheduler.history import SKEW
-from scheduler.problem import Check, Problem
-from scheduler.tables import heartbeats, identity
-
-if TYPE_CHECKING:
-    from scheduler.scheduler import Scheduler
-
-MAX_HEARTBEAT_AGE = timedelta(minutes=15)
-CHECK_TIMEOUT = 5.0
-
-_LAST_BEAT = sa.select(heartbeats.c.written_at).order_by(heartbeats.c.id.desc()).limit(1).scalar_subquery()
-_PULSE = sa.select(
-    identity.c.database_id, sa.func.coalesce(_LAST_BEAT, identity.c.created_at), identity.c.watchdog_seen_at
-)
+from scheduler.problem import Problem
 
 
 @dataclass(frozen=True)
@@ -36,61 +15,3 @@ class Health:
     database_id: str | None
     problems: list[Problem]
     watchdog_seen_at: datetime | None = None
-
-
-def name_database(connection: sa.Connection, now: datetime) -> None:
-    """Give a new database its id, by which the watchdog notices a lost volume."""
-    values = {"id": 1, "database_id": str(uuid.uuid4()), "created_at": now}
-    connection.execute(insert(connection, identity).values(values).on_conflict_do_nothing())
-
-
-async def examine(scheduler: "Scheduler", checks: Iterable[Check]) -> Health:
-    try:
-        async with asyncio.timeout(CHECK_TIMEOUT), scheduler.reading() as connection:
-            database_id, beat, watchdog_seen_at = (await connection.execute(_PULSE)).one()
-    except Exception as error:
-        summary = f"The database cannot be read: {describe_error(error).splitlines()[0]}"
-        advice = "See that the database is up and its disk has room. Nothing starts until it is back."
-        return Health("down", None, None, [Problem("database", summary, advice, critical=True)])
-
-    async def scheduler_check(now: datetime) -> list[Problem]:
-        async with scheduler.reading() as connection:
-            return await connection.run_sync(own_problems, scheduler.jobs, now)
-
-    now = scheduler.clock.now()
-    age = now - beat
-    silence = _silence(age)
-    problems = [*silence]
-    for check in (scheduler_check, *checks):
-        problems += await _contained(check, now)
-    problems.sort(key=lambda problem: not problem.critical)
-    seconds = round((age if silence else max(age, timedelta())).total_seconds(), 3)
-    status: Literal["ok", "degraded", "down"] = "down" if silence else "degraded" if problems else "ok"
-    return Health(status, seconds, database_id, problems, watchdog_seen_at)
-
-
-def _silence(age: timedelta) -> list[Problem]:
-    if age > MAX_HEARTBEAT_AGE:
-        summary = f"No heartbeat for {age // timedelta(minutes=1)} minutes: jobs are not running."
-        advice = (
-            "See that a server is running with crons enabled and can write to its database; read its log."
-        )
-    elif age < -SKEW:
-        summary = f"The last heartbeat lies {-age // timedelta(minutes=1)} minutes in the future."
-        advice = "The clock has stepped back, or was wrong. Check it. Ticks that have run do not run again."
-    else:
-        return []
-    return [Problem("heartbeat", summary, advice, critical=True)]
-
-
-async def _contained(check: Check, now: datetime) -> list[Problem]:
-    try:
-        async with asyncio.timeout(CHECK_TIMEOUT):
-            problems = list(await check(now))
-        if not all(isinstance(problem, Problem) for problem in problems):
-            raise TypeError("a check returns a list of Problem")
-        return problems
-    except (Exception, SystemExit) as error:
-        name = getattr(getattr(check, "func", check), "__name__", type(check).__name__)
-        summary = f"The check {name} raised {describe_error(error)}"
-        return [Problem(f"check-failed:{name}", summary, "Fix it: the problems that it looks for go unseen.")]

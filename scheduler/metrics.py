@@ -1,12 +1,12 @@
 """/metrics, for Prometheus. All of it comes from the database, so every replica gives the same answer."""
 
+from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from types import SimpleNamespace
 from typing import Any
 
-import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
@@ -16,8 +16,8 @@ from scheduler.errors import describe_error
 from scheduler.health import Health
 from scheduler.log import log
 from scheduler.scheduler import Scheduler
-from scheduler.summaries import ENDINGS, JobSummary, summarize
-from scheduler.tables import processes
+from scheduler.store.processes import list_processes
+from scheduler.store.summaries import ENDINGS, JobSummary, summarize
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def metrics_route(scheduler: Scheduler, tokens: Iterable[str], sources: Iterable
     async def own() -> list[Gauge]:
         async with scheduler.reading() as connection:
             jobs = await connection.run_sync(summarize, scheduler.jobs, scheduler.clock.now())
-            roles = await connection.execute(sa.select(processes.c.role, sa.func.count()).group_by("role"))
-        leases = {("server",): 0, ("worker",): 0} | {(role,): count for role, count in roles}
+            processes = await connection.run_sync(list_processes)
+        leases = {("server",): 0, ("worker",): 0} | Counter((each.role,) for each in processes)
         return [*_of_jobs(jobs), Gauge("scheduler_processes", "Processes with a lease.", ["role"], leases)]
 
     sources = [own, *sources]
@@ -82,8 +82,8 @@ def _of_jobs(jobs: Sequence[JobSummary]) -> Iterator[Gauge]:
     yield gauge("last_success_timestamp_seconds", "Its last success.", lambda job: _stamp(job.last_success))
     yield gauge("next_tick_timestamp_seconds", "When it is next due.", lambda job: _stamp(job.next_tick))
     yield gauge("paused", "1 while it is paused.", lambda job: job.schedule.paused if job.schedule else None)
-    yield gauge("running", "Runs in progress.", lambda job: job.flags.get("running", 0))
-    yield gauge("queued", "Runs that wait.", lambda job: job.flags.get("queued", 0))
+    yield gauge("running", "Runs in progress.", lambda job: job.unfinished.get("running", 0))
+    yield gauge("queued", "Runs that wait.", lambda job: job.unfinished.get("queued", 0))
     yield gauge(
         "average_duration_seconds",
         "Over the past week.",

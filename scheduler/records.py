@@ -73,7 +73,7 @@ class RunRecord:
     bad_rows: int
     process: str | None
     stuck: bool
-    """It has timed out and has not stopped, so it still holds the running flag."""
+    """It has timed out and has not stopped, so it still holds the overlap lock."""
 
     @property
     def finished_at(self) -> datetime | None:

@@ -2,31 +2,38 @@
 
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from scheduler import history, migrations
-from scheduler.alerts import Alerter
+from scheduler import migrations
 from scheduler.clock import Clock
 from scheduler.cron import Cron
 from scheduler.database import Database, after_commit
 from scheduler.declaration import Duration, Job, seconds
 from scheduler.discovery import by_name
-from scheduler.edits import Edits
+from scheduler.engine.process import Process, Role
+from scheduler.engine.runner import Runner
+from scheduler.engine.transport import Synced, Transport
 from scheduler.errors import AlreadyRunning, InvalidSchedule
-from scheduler.health import Health, examine, name_database
+from scheduler.health import Health
 from scheduler.log import log
+from scheduler.monitoring.alerts import Alerter
+from scheduler.monitoring.checks import queue_problems
+from scheduler.monitoring.stagger import clashes
+from scheduler.monitoring.verdict import examine
 from scheduler.problem import Check
-from scheduler.process import Process, Role
-from scheduler.pruning import prune
 from scheduler.records import DeclaredJob, RunRecord, Schedule
+from scheduler.run import Run
 from scheduler.shift import Service
-from scheduler.stagger import clashes
-from scheduler.transport import Synced, Transport, open_transport, queue_problems
+from scheduler.store import history
+from scheduler.store.pruning import prune
+from scheduler.store.runs import Claim
+from scheduler.store.schedules import Edits
+from scheduler.store.vitals import name_database
 
 T = TypeVar("T")
 
@@ -80,10 +87,10 @@ class Scheduler:
         self._owns_database = self.database is not database
         self._history = timedelta(days=history_days)
         self._checks, self._services = list(checks), list(services)
-        self._transport = open_transport(queue_url, self) if queue_url else None
+        self._transport = self._open_transport(queue_url) if queue_url else None
         if self._transport:
             self._checks.append(partial(queue_problems, self._transport))
-        self._alerter = Alerter(self, alert_channels)
+        self._alerter = Alerter(self.database, self.clock, self.health, alert_channels)
         self._role: Role = "worker" if worker else "server"
         self._process: Process | None = None
         self._started = self._migrated = False
@@ -103,7 +110,7 @@ class Scheduler:
                 services = [*self._services, self._alerter.serve]
                 for warning in self.stagger_warnings():
                     log.warning("stagger.clash", detail=warning)
-            process = Process(self, self._role, services, self._transport, self._alerter.job_failed)
+            process = self._make_process(self._role, services, self._transport)
             await process.start()
             self._process = process
         except BaseException:
@@ -173,7 +180,7 @@ class Scheduler:
         return await self._edit(lambda edits: edits.set_paused(key, False), connection)
 
     async def run_now(self, key: str, *, wait: bool = False) -> RunRecord:
-        """Queue a run under the running flag, or raise `AlreadyRunning`.
+        """Queue a run under the overlap lock, or raise `AlreadyRunning`.
 
         With `wait` it returns the ended attempt, and if this scheduler is not running it runs that here.
         """
@@ -182,7 +189,7 @@ class Scheduler:
             return run
         if self._process:
             return await self._process.see_through(run)
-        command = Process(self, "command", (), None, self._alerter.job_failed)
+        command = self._make_process("command", (), None)
         await command.start()
         try:
             return await command.see_through(run)
@@ -225,7 +232,7 @@ class Scheduler:
             return await reader.run_sync(history.list_runs, job, schedule, status, limit, before)
 
     async def health(self) -> Health:
-        return await examine(self, self._checks)
+        return await examine(self.reading, self.clock, self.jobs, self._checks)
 
     async def prune_history(self) -> int:
         await self.migrate()
@@ -270,6 +277,28 @@ class Scheduler:
         self._look()
         return result
 
+    def _make_process(self, role: Role, services: Sequence[Service], transport: Transport | None) -> Process:
+        runner = partial(
+            Runner, self.clock, self.jobs, self.concurrency, self._make_run, self._alerter.job_failed
+        )
+        times = {"lease": self.lease, "shutdown_timeout": self.shutdown_timeout}
+        return Process(self.database, self.clock, self.jobs, role, runner, services, transport, **times)
+
+    def _make_run(self, claim: Claim, latest_tick: datetime) -> Run[Any]:
+        id, job, key, tick, attempt, manual, _, _ = claim
+        return Run(id, job, key, tick, latest_tick, attempt, manual, {}, self.context, self)
+
+    def _open_transport(self, url: str) -> Transport:
+        if not url.startswith(("redis://", "rediss://")):
+            raise InvalidSchedule(
+                "queue_url", "the queue URL cannot be read: use redis://host:6379 or rediss://…"
+            )
+        try:
+            from scheduler.bull.transport import BullTransport
+        except ImportError:
+            raise InvalidSchedule("queue_url", "a queue needs BullMQ: pip install -e '.[bullmq]'") from None
+        return BullTransport(url, self.database, self.clock, self.jobs, self.concurrency, self.lease)
+
     def _queue(self) -> Transport:
         if self._transport is None:
             raise InvalidSchedule("queue_url", "there is no queue: set its URL, as in redis://host:6379")
@@ -277,4 +306,4 @@ class Scheduler:
 
     def _look(self) -> None:
         if self._process:
-            self._process.pump.look()
+            self._process.loop.look()

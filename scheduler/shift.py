@@ -7,7 +7,7 @@ from scheduler.clock import Clock
 
 
 class Shift:
-    """A service's time on duty in this process.
+    """A service's turn in this process, which lasts while that is the leader.
 
     At shutdown `ending` turns true, and the service has until the deadline to finish what it holds and
     return. It is cancelled at the deadline, and at once if the process loses its lease.

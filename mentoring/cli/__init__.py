@@ -65,8 +65,8 @@ def main() -> None:
     try:
         app(prog_name="mentoring")
     except Exception as error:
+        from mentoring.config.logs import printable
         from mentoring.errors import explain
-        from mentoring.logs import printable
 
         if (message := explain(error)) is None:
             raise

@@ -16,7 +16,7 @@ def check(
     send_to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Also send a test mail.")] = None,
 ) -> None:
     """Try the settings, database, SMTP login and queue, and the stagger. Exits 1 if one fails."""
-    from mentoring.environment import configure
+    from mentoring.config.environment import configure
     from mentoring.errors import Refusal, database_fault
     from mentoring.mail.address import Mailbox
 
@@ -65,7 +65,7 @@ async def _try_platform(platform: Platform, send_to: str | None) -> bool:
 
 
 def _report(part: str, passed: bool | None, detail: str) -> bool:
-    from mentoring.logs import printable
+    from mentoring.config.logs import printable
 
     verdict = {True: "ok", None: "warning", False: "FAILED"}[passed]
     print(f"{verdict:<8}{part:<10}{printable(detail)}", flush=True)

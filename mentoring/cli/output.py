@@ -29,7 +29,7 @@ def show(rows: Sequence[Mapping[str, Any]], columns: str, *, as_json: bool) -> N
 
 
 def _cell(value: Any) -> str:
-    from mentoring.logs import printable
+    from mentoring.config.logs import printable
 
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")

@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 
 def settings_with_queue() -> Settings:
-    from mentoring.environment import configure
+    from mentoring.config.environment import configure
     from mentoring.errors import Refusal
 
     settings = configure()
@@ -27,8 +27,8 @@ def on_platform(
 ) -> T:
     import asyncio
 
-    from mentoring.environment import configure
-    from mentoring.logs import configure_logging, log
+    from mentoring.config.environment import configure
+    from mentoring.config.logs import configure_logging, log
     from mentoring.wiring import open_platform
 
     async def opened(settings: Settings) -> T:

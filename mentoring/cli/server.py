@@ -18,8 +18,8 @@ Port = Annotated[int, typer.Option(min=0, max=65_535, metavar="P", help="0 takes
 
 def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Migrate, then run the web server and the scheduler."""
-    from mentoring.environment import configure
-    from mentoring.launcher import listen, run_server, url_of
+    from mentoring.cli.launcher import listen, run_server, url_of
+    from mentoring.config.environment import configure
 
     settings = configure()
     listener = listen(host, port)
@@ -30,9 +30,9 @@ def serve(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
 def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
     """Serve sample data from ./demo-data, with work due at once. No mail leaves this machine."""
-    from mentoring.demo import add_samples, demo_settings, queue_first_runs, welcome
-    from mentoring.launcher import listen, run_server, url_of
-    from mentoring.logs import configure_logging
+    from mentoring.cli.demo import add_samples, demo_settings, queue_first_runs, welcome
+    from mentoring.cli.launcher import listen, run_server, url_of
+    from mentoring.config.logs import configure_logging
 
     listener = listen(host, port)
     settings = demo_settings(Path("demo-data"), url_of(listener))
@@ -49,6 +49,6 @@ def demo(host: Host = "127.0.0.1", port: Port = 8000) -> None:
 
 def worker() -> None:
     """Run the jobs that the queue announces, with no web server."""
-    from mentoring.launcher import run_worker
+    from mentoring.cli.launcher import run_worker
 
     on_platform(run_worker, settings_with_queue(), worker=True)

@@ -10,9 +10,9 @@ def backup(
     file: Path, overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace FILE.")] = False
 ) -> None:
     """Write a consistent copy of the SQLite database, also under a live server."""
-    from mentoring.backups import back_up, existing_database
-    from mentoring.environment import configure
+    from mentoring.config.environment import configure
     from mentoring.errors import Refusal
+    from mentoring.storage.backups import back_up, existing_database
 
     source = existing_database(configure())
     if file.is_dir() or file.resolve() == source.resolve():
@@ -27,8 +27,8 @@ def restore(file: Path) -> None:
     """Put a backup in place of the database, which is kept. Stop the server first."""
     import asyncio
 
-    from mentoring.environment import configure
-    from mentoring.restoring import restore_backup
+    from mentoring.config.environment import configure
+    from mentoring.storage.restoring import restore_backup
 
     kept = asyncio.run(restore_backup(configure(), file))
     print(f"Restored {file}." + (f" The database it replaced is now {kept}." if kept else ""))
@@ -44,8 +44,8 @@ def copy_database(
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
-    from mentoring.copying import copy_to_postgres
-    from mentoring.environment import configure
+    from mentoring.config.environment import configure
+    from mentoring.storage.copying import copy_to_postgres
 
     settings = configure()
     console = Console(stderr=True)

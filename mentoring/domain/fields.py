@@ -20,8 +20,8 @@ from pydantic_core import ErrorDetails
 
 from mentoring.domain.refusals import Invalid
 from scheduler import InvalidSchedule
+from scheduler.cron.zones import find_zone
 from scheduler.errors import storable
-from scheduler.zones import find_zone
 
 MOST_FIELDS = 50
 SECRET_FIELDS = ("password", "current_password", "token")

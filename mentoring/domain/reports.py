@@ -21,7 +21,7 @@ from mentoring.domain.users import User, weekly_key
 from mentoring.mail import Outbox, Priority
 from mentoring.settings import Settings
 from scheduler.database import Instant
-from scheduler.sql import among
+from scheduler.store.sql import among
 
 WEEK = timedelta(days=7)
 CLOCK_STEP = timedelta(hours=3)

@@ -44,7 +44,7 @@ ADMIN = Actor(None)
 
 
 class Page(Input):
-    """A stretch of a listing, in the order of ids."""
+    """A part of a listing, in the order of ids."""
 
     after: Id | None = Field(None, description="The last id of the page before.")
     limit: Annotated[int, Field(ge=1, le=200)] = 100

@@ -25,7 +25,7 @@ from mentoring.domain.tables import requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
 from scheduler import InvalidSchedule
-from scheduler.zones import find_zone
+from scheduler.cron.zones import find_zone
 
 ADMINS_FIELDS = ("email", "role", "active")
 

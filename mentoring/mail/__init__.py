@@ -1,8 +1,8 @@
 """The outbox and its sender. Mail knows nothing of the domain."""
 
+from mentoring.mail.actions import Desk, Refused
 from mentoring.mail.address import Mailbox
 from mentoring.mail.delivery import Delivery, Outcome, Reply
-from mentoring.mail.desk import Desk, Refused
 from mentoring.mail.health import MailCheck
 from mentoring.mail.log import Entry, MailLog
 from mentoring.mail.maildir import Maildir

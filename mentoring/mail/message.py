@@ -9,7 +9,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.zones import find_zone
+from scheduler.cron.zones import find_zone
 
 
 class Priority(IntEnum):

@@ -14,7 +14,7 @@ from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages
 from mentoring.mail.templates import Templates
 from scheduler import Clock, Database
 from scheduler.database import after_commit, insert
-from scheduler.sql import once_per_dialect
+from scheduler.store.sql import once_per_dialect
 
 BATCH = 200
 

@@ -1,4 +1,4 @@
-"""A restore rewinds the mail log, so the log no longer knows what has gone since the backup."""
+"""A restore sets the mail log back, so the log no longer knows what has gone since the backup."""
 
 from datetime import datetime
 

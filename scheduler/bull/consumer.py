@@ -6,9 +6,9 @@ from typing import Any
 
 from bullmq import Worker
 
-from scheduler.bull.lanes import Lane, connect, stop_tasks
+from scheduler.bull.queues import Queue, connect, stop_tasks
+from scheduler.engine.transport import Take
 from scheduler.errors import QueueUnreachable
-from scheduler.transport import Take
 
 RETRY = 0.5
 BLOCK = 20
@@ -20,8 +20,8 @@ class RunFailed(Exception):
 
 
 class Consumer:
-    def __init__(self, url: str, lane: Lane, take: Take, *, concurrency: int, lease: float) -> None:
-        self._url, self._lane, self._take = url, lane, take
+    def __init__(self, url: str, queue: Queue, take: Take, *, concurrency: int, lease: float) -> None:
+        self._url, self._queue, self._take = url, queue, take
         self._options = {
             "autorun": False,
             "concurrency": concurrency,
@@ -43,7 +43,7 @@ class Consumer:
     async def _consume(self) -> None:
         with suppress(QueueUnreachable):
             async with connect(self._url, timeout=BLOCK + 10) as redis:
-                worker = Worker(self._lane.queue, self._process, self._options | {"connection": redis})
+                worker = Worker(self._queue.name, self._process, self._options | {"connection": redis})
                 tasks = [asyncio.create_task(self._fetch(worker))]
                 try:
                     await self._ending.wait()
@@ -63,7 +63,7 @@ class Consumer:
                 await asyncio.sleep(RETRY)
 
     async def _process(self, job: Any, token: str) -> str:
-        result = await self._take(job.data["run"], self._lane.pooled)
+        result = await self._take(job.data["run"], self._queue.pooled)
         if result and result.status != "succeeded":
             raise RunFailed(result.error)
         return "succeeded" if result else "not taken here"

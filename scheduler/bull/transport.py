@@ -2,20 +2,19 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from scheduler.bull.consumer import Consumer
-from scheduler.bull.lanes import TIMEOUT, Lane, connect, stop_tasks
 from scheduler.bull.producer import Producer
+from scheduler.bull.queues import TIMEOUT, Queue, connect, stop_tasks
+from scheduler.clock import Clock
+from scheduler.database import Database
+from scheduler.declaration import Job
+from scheduler.engine.transport import Synced, Take
 from scheduler.errors import QueueUnreachable, describe_error
-from scheduler.ledger import Claim
 from scheduler.log import log
-from scheduler.transport import Synced, Take
-
-if TYPE_CHECKING:
-    from scheduler.scheduler import Scheduler
+from scheduler.store.runs import Claim
 
 SYNC_INTERVAL = 5.0
 """Seconds, and so how long runs wait after Redis has lost them. A long backlog is compared less often."""
@@ -25,14 +24,16 @@ LAST_WORDS = 0.5
 
 
 class BullTransport:
-    def __init__(self, url: str, scheduler: "Scheduler") -> None:
-        self._url, self._scheduler, self._clock = url, scheduler, scheduler.clock
+    def __init__(
+        self, url: str, database: Database, clock: Clock, jobs: Mapping[str, Job], slots: int, lease: float
+    ) -> None:
+        self._url, self._database, self._clock, self._slots, self._lease = url, database, clock, slots, lease
         # A job with a cron can be run by stored schedules too.
-        self._lanes = [Lane(name, False) for name, job in scheduler.jobs.items() if job.cron]
-        self._lanes += [Lane(name, True) for name in scheduler.jobs]
-        self._outgoing: dict[Lane, list[tuple[int, str]]] = defaultdict(list)
+        self._queues = [Queue(name, False) for name, job in jobs.items() if job.cron]
+        self._queues += [Queue(name, True) for name in jobs]
+        self._outgoing: dict[Queue, list[tuple[int, str]]] = defaultdict(list)
         self._wake = asyncio.Event()
-        self._consumers: dict[Lane, Consumer] = {}
+        self._consumers: dict[Queue, Consumer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._announcer: asyncio.Task[None] | None = None
         self._failing = False
@@ -51,18 +52,17 @@ class BullTransport:
 
     def announce(self, runs: Sequence[Claim]) -> None:
         for run in runs:
-            self._outgoing[Lane(run.job, run.pooled)].append((run.id, run.schedule))
+            self._outgoing[Queue(run.job, run.pooled)].append((run.id, run.schedule))
         self._wake.set()
 
     def consume(self, jobs: Collection[str], take: Take) -> None:
-        scheduler = self._scheduler
-        for lane in self._lanes:
-            if lane.job not in jobs and lane in self._consumers:
-                self._consumers.pop(lane).end()
-            elif lane.job in jobs and lane not in self._consumers:
-                concurrency = scheduler.concurrency if lane.pooled else 1
-                consumer = Consumer(self._url, lane, take, concurrency=concurrency, lease=scheduler.lease)
-                self._consumers[lane] = consumer
+        for queue in self._queues:
+            if queue.job not in jobs and queue in self._consumers:
+                self._consumers.pop(queue).end()
+            elif queue.job in jobs and queue not in self._consumers:
+                concurrency = self._slots if queue.pooled else 1
+                consumer = Consumer(self._url, queue, take, concurrency=concurrency, lease=self._lease)
+                self._consumers[queue] = consumer
                 self._tasks.add(consumer.task)
                 consumer.task.add_done_callback(self._tasks.discard)
 
@@ -92,11 +92,11 @@ class BullTransport:
         while True:
             self._wake.clear()
             while self._outgoing:
-                lane = min(self._outgoing, key=lambda lane: lane.pooled)
-                waiting = self._outgoing.pop(lane)
+                queue = min(self._outgoing, key=lambda queue: queue.pooled)
+                waiting = self._outgoing.pop(queue)
                 if waiting[500:]:
-                    self._outgoing[lane] = waiting[500:]
-                await producer.add(lane, waiting[:500])
+                    self._outgoing[queue] = waiting[500:]
+                await producer.add(queue, waiting[:500])
             if (began := clock.monotonic()) >= sync_at:
                 await self._sync(producer)
                 sync_at = clock.monotonic() + max(SYNC_INTERVAL, 20 * (clock.monotonic() - began))
@@ -106,7 +106,7 @@ class BullTransport:
             await clock.wait(self._wake, max(sync_at - clock.monotonic(), 0), poll=True)
 
     async def _sync(self, producer: Producer) -> Synced:
-        synced = await producer.sync(self._scheduler.database, self._lanes, self._clock.now())
+        synced = await producer.sync(self._database, self._queues, self._clock.now())
         if synced.added or synced.updated or synced.orphans_removed:
             log.info("queue.synced", **asdict(synced))
         return synced

@@ -1,18 +1,15 @@
 """The ledger, the stored schedules, the alerts and the processes."""
 
-import sqlalchemy as sa
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from scheduler import episodes, tables
 from scheduler.dashboard.section import Section, Visit
-from scheduler.history import find_run
-from scheduler.records import RunRecord
+from scheduler.store import incidents, tables
+from scheduler.store.history import attempts_at, find_run
+from scheduler.store.processes import list_processes, runs_by_process
 
 PAGE = 50
 MOST_ALERTS = 200
-
-r, p = tables.runs.c, tables.processes.c
 
 
 async def history(visit: Visit) -> Response:
@@ -44,9 +41,8 @@ async def run(visit: Visit) -> Response:
         found = await connection.run_sync(find_run, number)
         if found is None:
             raise HTTPException(404, f"There is no run {number}. Old history is pruned.")
-        same_tick = tables.runs.select().where(r.schedule == found.schedule, r.tick == found.tick)
-        rows = await connection.execute(same_tick.order_by(r.attempt).limit(PAGE))
-    return visit.page("run.html", run=found, attempts=[RunRecord.from_row(row) for row in rows])
+        attempts = await connection.run_sync(attempts_at, found, PAGE)
+    return visit.page("run.html", run=found, attempts=attempts)
 
 
 async def schedules(visit: Visit) -> Response:
@@ -63,16 +59,15 @@ async def schedules(visit: Visit) -> Response:
 
 async def alerts(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
-        since = visit.scheduler.clock.now() - episodes.KEPT
-        found = await connection.run_sync(episodes.load, since, MOST_ALERTS)
-    return visit.page("alerts.html", episodes=found, cut=len(found) == MOST_ALERTS)
+        since = visit.scheduler.clock.now() - incidents.KEPT
+        found = await connection.run_sync(incidents.load, since, MOST_ALERTS)
+    return visit.page("alerts.html", incidents=found, cut=len(found) == MOST_ALERTS)
 
 
 async def processes(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
-        rows = (await connection.execute(tables.processes.select().order_by(p.started_at, p.id))).all()
-        held = sa.select(r.process, sa.func.count()).where(tables.FLAGGED).group_by(r.process)
-        running = dict((await connection.execute(held)).all())
+        rows = await connection.run_sync(list_processes)
+        running = await connection.run_sync(runs_by_process)
     return visit.page("processes.html", processes=rows, running=running)
 
 

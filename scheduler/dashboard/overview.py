@@ -8,7 +8,7 @@ from scheduler.dashboard.section import Section, Visit
 from scheduler.dashboard.timeline import timeline
 from scheduler.errors import UnknownName
 from scheduler.problem import Problem
-from scheduler.summaries import summarize
+from scheduler.store.summaries import summarize
 
 RECENT_RUNS = 15
 

@@ -3,18 +3,15 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import sqlalchemy as sa
 
 from scheduler.dashboard.words import duration
-from scheduler.database import MICROSECOND, micros
 from scheduler.declaration import Job
-from scheduler.stagger import start_minutes
-from scheduler.summaries import total
-from scheduler.tables import tallies
+from scheduler.monitoring.stagger import start_minutes
+from scheduler.store.activity import HOUR, by_hour
 
-HOUR = timedelta(hours=1)
 HOURS = 7 * 24
 
 Axis = list[tuple[float, str]]
@@ -61,14 +58,8 @@ def stagger(jobs: Iterable[Job], now: datetime) -> Lanes:
 
 def week(connection: sa.Connection, job: str, now: datetime) -> list[Chart]:
     """Each hour's average duration, and its average wait from the tick to the start."""
-    t = tallies.c
     start = now.replace(minute=0, second=0, microsecond=0) - (HOURS - 1) * HOUR
-    slot = ((sa.type_coerce(t.bucket, sa.BigInteger) - micros(start)) // (HOUR // MICROSECOND)).label("slot")
-    hours = connection.execute(
-        sa.select(slot, total(t.runs), total(t.duration_ms), total(t.lateness_ms))
-        .where(t.job == job, t.bucket >= start, t.bucket < start + HOURS * HOUR)
-        .group_by("slot")
-    ).all()
+    hours = by_hour(connection, job, start, HOURS)
     if not hours:
         return []
     midnights = range(-start.hour % 24, HOURS, 24)

@@ -5,7 +5,7 @@ import time
 from datetime import UTC, datetime, timedelta
 
 from scheduler import Clock, Database, Scheduler, job
-from scheduler.tables import schedules
+from scheduler.store.tables import schedules
 from scheduler.testing import VirtualClock
 from tests.bench.watch import Watch
 

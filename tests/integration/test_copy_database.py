@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import psycopg
 import pytest
 
-from mentoring.copying import BATCH
+from mentoring.storage.copying import BATCH
 
 pytestmark = pytest.mark.sqlite_only
 

@@ -9,7 +9,7 @@ from playwright.async_api import expect
 from starlette.responses import HTMLResponse
 
 from mentoring.app import build_app
-from mentoring.demo import add_samples
+from mentoring.cli.demo import add_samples
 from mentoring.mail import Desk
 from tests.support.browser import assert_accessible
 from tests.support.dashboard import HOSTILE, TOKEN

@@ -7,7 +7,7 @@ from pathlib import Path
 import httpx
 import pytest
 
-from mentoring.demo import add_samples, demo_settings
+from mentoring.cli.demo import add_samples, demo_settings
 from mentoring.wiring import open_platform
 from tests.support.server import eventually
 

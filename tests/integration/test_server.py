@@ -13,7 +13,7 @@ import httpx
 import pytest
 import sqlalchemy as sa
 
-from mentoring.launcher import listen
+from mentoring.cli.launcher import listen
 from tests.support.server import EVERY_SECOND, eventually, faketime
 
 RECORDER = """

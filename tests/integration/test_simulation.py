@@ -14,8 +14,8 @@ from mentoring.cli import app
 from mentoring.mail import Outbox, queue
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler import ledger
-from scheduler.dispatch import Dispatch
+from scheduler.store import runs
+from scheduler.store.dispatch import Dispatch
 
 pytestmark = pytest.mark.sqlite_only
 
@@ -62,7 +62,7 @@ def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
     monkeypatch.setattr(
         Dispatch, "_write_runs", lambda self, tick, keys, _: write(self, tick, keys, "queued")
     )
-    monkeypatch.setattr(ledger, "_CLAIM_OLDEST", ledger._OLDEST.values(started_at=ledger._now))
+    monkeypatch.setattr(runs, "_CLAIM_OLDEST", runs._OLDEST.values(started_at=runs._now))
 
     code, output = simulate(deploy=56)
 

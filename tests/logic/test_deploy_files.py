@@ -8,7 +8,7 @@ from configparser import ConfigParser
 import pytest
 import yaml
 
-from mentoring.environment import NAMES, load_settings
+from mentoring.config.environment import NAMES, load_settings
 from mentoring.settings import PREFIX, Settings
 from tests.support.watchdog import DEPLOY
 

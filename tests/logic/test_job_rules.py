@@ -9,7 +9,7 @@ from jobs.session_reminders import needs_reminder
 from jobs.weekly_reports import is_owed
 from mentoring.domain.reports import figures, period_start
 from scheduler import discover
-from scheduler.stagger import clashes
+from scheduler.monitoring.stagger import clashes
 
 NOW = datetime(2026, 1, 9, 6, 1, tzinfo=UTC)
 

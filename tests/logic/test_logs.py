@@ -4,7 +4,7 @@ import logging
 import pytest
 import structlog
 
-from mentoring.logs import configure_logging, log
+from mentoring.config.logs import configure_logging, log
 from mentoring.settings import Settings
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from mentoring.environment import NAMES, load_settings, read_variables
+from mentoring.config.environment import NAMES, load_settings, read_variables
 from mentoring.errors import Refusal
 
 ROOT = Path(__file__).parents[2]

@@ -8,8 +8,10 @@ import threading
 import pytest
 from structlog.testing import capture_logs
 
-from scheduler import Database, Problem, Scheduler, alerts, episodes
+from scheduler import Database, Problem, Scheduler
 from scheduler.channels import Sentry, Webhook
+from scheduler.monitoring import alerts
+from scheduler.store import incidents
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
 from tests.support.server import eventually
@@ -168,7 +170,7 @@ async def test_a_lost_database_is_told_while_it_is_lost_and_recorded_afterwards(
     await watched.during(2, "disk")
     assert watched.told[2:] == [["-database"]]
     async with database.read() as connection:
-        kept = await connection.run_sync(episodes.load, clock.now() - episodes.KEPT)
+        kept = await connection.run_sync(incidents.load, clock.now() - incidents.KEPT)
     assert [(each.key, bool(each.ended_at)) for each in kept] == [("disk", False), ("database", True)]
 
 

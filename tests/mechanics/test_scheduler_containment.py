@@ -8,7 +8,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import job
-from scheduler.alerts import Alerter
+from scheduler.monitoring.alerts import Alerter
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, events, ledger, logging_through, problems
 
 

@@ -1,4 +1,4 @@
-"""The running flag, manual runs and lanes."""
+"""The overlap lock, manual runs and the two queues."""
 
 import asyncio
 from itertools import groupby
@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import AlreadyRunning, UnknownName, job
-from scheduler.tables import runs, schedules
+from scheduler.store.tables import runs, schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, execute, ledger
 

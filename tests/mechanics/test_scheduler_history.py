@@ -6,7 +6,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import InvalidSchedule, UnknownName, job
-from scheduler.tables import heartbeats
+from scheduler.store.tables import heartbeats
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, execute, ledger, problems, short
 
 QUIET = {"heartbeat": YEARLY, "prune-history": YEARLY}
@@ -111,7 +111,7 @@ async def test_the_scheduler_prunes_by_itself_every_night(start, clock):
 
 
 async def test_pruning_takes_a_backlog_of_many_schedules_and_batches(start, clock, monkeypatch):
-    monkeypatch.setattr("scheduler.pruning.BATCH", 2)
+    monkeypatch.setattr("scheduler.store.pruning.BATCH", 2)
     scheduler = await start(Probe("report", None), crons=QUIET, concurrency=60)
     for number in range(60):
         await scheduler.put_schedule(f"r{number}", job="report", cron=MINUTELY)

@@ -15,7 +15,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule, run_state_machine_as_test
 
 from scheduler import AlreadyRunning
-from scheduler.tables import metadata
+from scheduler.store.tables import metadata
 from scheduler.testing import VirtualClock, crash
 from tests.support.ledger import MONDAY, YEARLY, Fleet, Probe
 from tests.support.ticks import CADENCES, WAIT_OUT, Account
@@ -110,7 +110,7 @@ class Operations(RuleBasedStateMachine):
         self.do(editor.put_schedule(key, job=key, cron=cadence.cron, timezone=cadence.zone))
         self.entries(key)
         if not self.accounts[key].cadence:
-            self.accounts[key].rewind(self.now, self.ran(key))
+            self.accounts[key].step_back(self.now, self.ran(key))
         self.accounts[key].put(cadence, self.now)
         self.look()
 
@@ -150,7 +150,7 @@ class Operations(RuleBasedStateMachine):
         self.clock.step(minutes=-minutes)
         if minutes > WAIT_OUT:
             for key, account in self.accounts.items():
-                account.rewind(self.now, self.ran(key))
+                account.step_back(self.now, self.ran(key))
         if restart:
             self.deploy(self.accounts["declared"].cadence)
         self.look()
@@ -174,7 +174,7 @@ class Operations(RuleBasedStateMachine):
         return {minute(run.tick) for run in self.probes[key].runs if not run.manual}
 
     def entries(self, key):
-        """How often each tick is in the ledger. A stretch holds the ticks of the cron it began under."""
+        """How often each tick is in the ledger. A gap holds the ticks of the cron it began under."""
         found = Counter()
         for row in self.do(self.command.history(schedule=key, limit=10_000)):
             if row.attempt == 0:

@@ -8,7 +8,8 @@ import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-from scheduler import Scheduler, SchedulerError, tables
+from scheduler import Scheduler, SchedulerError
+from scheduler.store import tables
 from tests.support.ledger import Probe, execute
 
 BOOT = """

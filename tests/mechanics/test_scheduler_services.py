@@ -9,8 +9,8 @@ from scheduler.testing import crash
 from tests.support.ledger import OwnClock, Probe, events, short
 
 
-class Desk:
-    """Services that say who is on duty."""
+class Roster:
+    """Services that say who is the leader."""
 
     def __init__(self):
         self.staff, self.most = [], 0
@@ -29,35 +29,35 @@ class Desk:
 
 
 async def test_one_process_serves_and_hands_over_when_it_stops(start, clock):
-    desk = Desk()
-    first, _ = [await start(services=desk.service(name)) for name in "ab"]
+    roster = Roster()
+    first, _ = [await start(services=roster.service(name)) for name in "ab"]
     await clock.advance(120)
-    assert desk.staff == ["a"]
+    assert roster.staff == ["a"]
     await first.stop()
     await clock.advance(5)
-    assert (desk.staff, desk.most) == (["b"], 1)
+    assert (roster.staff, roster.most) == (["b"], 1)
 
 
 async def test_after_a_crash_one_other_takes_over_once_the_lease_is_out(start, clock):
-    desk = Desk()
-    first, *_ = [await start(services=desk.service(name)) for name in "abc"]
+    roster = Roster()
+    first, *_ = [await start(services=roster.service(name)) for name in "abc"]
     await clock.advance(10)
     await crash(first)
     await clock.advance(55)
-    assert desk.staff == []
+    assert roster.staff == []
     await clock.advance(15)
-    assert (len(desk.staff), desk.most) == (1, 1)
+    assert (len(roster.staff), roster.most) == (1, 1)
 
 
 async def test_a_process_that_has_lost_its_lease_stops_serving(start, clock):
-    desk, own = Desk(), OwnClock(clock)
-    await start(services=desk.service("frozen"), clock=own)
+    roster, own = Roster(), OwnClock(clock)
+    await start(services=roster.service("frozen"), clock=own)
     own.freeze()
-    await start(services=desk.service("other"))
+    await start(services=roster.service("other"))
     await clock.advance(70)
     own.thaw()
     await clock.advance(10)
-    assert desk.staff == ["other"]
+    assert roster.staff == ["other"]
 
 
 async def fails():

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 import sqlalchemy as sa
 
-from scheduler.tables import schedules
+from scheduler.store.tables import schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, events, execute, ledger, problems
 

@@ -73,9 +73,9 @@ class Chatter:
     async def audit_ticks(self):
         """Each second from the first tick to the last is in the ledger once."""
         runs = await self._scheduler.history("chatter", limit=10**7)
-        stretches = sorted((run.tick, run.last_tick or run.tick) for run in runs)
-        assert len(stretches) > 1
-        assert [pair for pair in pairwise(stretches) if pair[1][0] - pair[0][1] != timedelta(seconds=1)] == []
+        spans = sorted((run.tick, run.last_tick or run.tick) for run in runs)
+        assert len(spans) > 1
+        assert [pair for pair in pairwise(spans) if pair[1][0] - pair[0][1] != timedelta(seconds=1)] == []
 
     async def _busy(self):
         runs = await self._scheduler.history("chatter", status="running")

@@ -65,7 +65,7 @@ class Account:
         self.pass_to(now)
         self.paused = not self.paused
 
-    def rewind(self, now, ran):
+    def step_back(self, now, ran):
         """Ticks that lie ahead again and never ran are owed anew when their time comes."""
         ahead = {tick for tick in self.owed if tick > now} - ran
         self.owed -= ahead

@@ -8,35 +8,35 @@ from scheduler.testing import VirtualClock
 
 def hold_time_for_redis(monkeypatch, redis):
     from scheduler.bull.consumer import Consumer
-    from scheduler.bull.lanes import job_id
     from scheduler.bull.producer import Producer
+    from scheduler.bull.queues import job_id
 
     add, construct, settle = Producer.add, Consumer.__init__, VirtualClock.settle
     used, taken, consumers = set(), set(), {}
 
-    async def watched_add(producer, lane, waiting):
+    async def watched_add(producer, queue, waiting):
         if waiting:
-            used.add(lane)
+            used.add(queue)
             taken.difference_update(job_id(run) for run, _ in waiting)
-        await add(producer, lane, waiting)
+        await add(producer, queue, waiting)
 
-    def watched_construct(consumer, url, lane, take, *, concurrency, lease):
+    def watched_construct(consumer, url, queue, take, *, concurrency, lease):
         def watched_take(run, pooled):
             taken.add(job_id(run))
             in_hand[job_id(run)] = take(run, pooled)
             return in_hand[job_id(run)]
 
-        consumers[consumer] = lane, concurrency, (in_hand := {})
-        construct(consumer, url, lane, watched_take, concurrency=concurrency, lease=lease)
+        consumers[consumer] = queue, concurrency, (in_hand := {})
+        construct(consumer, url, queue, watched_take, concurrency=concurrency, lease=lease)
 
-    def under_way(lane):
-        pipeline = redis.pipeline().llen(f"bull:{lane.queue}:wait").lrange(f"bull:{lane.queue}:active", 0, -1)
+    def under_way(queue):
+        pipeline = redis.pipeline().llen(f"bull:{queue.name}:wait").lrange(f"bull:{queue.name}:active", 0, -1)
         waiting, active = pipeline.execute()
         if not waiting and not active:
-            used.discard(lane)
+            used.discard(queue)
         fetched, room = set(active) - taken, []
-        for consumer, (its_lane, concurrency, in_hand) in consumers.items():
-            if its_lane == lane and not consumer._ending.is_set():
+        for consumer, (its_queue, concurrency, in_hand) in consumers.items():
+            if its_queue == queue and not consumer._ending.is_set():
                 fetched -= (busy := {name for name, outcome in in_hand.items() if not outcome.done()})
                 room.append(len(busy) < concurrency)
         return bool(room and fetched) or bool(waiting and any(room))
@@ -46,7 +46,7 @@ def hold_time_for_redis(monkeypatch, redis):
         while True:
             await settle(clock)
             await asyncio.sleep(0)
-            if not any(under_way(lane) for lane in list(used)):
+            if not any(under_way(queue) for queue in list(used)):
                 if all(map(clock._is_waiting, clock._tasks)):
                     return
                 continue

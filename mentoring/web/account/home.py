@@ -17,7 +17,7 @@ from mentoring.transactions import read
 from mentoring.web.account.typed import PRESETS, major_units, zone_names
 from mentoring.web.account.visit import Visit
 from scheduler import InvalidSchedule
-from scheduler.zones import find_zone
+from scheduler.cron.zones import find_zone
 
 MOST_OPEN, MOST_PAST, MOST_MENTORS, MOST_RUNS = 100, 10, 50, 5
 

@@ -28,7 +28,7 @@ m = messages.c
 class Pages:
     def __init__(self, platform: Platform) -> None:
         self._platform, self._database = platform, platform.context.database
-        self._log, self._desk = MailLog(self._database), Desk(platform.context.outbox)
+        self._log, self._mail = MailLog(self._database), Desk(platform.context.outbox)
 
     async def log(self, visit: Visit) -> Response:
         to, status = address_in(visit.text("to")), visit.choice("status", list(Status))
@@ -64,7 +64,7 @@ class Pages:
         if (entry := await self._log.entry(id)) is None:
             raise HTTPException(404, f"There is no message {id}.")
         try:
-            preview, why_not = await self._desk.preview(id), None
+            preview, why_not = await self._mail.preview(id), None
         except Refused as error:
             preview, why_not = None, str(error)
         return visit.page(

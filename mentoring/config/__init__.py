@@ -1,0 +1,1 @@
+"""How a process gets its settings, its secrets and its log."""

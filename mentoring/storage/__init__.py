@@ -1,0 +1,1 @@
+"""The database as a whole: backups, restoring, copying, and who has its file open."""

@@ -1,0 +1,1 @@
+"""Runs the work of one process: its loop, its cycles and the attempts in flight."""

@@ -1,0 +1,163 @@
+"""One run in flight: its timeout, and the verdict on it."""
+
+import asyncio
+import json
+import traceback
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+from typing import Any
+
+from scheduler.clock import Cancellable, Clock
+from scheduler.declaration import Job
+from scheduler.engine.containment import Call
+from scheduler.errors import Unrecoverable, describe_error, storable
+from scheduler.log import log
+from scheduler.run import Run
+from scheduler.store.runs import Claim, Result
+
+GRACE = 1.0
+"""Seconds that cancelled work has to clean up before it counts as stuck."""
+MAX_METRICS = 65_536
+
+OnFailure = Callable[[Run[Any], BaseException], None]
+
+
+class Attempt:
+    disowned = False
+    _final = False
+    _timer: Cancellable | None = None
+
+    def __init__(
+        self,
+        clock: Clock,
+        claim: Claim,
+        job: Job,
+        run: Run[Any],
+        started_at: datetime,
+        report: Callable[["Attempt", Result], None],
+        on_failure: OnFailure,
+        verbose: bool,
+    ) -> None:
+        self._clock, self.claim, self._job, self.run, self._started_at = clock, claim, job, run, started_at
+        self._report, self._on_failure, self._verbose = report, on_failure, verbose
+        self._call = Call()
+        self._result: Result | None = None
+        self._began = clock.monotonic()
+        self.task = clock.spawn(self._execute())
+
+    def watch(self) -> None:
+        """Call after the task's first step. A job that has ended by then needs no timer."""
+        if self.task.done():
+            self._ended(self.task)
+            return
+        self.task.add_done_callback(self._ended)
+        if self._job.timeout and not self.disowned:
+            clock = self._clock
+            self._timer = clock.call_later(
+                self._began + self._job.timeout - clock.monotonic(), self._time_out
+            )
+
+    @property
+    def stopped(self) -> bool:
+        return self.task.done() and (self._call.thread is None or self._call.thread.done())
+
+    def cancel(self, *, abandon: bool = False) -> None:
+        """Stop the work without a verdict: whoever ends this process's lease writes that."""
+        self.disowned = True
+        self._result = self._result or self._verdict("interrupted")
+        self._call.abandoned = abandon
+        if self._timer:
+            self._timer.cancel()
+        self.task.cancel()
+
+    async def _execute(self) -> None:
+        job, run = self._job, self.run
+        self._began = self._clock.monotonic()
+        try:
+            if self._verbose:
+                self._log("run.started")
+            if self.claim.args:
+                run.args = json.loads(self.claim.args)
+            value = await self._call.make(job.function, run, is_async=job.is_async)
+            if self._result is None:
+                error = storable("\n".join(run.bad_row_errors), 20_000) if run.bad_rows else None
+                self._result = self._verdict("succeeded", None if value is None else _encode(value), error)
+                if self._verbose:
+                    self._log("run.succeeded", duration_ms=self._result.duration_ms, metrics=value)
+        except BaseException as error:
+            if self._result is None:
+                self._fail("failed", error, _stack(error))
+
+    def _time_out(self) -> None:
+        if self._result is None:
+            error = TimeoutError(f"the run took over {self._job.timeout:g} s")
+            self._fail("timed_out", error, _waiting_at(self._call))
+            self.task.cancel()
+            self._timer = self._clock.call_later(GRACE, self._report_stuck)
+
+    def _report_stuck(self) -> None:
+        if self._result:
+            self._log("run.stuck", "error")
+            self._report(self, self._result._replace(stuck=True))
+
+    def _ended(self, _: "asyncio.Future[Any]") -> None:
+        if (thread := self._call.thread) and not thread.done():
+            thread.add_done_callback(self._ended)
+            return
+        if self._timer:
+            self._timer.cancel()
+        result = self._result or self._verdict("failed", error="CancelledError: cancelled from outside")
+        if result.status != "succeeded" and self.claim.attempt <= self._job.retries and not self._final:
+            delay = timedelta(seconds=self._job.delay_after(self.claim.attempt))
+            result = result._replace(retry_at=self._clock.now() + delay)
+        self._report(self, result)
+
+    def _fail(self, status: str, error: BaseException, stack: str) -> None:
+        self._final = isinstance(error, Unrecoverable)
+        self._result = self._verdict(status, None, describe_error(error), stack)
+        event = "run.failed" if status == "failed" else "run.timed_out"
+        self._log(event, "error", error=self._result.error, exception=stack)
+        with suppress(BaseException):
+            self._on_failure(self.run, error)
+
+    def _verdict(
+        self, status: str, metrics: str | None = None, error: str | None = None, stack: str | None = None
+    ) -> Result:
+        duration_ms = round((self._clock.monotonic() - self._began) * 1000)
+        return Result(self._started_at, status, duration_ms, metrics, error, stack, self.run.bad_rows)
+
+    def _log(self, event: str, level: str = "info", **details: object) -> None:
+        claim = self.claim
+        if claim.pooled:
+            details["schedule"] = claim.schedule
+            level = "debug" if level == "info" else level
+        tick = claim.tick.isoformat()
+        getattr(log, level)(event, job=claim.job, tick=tick, run=claim.id, attempt=claim.attempt, **details)
+
+
+def _encode(value: object) -> str:
+    """The work is done by now, so a result that cannot be stored is no reason to retry."""
+    try:
+        text = json.dumps(dict(value) if isinstance(value, Mapping) else {"result": value}, allow_nan=False)
+    except Exception as error:
+        raise Unrecoverable(f"the result cannot be stored; return a dict of JSON values ({error})") from error
+    if len(text) > MAX_METRICS:
+        raise Unrecoverable(f"the result takes {len(text)} bytes, over {MAX_METRICS}; return counts instead")
+    return text
+
+
+def _stack(error: BaseException) -> str:
+    try:
+        frames = error.__traceback__
+        while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
+            frames = frames.tb_next
+        return storable("".join(traceback.format_exception(type(error), error, frames)), 20_000)
+    except BaseException:
+        return "(the stack cannot be printed)"
+
+
+def _waiting_at(call: Call) -> str:
+    return storable(
+        "Timed out at:\n" + "".join(traceback.StackSummary.extract(call.frames()).format()), 20_000
+    )

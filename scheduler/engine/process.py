@@ -1,0 +1,209 @@
+"""A started scheduler: its lease, loop and services, from start to shutdown."""
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
+from typing import Any, Literal
+
+from scheduler.clock import Clock
+from scheduler.database import Database
+from scheduler.declaration import Job
+from scheduler.engine.containment import contain_child_tasks
+from scheduler.engine.loop import POLL, Loop
+from scheduler.engine.runner import Runner
+from scheduler.engine.services import Services
+from scheduler.engine.transport import Transport
+from scheduler.errors import describe_error
+from scheduler.log import log
+from scheduler.records import RunRecord
+from scheduler.shift import Service
+from scheduler.store.history import find_run
+from scheduler.store.leases import Lease, LeaseLost
+from scheduler.store.processes import known_to_workers
+from scheduler.store.runs import Result
+
+Role = Literal["server", "worker", "command"]
+
+CLEAN_UP = 0.5
+"""Real seconds for cancelled work to end."""
+LAST_WRITE = 2.0
+"""Real seconds for the last results and the lease's release. Past that, the lease runs out instead."""
+
+
+class Process:
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        jobs: Mapping[str, Job],
+        role: Role,
+        make_runner: Callable[[], Runner],
+        services: Sequence[Service],
+        transport: Transport | None,
+        *,
+        lease: float,
+        shutdown_timeout: float,
+    ) -> None:
+        self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
+        self._make_runner, self._to_serve, self._transport = make_runner, services, transport
+        self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
+        self._deadline: float | None = None
+        self._tasks: list[asyncio.Task[None]] = []
+        self._stopped = self.stuck = False
+
+    async def start(self) -> None:
+        contain_child_tasks()
+        await self._take_lease()
+        if self._transport and self._role == "server":
+            self._transport.start()
+        log.info("scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._jobs))
+
+    def take(self, run_id: int, pooled: bool) -> "asyncio.Future[Result | None]":
+        return self.loop.inbox.take(run_id, pooled)
+
+    async def see_through(self, run: RunRecord) -> RunRecord:
+        """Wait for the verdict on a queued run, whichever process gets to it, or until this one stops."""
+        if self._role == "command" and run.job in self._jobs:
+            self.take(run.id, False)
+        while run.status in ("queued", "running"):
+            await self._clock.wait_out(self.loop.recorded, POLL / 4)
+            if self._stopped:
+                break
+            self.loop.recorded.clear()
+            async with self._database.read() as connection:
+                found = await connection.run_sync(find_run, run.id)
+            run = found or run
+        return run
+
+    def begin_shutdown(self) -> None:
+        if self._deadline is not None:
+            return
+        self._deadline = self._clock.monotonic() + self._shutdown_timeout
+        if self._tasks:
+            log.info("scheduler.stopping", running=len(self._runner.attempts))
+            self.loop.close()
+            self._services.end()
+            if self._transport:
+                self._transport.consume((), self.take)
+
+    async def stop(self) -> None:
+        self.begin_shutdown()
+        for done in (self.loop.drained, self._services.over):
+            await self._clock.wait_out(done, max((self._deadline or 0) - self._clock.monotonic(), 0))
+        for attempt in self._runner.attempts.values():
+            log.error(
+                "shutdown.stuck",
+                job=attempt.claim.job,
+                tick=attempt.claim.tick.isoformat(),
+                run=attempt.claim.id,
+            )
+        for service in self._services.tasks.values():
+            log.error("shutdown.stuck", service=service)
+        await self.halt()
+        last_write = asyncio.ensure_future(self._sign_off())
+        await asyncio.wait([last_write], timeout=LAST_WRITE)
+        self.stuck |= last_write.cancel()
+        log.info("scheduler.stopped", process=self.lease.id)
+
+    async def halt(self) -> None:
+        """Stop everything and write nothing, as a kill would."""
+        self._stopped = True
+        self._deadline = self._deadline or self._clock.monotonic()
+        for task in self._tasks:
+            task.cancel()
+        await self._drop_work()
+        if self._transport:
+            await self._transport.close()
+
+    async def _take_lease(self) -> None:
+        lease = Lease(self._clock, self._jobs, self._role, self._lease_length)
+        await self._database.transact(lease.take)
+        self.lease, self._services, self._runner = (
+            lease,
+            Services(self._clock, self._to_serve),
+            self._make_runner(),
+        )
+        self.loop = Loop(
+            self._database,
+            self._clock,
+            self._jobs,
+            lease,
+            self._runner,
+            self._transport,
+            dispatches=self._role == "server",
+        )
+        if self._deadline is not None:
+            self.loop.close()
+        self._tasks = [self._clock.spawn(self._while_leased(work)) for work in (self._renew, self.loop.run)]
+
+    async def _while_leased(self, work: Callable[[], Any]) -> None:
+        try:
+            await work()
+        except LeaseLost:
+            log.error("lease.lost", process=self.lease.id, running=len(self._runner.attempts))
+            others = [task for task in self._tasks if task is not asyncio.current_task()]
+            self._tasks = [task for task in self._tasks if task not in others]
+            for task in others:
+                task.cancel()
+            await self._drop_work()
+            self.loop.drained.set()
+            while self._deadline is None:
+                try:
+                    return await self._take_lease()
+                except Exception:
+                    await self._clock.sleep(POLL)
+
+    async def _renew(self) -> None:
+        lease, never = self.lease, asyncio.Event()
+        while True:
+            alone = False
+            try:
+                would_lead = bool(self._to_serve) and self._deadline is None
+                alone, leads, news = await self._database.transact(
+                    partial(lease.renew, would_lead=would_lead)
+                )
+                await self._choose_queues()
+            except LeaseLost:
+                raise
+            except Exception as error:
+                lease.lose_sight()
+                log.warning("lease.not_renewed", error=describe_error(error))
+            else:
+                if leads and self._deadline is None:
+                    self._services.begin()
+                if news:
+                    self.loop.look()
+            await self._clock.wait(never, lease.interval, poll=alone)
+
+    async def _choose_queues(self) -> None:
+        if not self._transport:
+            return
+        jobs = set(self._jobs)
+        if self._role == "server":
+            async with self._database.read() as connection:
+                jobs -= await connection.run_sync(known_to_workers)
+        if self._deadline is None:
+            self._transport.consume(jobs, self.take)
+
+    async def _drop_work(self) -> None:
+        attempts = list(self._runner.attempts.values())
+        self.loop.close()
+        self.loop.inbox.withdraw()
+        self._runner.disown()
+        self._services.cancel()
+        own = [task for task in self._tasks if task is not asyncio.current_task()]
+        if tasks := [*own, *self._services.tasks, *(attempt.task for attempt in attempts)]:
+            await asyncio.wait(tasks, timeout=CLEAN_UP)
+        for attempt in attempts:
+            attempt.cancel(abandon=True)
+        self.stuck |= not all(task.done() for task in tasks) or not all(
+            attempt.stopped for attempt in attempts
+        )
+
+    async def _sign_off(self) -> None:
+        try:
+            await self._database.transact(self.loop.last_cycle())
+        except LeaseLost:
+            pass
+        except Exception as error:
+            log.error("shutdown.not_recorded", results=len(self._runner.results), error=describe_error(error))

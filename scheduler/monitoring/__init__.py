@@ -1,0 +1,1 @@
+"""Derives health from the store, and tells people when it changes."""

@@ -1,0 +1,75 @@
+"""The verdict, derived from rows when asked."""
+
+import asyncio
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import AbstractAsyncContextManager
+from datetime import datetime, timedelta
+from typing import Literal
+
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from scheduler.clock import Clock
+from scheduler.declaration import Job
+from scheduler.errors import describe_error
+from scheduler.health import Health
+from scheduler.monitoring.checks import own_problems
+from scheduler.problem import Check, Problem
+from scheduler.store import vitals
+from scheduler.store.history import SKEW
+
+MAX_HEARTBEAT_AGE = timedelta(minutes=15)
+CHECK_TIMEOUT = 5.0
+
+Reading = Callable[[], AbstractAsyncContextManager[AsyncConnection]]
+
+
+async def examine(reading: Reading, clock: Clock, jobs: Mapping[str, Job], checks: Iterable[Check]) -> Health:
+    try:
+        async with asyncio.timeout(CHECK_TIMEOUT), reading() as connection:
+            database_id, beat, watchdog_seen_at = await connection.run_sync(vitals.pulse)
+    except Exception as error:
+        summary = f"The database cannot be read: {describe_error(error).splitlines()[0]}"
+        advice = "See that the database is up and its disk has room. Nothing starts until it is back."
+        return Health("down", None, None, [Problem("database", summary, advice, critical=True)])
+
+    async def scheduler_check(now: datetime) -> list[Problem]:
+        async with reading() as connection:
+            return await connection.run_sync(own_problems, jobs, now)
+
+    now = clock.now()
+    age = now - beat
+    silence = _silence(age)
+    problems = [*silence]
+    for check in (scheduler_check, *checks):
+        problems += await _contained(check, now)
+    problems.sort(key=lambda problem: not problem.critical)
+    seconds = round((age if silence else max(age, timedelta())).total_seconds(), 3)
+    status: Literal["ok", "degraded", "down"] = "down" if silence else "degraded" if problems else "ok"
+    return Health(status, seconds, database_id, problems, watchdog_seen_at)
+
+
+def _silence(age: timedelta) -> list[Problem]:
+    if age > MAX_HEARTBEAT_AGE:
+        summary = f"No heartbeat for {age // timedelta(minutes=1)} minutes: jobs are not running."
+        advice = (
+            "See that a server is running with crons enabled and can write to its database; read its log."
+        )
+    elif age < -SKEW:
+        summary = f"The last heartbeat lies {-age // timedelta(minutes=1)} minutes in the future."
+        advice = "The clock has stepped back, or was wrong. Check it. Ticks that have run do not run again."
+    else:
+        return []
+    return [Problem("heartbeat", summary, advice, critical=True)]
+
+
+async def _contained(check: Check, now: datetime) -> list[Problem]:
+    try:
+        async with asyncio.timeout(CHECK_TIMEOUT):
+            problems = list(await check(now))
+        if not all(isinstance(problem, Problem) for problem in problems):
+            raise TypeError("a check returns a list of Problem")
+        return problems
+    except (Exception, SystemExit) as error:
+        name = getattr(getattr(check, "func", check), "__name__", type(check).__name__)
+        summary = f"The check {name} raised {describe_error(error)}"
+        return [Problem(f"check-failed:{name}", summary, "Fix it: the problems that it looks for go unseen.")]

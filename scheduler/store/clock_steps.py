@@ -1,0 +1,62 @@
+"""Computes next ticks again after the clock has stepped far back."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+
+import sqlalchemy as sa
+
+from scheduler.cron import Cron
+from scheduler.database import Instant
+from scheduler.log import log
+from scheduler.records import Row
+from scheduler.store.dispatch import set_aside
+from scheduler.store.due import BATCH
+from scheduler.store.tables import LOCKED, READABLE, runs, schedules
+
+WAIT_OUT = timedelta(hours=3)
+"""After a step back of up to this, schedules wait for the clock to catch up, as in Debian's cron."""
+
+s = schedules.c
+
+_AHEAD = (
+    sa.select(s.key, s.cron, s.timezone, s.computed_at)
+    .where(READABLE, s.computed_at > sa.bindparam("horizon", type_=Instant))
+    .limit(sa.literal_column(str(BATCH)))
+    .with_for_update(skip_locked=True)
+)
+
+
+def recompute_ahead(connection: sa.Connection, now: datetime) -> bool:
+    """Do one batch of the schedules that were computed far in the future; say whether there were any."""
+    rows = connection.execute(_AHEAD, {"horizon": now + WAIT_OUT}).all()
+    if rows:
+        log.warning(
+            "clock.stepped_back", by=str(max(row.computed_at for row in rows) - now), schedules=len(rows)
+        )
+        recompute(connection, rows, now)
+    return bool(rows)
+
+
+def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> None:
+    keys_by_cron = defaultdict(list)
+    for row in rows:
+        try:
+            keys_by_cron[Cron.parse(row.cron, row.timezone)].append(row.key)
+        except ValueError as error:
+            set_aside(connection, row.key, error)
+    furthest = sa.case((s.replay_until > s.next_tick, s.replay_until), else_=s.next_tick)
+    paused_at = sa.case((s.paused_at > now, sa.literal(now, Instant)), else_=s.paused_at)
+    # Ticks that did not run lie ahead again, and get another chance.
+    theirs = runs.c.schedule.in_([row.key for row in rows])
+    connection.execute(runs.delete().where(theirs, runs.c.attempt == 0, runs.c.tick > now))
+    connection.execute(runs.update().where(theirs, runs.c.last_tick > now).values(last_tick=now))
+    connection.execute(runs.update().where(theirs, LOCKED, runs.c.start_at > now).values(start_at=now))
+
+    for cron, keys in keys_by_cron.items():
+        connection.execute(
+            schedules.update()
+            .where(s.key.in_(keys))
+            .values(next_tick=cron.after(now), computed_at=now, replay_until=furthest, paused_at=paused_at)
+            .values(stretch_status=None, stretch_start=None)
+        )

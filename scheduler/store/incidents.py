@@ -1,0 +1,54 @@
+"""A problem from its start to its end, and which channels have yet to hear of either."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from scheduler.database import insert
+from scheduler.errors import storable
+from scheduler.problem import Problem
+from scheduler.store.tables import incidents
+
+KEPT = timedelta(days=90)
+
+e = incidents.c
+
+
+@dataclass
+class Incident:
+    id: str
+    key: str
+    summary: str
+    advice: str
+    critical: bool
+    started_at: datetime
+    ended_at: datetime | None = None
+    owed: dict[str, list[str]] = field(default_factory=dict)
+    """For each channel, which of `started` and `ended` it has not been told."""
+
+    @classmethod
+    def of(cls, problem: Problem, now: datetime) -> "Incident":
+        summary, advice = (storable(str(text), 2_000) for text in (problem.summary, problem.advice))
+        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, bool(problem.critical), now)
+
+
+def key_of(problem: Problem) -> str:
+    return storable(str(problem.key), 300)
+
+
+def load(connection: sa.Connection, since: datetime, limit: int | None = None) -> list[Incident]:
+    """Those that stand and those that ended after `since`: the standing first, then the newest."""
+    query = incidents.select().where(e.ended_at.is_(None) | (e.ended_at > since))
+    query = query.order_by(e.ended_at.is_not(None), e.started_at.desc(), e.key).limit(limit)
+    return [Incident(*row) for row in connection.execute(query)]
+
+
+def save(connection: sa.Connection, rows: Sequence[dict[str, Any]], now: datetime) -> None:
+    statement = insert(connection, incidents)
+    changes = {name: statement.excluded[name] for name in ("ended_at", "owed")}
+    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes), rows)
+    connection.execute(incidents.delete().where(e.ended_at < now - KEPT))

@@ -1,0 +1,99 @@
+"""Drops old history in short transactions."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from functools import partial
+
+import sqlalchemy as sa
+
+from scheduler.database import Database, Instant
+from scheduler.store.tables import FAILURES, FINISHED, heartbeats, runs, schedules, tallies
+
+KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
+"""Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
+
+BATCH = 500
+
+r, s = runs.c, schedules.c
+
+
+async def prune(database: Database, before: datetime) -> int:
+    """Returns how many runs and heartbeats were dropped."""
+    pruned, after = 0, ""
+    while True:
+        async with database.read() as connection:
+            keys = (await connection.scalars(_keys_with_old_runs(after, before))).all()
+            doomed = (await connection.scalars(_doomed(keys, before))).all()
+        if not keys:
+            break
+        for start in range(0, len(doomed), BATCH):
+            pruned += await database.transact(partial(_drop_runs, ids=doomed[start : start + BATCH]))
+        if len(doomed) < 20 * BATCH:
+            after = keys[-1]
+
+    last = sa.select(sa.func.max(heartbeats.c.id)).scalar_subquery()
+    pruned += await _drop(database, heartbeats, heartbeats.c.written_at < before, heartbeats.c.id < last)
+    await _drop(database, tallies, tallies.c.bucket < before)
+    return pruned
+
+
+def _keys_with_old_runs(after: str, before: datetime) -> sa.Select[str]:
+    return (
+        sa.select(r.schedule)
+        .where(r.schedule > after, r.tick < before)
+        .distinct()
+        .order_by(r.schedule)
+        .limit(50)
+    )
+
+
+def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
+    kind = sa.case(
+        (r.status == "succeeded", KEPT_SUCCESSES), (r.status.in_(FAILURES), KEPT_FAILURES), else_=0
+    )
+    ranked = (
+        sa.select(
+            r.id,
+            r.schedule,
+            FINISHED.label("finished"),
+            kind.label("kept"),
+            sa.func.coalesce(r.last_tick, r.tick).label("tick"),
+        )
+        .add_columns(
+            sa.func.row_number().over(partition_by=[r.schedule, kind], order_by=r.id.desc()).label("rank")
+        )
+        .where(r.schedule.in_(keys))
+        .subquery()
+    )
+    kept = sa.case((s.pooled, ranked.c.kept), (sa.and_(s.key.is_not(None), ranked.c.kept > 0), 1), else_=0)
+    return (
+        sa.select(ranked.c.id)
+        .outerjoin(schedules, s.key == ranked.c.schedule)
+        .where(ranked.c.tick < before, ranked.c.finished, ranked.c.rank > kept)
+        .limit(20 * BATCH)
+    )
+
+
+def _drop_runs(connection: sa.Connection, ids: Sequence[int]) -> int:
+    """The schedule remembers the range that was dropped, so that no clock step can run it again."""
+    ran = sa.select(r.schedule, sa.func.min(r.tick), sa.func.max(r.tick)).where(r.id.in_(ids), r.attempt > 0)
+    ranges = connection.execute(ran.where(~r.manual).group_by(r.schedule).order_by(r.schedule)).all()
+    low, high = sa.bindparam("low", type_=Instant), sa.bindparam("high", type_=Instant)
+    if ranges:
+        connection.execute(
+            schedules.update()
+            .where(s.key == sa.bindparam("one"))
+            .values(pruned_from=sa.case((s.pruned_from < low, s.pruned_from), else_=low))
+            .values(pruned_through=sa.case((s.pruned_through > high, s.pruned_through), else_=high)),
+            [{"one": key, "low": first, "high": last} for key, first, last in ranges],
+        )
+    return connection.execute(runs.delete().where(r.id.in_(ids))).rowcount
+
+
+async def _drop(database: Database, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:
+    batch = sa.select(*table.primary_key).where(*conditions).limit(BATCH).correlate(None)
+    delete = table.delete().where(sa.tuple_(*table.primary_key).in_(batch))
+    dropped = 0
+    while count := await database.transact(lambda connection: connection.execute(delete).rowcount):
+        dropped += count
+    return dropped
