@@ -10,7 +10,7 @@ run: .venv/.product
 	$(BIN)/mentoring demo $(ARGS)
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --stages sqlite,postgres,bullmq $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(if $(ALL),--all) $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -1,5 +1,6 @@
 """Fixtures that every level of test shares."""
 
+import os
 from pathlib import Path
 
 import hypothesis
@@ -15,6 +16,11 @@ pytest_plugins = [
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, because tests of real processes spend much of their time waiting."""
+    return os.cpu_count() + 1
 
 
 @pytest.fixture

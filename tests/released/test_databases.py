@@ -8,6 +8,7 @@ from pathlib import Path
 
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 from mentoring.mail import Status
 from mentoring.settings import Settings
@@ -17,29 +18,31 @@ from tests.released.populate import SETTINGS, client_of
 from tests.released.snapshot import PASSWORD, snapshot
 from tests.support.dashboard import Operator
 from tests.support.ledger import ledger
+from tests.support.schema import indexes
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
+pytestmark = [pytest.mark.stages("sqlite", "postgres"), pytest.mark.empty_database]
 
 RUN_STATUSES = {"queued", "running", "succeeded", "failed", "timed_out", "interrupted"}
 GAP_STATUSES = {"skipped", "missed", "paused"}
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format_*")), ids=lambda folder: folder.name)
-def stored(request, stage, empty_database_url):
+def stored(request, stage, database_url):
     """Loads a dump, and gives what its release showed of it."""
     dump = (request.param / f"{stage}.sql").read_text()
     if stage == "sqlite":
-        with closing(sqlite3.connect(empty_database_url.removeprefix("sqlite:///"))) as connection:
+        (file := Path(database_url.removeprefix("sqlite:///"))).parent.mkdir()
+        with closing(sqlite3.connect(file)) as connection:
             connection.executescript(dump)
     else:
-        with psycopg.connect(empty_database_url) as connection:
+        with psycopg.connect(database_url) as connection:
             connection.execute(dump)
     return json.loads((request.param / f"{stage}.json").read_text())
 
 
 @pytest.fixture
-async def platform(stored, empty_database_url, mailbox, tmp_path):
-    settings = Settings(database_url=empty_database_url, data_dir=tmp_path, smtp_url=mailbox.url, **SETTINGS)
+async def platform(stored, database_url, mailbox, tmp_path):
+    settings = Settings(database_url=database_url, data_dir=tmp_path, smtp_url=mailbox.url, **SETTINGS)
     async with open_platform(settings, VirtualClock(stored["at"])) as platform:
         yield platform
 
@@ -62,6 +65,19 @@ async def test_everything_is_found(platform, stored):
         alerts = await operator.read("/alerts")
         assert "Standing" in alerts and "Ended" in alerts
         assert "ValueError: no" in await operator.read("/history", schedule="fails")
+
+
+async def test_it_ends_up_with_the_indexes_of_a_new_database(platform, stage, request):
+    """So no released revision has been edited, and none gives an old database less than a new one."""
+    template = request.getfixturevalue(f"{stage}_template")
+    url = f"sqlite:///{template}"
+    if stage == "postgres":
+        url = request.getfixturevalue("postgres_server").url(template).replace("://", "+psycopg://")
+    with sa.create_engine(url, poolclass=sa.NullPool).connect() as connection:
+        new = indexes(connection)
+    upgraded = await platform.context.database.transact(indexes)
+    upgraded.pop("mentoring_secrets_pkey", None)  # made at the first start, by no revision
+    assert upgraded == new != {}
 
 
 async def test_it_runs_on(platform, stored, mailbox):

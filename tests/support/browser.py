@@ -7,23 +7,41 @@ await assert_accessible(page)
 import asyncio
 import shutil
 import socket
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import uvicorn
+
+from tests.support.daemons import free_port
 
 PHONE = {"width": 375, "height": 740}
 DESKTOP = {"width": 1280, "height": 900}
 
 
-@pytest.fixture
-async def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if chromium is None:
+@pytest.fixture(scope="session")
+def chromium():
+    """The address of one for all tests. A thread keeps it, because each test has an event loop of its own."""
+    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    if program is None:
         pytest.skip("no chromium on PATH: install it to run the browser tests")
+    from playwright.sync_api import sync_playwright
+
+    port = free_port()
+    with ThreadPoolExecutor(1) as thread:
+        playwright = thread.submit(lambda: sync_playwright().start()).result()
+        options = {"executable_path": program, "args": [f"--remote-debugging-port={port}"]}
+        browser = thread.submit(playwright.chromium.launch, **options).result()
+        yield f"http://127.0.0.1:{port}"
+        thread.submit(browser.close).result()
+        thread.submit(playwright.stop).result()
+
+
+@pytest.fixture
+async def browser(chromium):
     from playwright.async_api import async_playwright
 
     async with async_playwright() as playwright:
-        browser = await playwright.chromium.launch(executable_path=chromium)
+        browser = await playwright.chromium.connect_over_cdp(chromium)
         yield browser
         await browser.close()
 

@@ -77,8 +77,8 @@ class Postgres(_Daemon):
     def url(self, name="postgres"):
         return f"postgresql://postgres@127.0.0.1:{self.port}/{name}"
 
-    def create_database(self):
-        self._execute(f"CREATE DATABASE {(name := f'test_{next(self._names)}')}")
+    def create_database(self, template="template1"):
+        self._execute(f"CREATE DATABASE {(name := f'test_{next(self._names)}')} TEMPLATE {template}")
         return self.url(name)
 
     def drop_database(self, url):

@@ -6,7 +6,7 @@ import itertools
 import pytest
 
 from mentoring.mail import Desk, MailCheck, MailLog, Message, Outbox, Sender, Smtp, SmtpServer, Templates
-from mentoring.wiring import MIGRATIONS, VERSION_TABLE
+from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE
 from scheduler import Shift
 
 MAIL_FROM = "Mentoring <mail@site.test>"
@@ -21,7 +21,7 @@ class Post:
         self.database, self.clock, self.mailbox, self.folder = database, clock, mailbox, folder
         templates = Templates([folder.parent.name], base_url="https://site.test")
         self.outbox = Outbox(database, clock, templates, MAIL_FROM)
-        self.desk, self.log = Desk(self.outbox), MailLog(database)
+        self.actions, self.log = Desk(self.outbox), MailLog(database)
         self.senders = {}
         self._keys = itertools.count()
 

@@ -1,20 +1,26 @@
-"""Runs each test that uses `database_url` on every stage of `--stages`.
+"""Where a test runs, and in which run.
 
-The bullmq stage is for tests that also use `queue_url`; the others have no queue to differ in.
+A test that uses `database_url` runs on SQLite. `@pytest.mark.stages` names others for `--all`, which also
+adds the tests that are marked `slow` or need more than Python.
 """
 
 import os
+import shutil
 
 import pytest
+import sqlalchemy as sa
 
+from mentoring.storage.schema import migrate
 from tests.support.daemons import Missing, Postgres, Redis
 from tests.support.traffic import hold_time_for_redis
 
-STAGES = ("sqlite", "postgres", "bullmq")
+NOT_PYTHON = {"postgres_server", "redis_server", "own_postgres", "own_redis", "chromium"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--stages", default="sqlite", help=f"some of {','.join(STAGES)}")
+    parser.addoption(
+        "--all", action="store_true", help="add PostgreSQL, BullMQ, the browser and the slow tests"
+    )
     parser.addoption(
         "--chaos-seconds", type=int, default=10, help="how long the replicas tick, outages apart"
     )
@@ -23,16 +29,23 @@ def pytest_addoption(parser):
 def pytest_generate_tests(metafunc):
     if "stage" not in metafunc.fixturenames:
         return
-    stages = metafunc.config.getoption("stages").split(",")
-    if unknown := set(stages) - set(STAGES):
-        raise pytest.UsageError(f"--stages has {', '.join(unknown)}: choose from {', '.join(STAGES)}")
-    if only := metafunc.definition.get_closest_marker("stages"):
-        stages = only.args
-    elif metafunc.definition.get_closest_marker("sqlite_only"):
-        stages = ["sqlite"]
-    elif "queue_url" not in metafunc.fixturenames:
+    marker = metafunc.definition.get_closest_marker("stages")
+    stages = marker.args if marker else ["sqlite"]
+    if "queue_url" not in metafunc.fixturenames:
         stages = list(dict.fromkeys("postgres" if stage == "bullmq" else stage for stage in stages))
     metafunc.parametrize("stage", stages)
+
+
+def pytest_collection_modifyitems(config, items):
+    def quick(item):
+        stage = item.callspec.params["stage"] if "stage" in item.fixturenames else "sqlite"
+        return stage == "sqlite" and not (
+            item.get_closest_marker("slow") or NOT_PYTHON & {*item.fixturenames}
+        )
+
+    if not config.getoption("all"):
+        config.hook.pytest_deselected(items=[item for item in items if not quick(item)])
+        items[:] = filter(quick, items)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -85,16 +98,39 @@ def redis_url(redis_server):
     return redis_server.url
 
 
-@pytest.fixture
-def empty_database_url(stage, request, tmp_path):
-    return f"sqlite:///{tmp_path}/empty.db" if stage == "sqlite" else request.getfixturevalue("postgres_url")
+def _migrated(url):
+    with sa.create_engine(url, poolclass=sa.NullPool).begin() as connection:
+        migrate(connection)
+
+
+@pytest.fixture(scope="session")
+def sqlite_template(tmp_path_factory):
+    _migrated(f"sqlite:///{(file := tmp_path_factory.mktemp('template') / 'test.db')}")
+    return file
+
+
+@pytest.fixture(scope="session")
+def postgres_template(postgres_server):
+    _migrated((url := postgres_server.create_database()).replace("://", "+psycopg://"))
+    return url.rpartition("/")[2]
 
 
 @pytest.fixture
 def database_url(stage, request, tmp_path):
-    return (
-        f"sqlite:///{tmp_path}/data/test.db" if stage == "sqlite" else request.getfixturevalue("postgres_url")
+    """A copy of a migrated database. Real processes, and tests marked `empty_database`, get an empty one."""
+    empty = "site" in request.fixturenames or request.node.get_closest_marker("empty_database")
+    if stage == "sqlite":
+        file = tmp_path / "data" / "test.db"
+        if not empty:
+            file.parent.mkdir(exist_ok=True)
+            shutil.copy(request.getfixturevalue("sqlite_template"), file)
+        yield f"sqlite:///{file}"
+        return
+    server = request.getfixturevalue("postgres_server")
+    yield (
+        url := server.create_database("template1" if empty else request.getfixturevalue("postgres_template"))
     )
+    server.drop_database(url)
 
 
 @pytest.fixture

@@ -1,0 +1,110 @@
+"""`mentoring simulate` passes on the product as it is, and fails once a safeguard is taken out."""
+
+import ast
+import logging
+from dataclasses import replace
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+import structlog
+from typer.testing import CliRunner
+
+from mentoring.cli import app
+from mentoring.mail import Outbox, queue
+from mentoring.simulation import audit, hosting, run
+from mentoring.simulation.server import Server
+from scheduler.store import runs
+from scheduler.store.dispatch import Dispatch
+
+
+@pytest.fixture(autouse=True)
+def quiet():
+    before = structlog.get_config()
+    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
+    yield
+    structlog.configure(**before)
+
+
+@pytest.fixture
+def simulate(monkeypatch):
+    def one_day(**faults_a_week):
+        monkeypatch.setattr(hosting, "A_WEEK", faults_a_week)
+        result = CliRunner().invoke(app, ["simulate", "--days", "1"], catch_exceptions=False)
+        return result.exit_code, result.stdout
+
+    return one_day
+
+
+@pytest.mark.slow
+def test_it_passes_and_leaves_the_real_database_and_smtp_server_alone(site, mailbox):
+    result = site.run("simulate", "--days", 2, "--seed", 7, smtp_url=mailbox.url)
+
+    rows = {line.split()[0]: line.split()[1:] for line in result.stdout.splitlines()}
+    assert "in 40 time zones" in result.stdout
+    assert all(int(rows[name][0]) > 0 for name in ("reminders", "reports", "bills", "ticks"))
+    assert (list(site.folder.iterdir()), mailbox.connections) == ([], 0)
+
+
+@pytest.mark.slow
+def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
+    monkeypatch.setattr(hosting, "A_WEEK", dict.fromkeys(hosting.A_WEEK, 28))
+
+    journal = run.simulate(1, seed=3)
+
+    assert journal == run.simulate(1, seed=3)
+    assert {outage.fault for outage in journal.outages} == {"deploy", "crash", "database", "smtp"}
+    assert [tally.faults for tally in audit.audit(journal).values()] == [[]] * 5
+
+
+@pytest.mark.slow
+def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
+    write = Dispatch._write_runs
+    monkeypatch.setattr(
+        Dispatch, "_write_runs", lambda self, tick, keys, _: write(self, tick, keys, "queued")
+    )
+    monkeypatch.setattr(runs, "_CLAIM_OLDEST", runs._OLDEST.values(started_at=runs._now))
+
+    code, output = simulate(deploy=56)
+
+    assert code == 1
+    assert "duplicate: attempt 1 of" in output
+
+
+@pytest.mark.slow
+def test_without_the_claim_on_a_mail_a_crash_sends_it_twice(simulate, monkeypatch):
+    record, arm = queue.record, Server.arm
+    monkeypatch.setattr(queue, "claim", lambda connection, row, now: True)
+    monkeypatch.setattr(queue, "record", lambda on, attempt: record(on, replace(attempt, claimed=False)))
+    monkeypatch.setattr(Server, "arm", lambda server, fault, *_: arm(server, fault, "transmit", 2))
+
+    code, output = simulate(crash=35)
+
+    assert code == 1
+    assert "duplicate: " in output
+
+
+@pytest.mark.slow
+def test_without_the_mail_key_a_report_goes_out_twice(simulate, monkeypatch):
+    put = Outbox.put
+
+    def put_without_keys(outbox, connection, *messages):
+        return put(outbox, connection, *(replace(message, key=uuid4().hex) for message in messages))
+
+    monkeypatch.setattr(Outbox, "put", put_without_keys)
+
+    code, output = simulate(deploy=140)
+
+    assert code == 1
+    assert "duplicate: week ahead" in output
+
+
+def test_the_audit_shares_no_code_with_what_it_audits():
+    own = {f"mentoring.simulation.{name}" for name in ("audit", "journal", "tally")}
+    for module in own:
+        tree = ast.parse(Path(audit.__file__).with_stem(module.rpartition(".")[2]).read_text())
+        imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
+        imported |= {
+            name.name for node in ast.walk(tree) if isinstance(node, ast.Import) for name in node.names
+        }
+        assert {name for name in imported if name.startswith(("mentoring", "scheduler", "jobs"))} <= own

@@ -1,0 +1,185 @@
+"""An operator works through the mail log, with a real SMTP server behind it."""
+
+import pytest
+
+from mentoring.app import build_app
+from mentoring.mail import MailLog, Message, hold_after_restore
+from mentoring.mail.tables import messages
+from mentoring.settings import Settings
+from mentoring.wiring import open_platform
+from tests.support.dashboard import HOSTILE, Operator, client_of
+from tests.support.smtp import HANG_UP
+
+pytestmark = pytest.mark.stages("sqlite", "postgres")
+
+
+@pytest.fixture
+def settings(database_url, tmp_path, mailbox):
+    return Settings(
+        database_url=database_url, data_dir=tmp_path / "data", mail_interval=0, smtp_url=mailbox.url
+    )
+
+
+@pytest.fixture
+async def operator(platform, api):
+    await (operator := Operator(api)).sign_in(platform.admin_token)
+    async with platform.scheduler:
+        yield operator
+
+
+@pytest.fixture
+def queue(platform):
+    async def queue(name):
+        async with platform.context.database.write() as connection:
+            await platform.context.outbox.add(connection, Message(name, f"{name}@example.com", "test", {}))
+        return f"/mail/{(await MailLog(platform.context.database).entries())[0].id}"
+
+    return queue
+
+
+async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
+    operator, queue, mailbox, clock
+):
+    mailbox.script("content", f"451 4.3.0 {HOSTILE}")
+    path = await queue("ada")
+    await queue("ben")
+    await clock.advance(90)
+    for typed in (" ADA@Example.com\r\n", "Ada <ada@example.com>", "mailto:ada@example.com"):
+        page = await operator.read("/mail", to=typed)
+        assert "ada@example.com Sent" in page and "ben@" not in page
+    page = await operator.read(path)
+    assert f"451 4.3.0 {HOSTILE} (at DATA) Attempt 2" in page and "250 2.0.0 Queued as 2" in page
+    assert mailbox.to("ada@example.com")[0]["Message-ID"] in page
+
+
+async def test_a_preview_never_shows_a_sign_in_link(operator, club, mailbox, clock, database):
+    mailbox.script("content", "451 4.3.0 Later")
+    await club.api.post("/api/auth/magic-link", json={"email": "ada@example.com"})
+    await clock.advance(1)
+    async with database.read() as connection:
+        row = (await connection.execute(messages.select().order_by(messages.c.id.desc()))).first()
+    page = await operator.open(f"/mail/{row.id}")
+    assert row.secrets and "[hidden]" in page
+    assert not [secret for secret in row.secrets.values() if secret[-20:] in page]
+
+
+async def test_it_says_why_nothing_was_queued(operator, club, clock):
+    async def about(address):
+        return await operator.read("/mail", to=address)
+
+    page = await about("ada@exampel.com")
+    assert "No member has this address" in page and "Did you mean ada@example.com" in page
+    assert "No session is booked ahead" in await about("ben@example.com")
+
+    await club.session(club.at(hours=2, minutes=5))
+    report = await club.schedule("0 6 * * *")
+    page = await about("ada@example.com")
+    assert "Not yet due The reminder of “Careers”, which starts at 2026-01-05 02:05 UTC, is due at" in page
+    assert "2026-01-05 01:00 UTC" in page and "The weekly report is due at 2026-01-09 06:01 UTC" in page
+    assert f"The summary report (report-{report['id']}) is due at 2026-01-05 05:00 UTC" in page
+
+    await club.scheduler.pause("session-reminders")
+    assert "session-reminders, which is not running" in await about("ben@example.com")
+    await club.scheduler.resume("session-reminders")
+    await clock.advance(hours=1)
+    assert "was queued at 2026-01-05 01:00 UTC" in await about("ben@example.com")
+
+    await club.call("PATCH", f"/report-schedules/{report['id']}", {"enabled": False})
+    assert f"(report-{report['id']}) is switched off" in await about("ada@example.com")
+    await club.call("PATCH", f"/users/{club.mentee['id']}", {"active": False})
+    assert "Deactivated" in await about("ben@example.com")
+
+
+async def test_unconfirmed_mail_is_resent_once_even_by_a_double_click(operator, queue, mailbox, clock):
+    mailbox.script("content", HANG_UP)
+    path = await queue("ada")
+    await clock.advance(1)
+    assert "may or may not have arrived" in await operator.read() and "Open Mail" in await operator.read()
+    assert "ada@example.com" in await operator.read("/mail", status="unconfirmed", undecided=1)
+    form = await operator.form(path, "Resend")
+    assert "is queued" in await operator.submit(*form)
+    await clock.advance(1)
+    assert "has changed since the page was loaded" in await operator.submit(*form)
+    await clock.advance(1)
+    assert len(mailbox.messages) == 1 and "Healthy" in await operator.read()
+
+
+async def test_failed_mail_is_dismissed_one_by_one_or_all_at_once(operator, queue, mailbox, clock):
+    mailbox.always["content"] = "554 5.6.0 No"
+    paths = [await queue(name) for name in ("ada", "ben", "cy")]
+    await clock.advance(1)
+    await operator.press(paths[0], "Dismiss")
+    assert "ada@" not in await operator.read("/mail", status="failed", undecided=1)
+    assert "Dismissed 2 failed messages" in await operator.press("/mail", "Dismiss all failed")
+    assert "Healthy" in await operator.read()
+
+
+async def test_a_bounce_is_recorded_and_a_flag_stops_mail_until_it_is_lifted(operator, queue, mailbox, clock):
+    path = await queue("ada")
+    await clock.advance(1)
+    assert "Bounced" in await operator.press(path, "Record a bounce")
+    assert "'ada' is not a mail address" in await operator.press("/mail/flags", "Flag it", address="ada")
+    await operator.press("/mail/flags", "Flag it", address=" Ada@Example.com", reason=HOSTILE)
+    assert "Lift the flag first" in await operator.press(path, "Resend")
+    assert f"dropped since 2026-01-05 00:00 UTC: {HOSTILE}" in await operator.read("/mail?to=ada@example.com")
+    await operator.press("/mail?to=ada@example.com", "Lift the flag")
+    await operator.press(path, "Resend")
+    await clock.advance(1)
+    assert len(mailbox.messages) == 2 and "No address is flagged" in await operator.read("/mail/flags")
+
+
+async def test_mail_held_after_a_restore_is_released_or_discarded(platform, operator, queue, mailbox, clock):
+    async def hold(*names):
+        await platform.scheduler.stop()
+        paths = [await queue(name) for name in names]
+        await hold_after_restore(platform.context.database, clock.now())
+        await platform.scheduler.start()
+        return paths
+
+    ada, ben, _ = await hold("ada", "ben", "cy")
+    await operator.press(ada, "Release")
+    await operator.press(ben, "Discard")
+    assert "Queued 1 held message" in await operator.press("/mail", "Release all held")
+    await clock.advance(1)
+    await hold("di")
+    assert "Discarded 1 held message" in await operator.press("/mail", "Discard all held")
+    await clock.advance(1)
+    assert [message.recipient for message in mailbox.messages] == ["ada@example.com", "cy@example.com"]
+
+
+async def test_captured_mail_is_pointed_out_and_released_once_smtp_is_set(
+    platform, api, queue, settings, mailbox, clock, database
+):
+    await queue("ada")
+    async with (
+        open_platform(settings.model_copy(update={"smtp_url": None}), clock, database) as without,
+        without.scheduler,
+        client_of(build_app(without)) as client,
+    ):
+        await clock.advance(1)
+        await (operator := Operator(client)).sign_in(without.admin_token)
+        assert "No SMTP server is set" in await operator.read()
+        _, fields = await operator.form("/mail", "Dismiss all captured")
+        assert "Set MENTORING_SMTP_URL" in await operator.submit(
+            "/scheduler/mail/release?status=captured", fields
+        )
+
+    await (operator := Operator(api)).sign_in(platform.admin_token)
+    assert "No SMTP server" not in await operator.read()
+    async with platform.scheduler:
+        assert "Queued 1 captured message" in await operator.press("/mail", "Release all captured")
+        await clock.advance(1)
+    assert len(mailbox.to("ada@example.com")) == 1
+
+
+async def test_bad_input_is_named(operator):
+    for path, status, words in (
+        ("/mail?status=lost", 422, "status is 'lost': choose from queued"),
+        ("/mail?to=%00%25<&before=" + "9" * 18, 200, "No message matches"),
+        ("/mail/x", 422, "use a whole number"),
+        ("/mail/" + "9" * 18, 404, "There is no message"),
+    ):
+        assert words in await operator.read(path, status)
+    _, fields = await operator.form("/mail/flags", "Flag it")
+    for action in ("7/resend", "7/dismiss", "7/bounce", "release", "dismiss", "flag", "unflag"):
+        assert "Nothing was changed" in await operator.submit(f"/scheduler/mail/{action}", fields)

@@ -1,0 +1,182 @@
+"""The clock starts on Monday 5 January 2026, so the next weekly tick is on the 9th, at 06:01."""
+
+from datetime import datetime
+
+import pytest
+import sqlalchemy as sa
+
+from mentoring.domain.tables import users
+
+pytestmark = pytest.mark.stages("sqlite", "postgres")
+
+
+def set_clock(club, instant):
+    club.clock.step(datetime.fromisoformat(f"{instant}Z") - club.clock.now())
+
+
+async def periods(club, template="weekly_report"):
+    found = [mail.data for mail in await club.mail(template)]
+    return [
+        (f"{data['since']:%m-%d %H:%M}", f"{data['until']:%m-%d %H:%M}", data["completed"]) for data in found
+    ]
+
+
+async def weekly(club, instant):
+    set_clock(club, instant)
+    return (await club.run("weekly-reports"))["reports"]
+
+
+async def test_the_weekly_report_has_the_weeks_figures_in_each_currency(club):
+    await club.completed()
+    await weekly(club, "2026-01-09T06:01")
+    set_clock(club, "2026-01-12T12:00")
+    await club.completed(minutes=30)
+    await club.call("PATCH", "/users/1", {"hourly_rate": 12000, "currency": "JPY"})
+    newcomer = await club.user("mentee")
+    for _ in range(2):
+        await club.completed(mentee_id=newcomer["id"])
+    await club.session("2026-01-19T09:00Z")
+    await club.session("2026-01-29T09:00Z")
+    await club.act(await club.session("2026-01-20T09:00Z"), "cancel")
+    await weekly(club, "2026-01-16T06:01")
+    text = (await club.mail("weekly_report"))[-1].text
+    for line in [
+        "From Friday 9 January 2026, 07:01 (Europe/Paris) to Friday 16 January 2026, 07:01 (Europe/Paris).",
+        "Sessions completed: 3\nHours billed: 2 h 30 min\nEarnings: €45.00 + ¥24,000\nNew mentees: 1",
+        "Upcoming sessions: 1",
+        "- Monday 19 January 2026, 10:00 (Europe/Paris): 1 h with Ben, on Careers",
+        "/account/",
+    ]:
+        assert line in text
+    await weekly(club, "2026-01-23T06:01")
+    assert "Earnings: 0\n" in (await club.mail("weekly_report"))[-1].text
+
+
+async def test_a_server_down_over_the_tick_sends_the_report_once(club):
+    await club.completed()
+    set_clock(club, "2026-01-09T05:55")
+    for instant in ("05:55", "06:30", "06:40"):
+        set_clock(club, f"2026-01-09T{instant}")
+        async with club.scheduler:
+            await club.clock.advance(5)
+    assert await club.run("weekly-reports") == {"reports": 0}
+    assert await periods(club) == [("01-02 06:01", "01-09 06:01", 1)]
+
+
+async def test_a_late_run_stops_at_its_tick_and_a_failed_week_is_made_up(club):
+    await club.completed()
+    set_clock(club, "2026-01-09T06:02")
+    await club.completed()
+    await weekly(club, "2026-01-09T09:00")
+    await weekly(club, "2026-01-23T06:01")
+    assert await periods(club) == [("01-02 06:01", "01-09 06:01", 1), ("01-09 06:01", "01-23 06:01", 1)]
+
+
+async def test_sessions_billed_late_or_by_a_slow_clock_count_exactly_once(club):
+    unattended = await club.session(club.at(hours=-4))
+    await club.run("auto-end-sessions")
+    await weekly(club, "2026-01-09T06:01")
+    await club.act(unattended, "confirm")
+    set_clock(club, "2026-01-09T06:00")
+    await club.completed()
+    await weekly(club, "2026-01-16T06:01")
+    await weekly(club, "2026-01-23T06:01")
+    assert [completed for *_, completed in await periods(club)] == [0, 2, 0]
+
+
+async def test_ten_years_on_a_wrong_clock_neither_stop_reports_nor_hide_sessions(club):
+    await club.completed()
+    await weekly(club, "2036-01-11T06:01")
+    await club.completed()
+    set_clock(club, "2026-01-06T00:00")
+    await club.completed()
+    await weekly(club, "2026-01-09T06:01")
+    await weekly(club, "2026-01-16T06:01")
+    assert await periods(club) == [
+        ("01-05 00:00", "01-11 06:01", 1),
+        ("01-02 06:01", "01-09 06:01", 2),
+        ("01-09 06:01", "01-16 06:01", 0),
+    ]
+
+
+async def test_the_weekly_report_can_be_switched_off_and_on_without_a_gap(club):
+    await weekly(club, "2026-01-09T06:01")
+    await club.call("PATCH", "/users/1", {"weekly_report": False}, by=club.mentor)
+    await club.completed()
+    assert await weekly(club, "2026-01-16T06:01") == 0
+    await club.call("PATCH", "/users/1", {"weekly_report": True})
+    await weekly(club, "2026-01-23T06:01")
+    assert (await periods(club))[1:] == [("01-09 06:01", "01-23 06:01", 1)]
+
+
+async def test_a_mentor_with_an_unreadable_zone_stops_no_other_report(club):
+    await club.user("mentor", active=False)
+    last = await club.user("mentor")
+    await club.execute(users.update().filter_by(id=1).values(timezone="Mars/Olympus"))
+    assert await club.run("weekly-reports", bad_rows=1) == {"reports": 1}
+    assert [mail.recipient for mail in await club.mail()] == [last["email"]]
+
+
+async def test_summaries_leave_no_gap_or_overlap_and_an_empty_one_is_not_mailed(club):
+    await club.schedule("*/15 * * * *", user_id=club.mentee["id"])
+    await club.schedule("0 1 * * *", timezone="UTC")
+    for busy in (True, False, True, False):
+        if busy:
+            await club.completed()
+        async with club.scheduler:
+            await club.clock.advance(minutes=15)
+    assert await periods(club, "summary") == [
+        ("01-05 00:00", "01-05 00:15", 1),
+        ("01-05 00:15", "01-05 00:45", 1),
+        ("01-05 00:00", "01-05 01:00", 2),
+    ]
+    assert "Cost: €90.00\nNew mentors: 1" in (await club.mail())[0].text
+    await weekly(club, "2026-01-09T06:01")
+    assert (await periods(club))[0][2] == 2
+
+
+async def test_a_repeated_run_mails_once_and_loses_nothing(club):
+    await club.schedule("@hourly")
+    await club.completed()
+    club.clock.step(hours=1)
+    assert await club.run("report-1") == {"reports": 1}
+    await club.completed()
+    assert await club.run("report-1") == {"reports": 0}
+    club.clock.step(hours=1)
+    await club.run("report-1")
+    assert [completed for *_, completed in await periods(club, "summary")] == [1, 1]
+
+
+async def test_an_empty_report_costs_one_query(club):
+    await club.schedule()
+    statements = []
+    engine = club.platform.context.database.engine.sync_engine
+    sa.event.listen(
+        engine, "after_cursor_execute", lambda _, __, statement, *___: statements.append(statement)
+    )
+    assert await club.run("report-1") == {"reports": 0}
+    assert sum("report_schedules" in statement for statement in statements) == 1
+
+
+async def test_a_failed_report_is_retried_once_after_5_seconds_unless_the_member_is_deactivated(club):
+    await club.session()
+    await club.schedule("*/5 * * * *")
+    await club.schedule("*/5 * * * *", user_id=club.mentee["id"])
+    await club.execute(users.update().filter_by(id=1).values(timezone="Mars/Olympus"))
+    await club.call("PATCH", "/users/2", {"active": False})
+    async with club.scheduler:
+        await club.clock.advance(minutes=9)
+    retry, first = await club.scheduler.history(schedule="report-1")
+    assert (first.status, retry.status, (retry.started_at - first.started_at).seconds) == (
+        "failed",
+        "failed",
+        5,
+    )
+    (only,) = await club.scheduler.history(schedule="report-2")
+    assert only.status == "failed" and "deactivated" in only.error
+    assert await club.mail() == []
+
+
+async def test_running_the_report_job_itself_says_to_name_a_schedule(club):
+    assert "mentoring run report-7" in (await club.scheduler.run_now("scheduled-report", wait=True)).error
+    assert len(await club.scheduler.history("scheduled-report")) == 1

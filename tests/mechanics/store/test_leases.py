@@ -1,0 +1,116 @@
+"""Processes that die or freeze."""
+
+import pytest
+
+from scheduler.testing import crash
+from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, ledger, problems
+
+pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
+
+ONCE = "1 0 * * *"
+
+
+@pytest.mark.parametrize("lease", [60, 12])
+async def test_a_dead_processes_run_is_interrupted_after_a_lease_and_not_repeated(start, clock, lease):
+    first = await start(tidy := Probe(cron=ONCE, takes=200, retries=3), lease=lease)
+    await clock.advance(70)
+    await crash(first)
+    second = await start(tidy)
+    await clock.advance(lease - 1)
+    assert await ledger(second) == ["00:01 running"]
+    await clock.advance(7)
+    assert await ledger(second) == ["00:01 interrupted"]
+    await clock.advance(minutes=10)
+    assert len(tidy.runs) == 1
+    assert "was interrupted" in (await problems(second))["job-failed:tidy"].summary
+
+
+async def test_an_idempotent_job_is_run_again_once(start, clock):
+    scheduler = await start(tidy := Probe(cron=ONCE, takes=200, idempotent=True))
+    await clock.advance(70)
+    for _ in range(3):
+        await crash(scheduler)
+        scheduler = await start(tidy)
+        await clock.advance(70)
+    assert await ledger(scheduler) == ["00:01 interrupted", "00:01 #2 interrupted"]
+
+
+async def test_a_tick_that_meets_a_dead_processes_flag_stays_due_and_then_runs(start, clock):
+    first = await start(tidy := Probe(cron=HOURLY, takes=200))
+    await clock.advance_to(at("01:01"))
+    await crash(first)
+    await clock.advance_to(at("02:10"))
+    second = await start(tidy)
+    await clock.advance(minutes=5)
+    assert await ledger(second) == ["01:00 interrupted", "02:00 succeeded"]
+
+
+async def test_so_does_one_that_meets_the_flag_of_a_peer_that_has_missed_a_renewal(start, clock):
+    first = await start(tidy := Probe(cron="*/2 * * * *", takes=110))
+    await clock.advance(120)
+    second = await start(tidy)
+    await clock.advance(100)
+    await crash(first)
+    await clock.advance(80)
+    assert await ledger(second) == ["00:02 interrupted", "00:04 running"]
+
+
+async def test_a_live_process_keeps_a_run_that_outlasts_many_leases(start, clock):
+    await start(tidy := Probe(cron="*/5 * * * *", takes=650, timeout=None))
+    await clock.advance(300)
+    second = await start(tidy)
+    await clock.advance(660)
+    assert await ledger(second) == ["00:05 succeeded", "00:10..00:15 skipped"]
+
+
+async def test_a_process_that_froze_stops_its_run_keeps_off_the_verdict_and_goes_on(
+    start, clock, scheduler_log
+):
+    frozen = await start(tidy := Probe(cron="1,30 * * * *", takes=280), clock=(own := OwnClock(clock)))
+    await clock.advance(70)
+    own.freeze()
+    other = await start(tidy)
+    await clock.advance(70)
+    assert await ledger(other) == ["00:01 interrupted"]
+    await other.stop()
+
+    own.thaw()
+    await clock.advance()
+    assert (tidy.active, tidy.finished, len(events(scheduler_log, "lease.lost"))) == (0, [], 1)
+    await clock.advance_to(at("00:40"))
+    assert await ledger(frozen) == ["00:01 interrupted", "00:30 succeeded"]
+    assert not frozen.stuck
+
+
+async def test_a_result_that_comes_after_the_verdict_does_not_overwrite_it(start, clock):
+    await start(tidy := Probe(cron=ONCE, takes=30), clock=(own := OwnClock(clock)))
+    await clock.advance(70)
+    own.freeze()
+    other = await start(tidy)
+    await clock.advance(70)
+    own.thaw()
+    await clock.advance(10)
+    assert len(tidy.finished) == 1
+    assert await ledger(other) == ["00:01 interrupted"]
+
+
+async def test_processes_that_froze_together_do_not_take_each_other_for_dead(start, clock, scheduler_log):
+    tidy, own = Probe(cron=ONCE, takes=280), OwnClock(clock)
+    scheduler, _ = await start(tidy, clock=own), await start(tidy, clock=own)
+    await clock.advance(70)
+    own.freeze()
+    await clock.advance(200)
+    own.thaw()
+    await clock.advance(100)
+    assert await ledger(scheduler) == ["00:01 succeeded"]
+    assert events(scheduler_log, "process.dead") == []
+
+
+async def test_several_survivors_give_one_verdict_and_one_repeat(start, clock):
+    first = await start(tidy := Probe(cron=ONCE, takes=30, idempotent=True))
+    await clock.advance(70)
+    await crash(first)
+    survivors = [await start(tidy) for _ in range(3)]
+    await clock.advance(120)
+    assert await ledger(survivors[0]) == ["00:01 interrupted", "00:01 #2 succeeded"]
+    assert len(tidy.runs) == 2
