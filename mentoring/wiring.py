@@ -130,7 +130,7 @@ def _cron_overrides(settings: Settings, jobs: list[Job]) -> dict[str, str]:
     def variable(name: str) -> str:
         return "CRON_" + re.sub(r"\W", "_", name).upper()
 
-    declared = {variable(job.name): job.name for job in jobs if job.cron}
+    declared = {variable(job.name): job.name for job in jobs if job.timing}
     overrides = {}
     for typed, cron in settings.crons.items():
         name = variable(typed)

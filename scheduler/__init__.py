@@ -9,7 +9,7 @@ from scheduler.discovery import discover
 from scheduler.errors import AlreadyRunning, InvalidSchedule, SchedulerError, UnknownName, Unrecoverable
 from scheduler.health import Health
 from scheduler.problem import Problem
-from scheduler.records import RunRecord, Schedule
+from scheduler.records import Progress, RunRecord, Schedule
 from scheduler.run import Run
 from scheduler.scheduler import Scheduler
 from scheduler.shift import Shift
@@ -23,6 +23,7 @@ __all__ = [
     "InvalidSchedule",
     "Job",
     "Problem",
+    "Progress",
     "Run",
     "RunRecord",
     "Schedule",

@@ -21,6 +21,8 @@ class Timer(Cancellable, Protocol):
 class Clock:
     """The real clock. `scheduler.testing.VirtualClock` is the other one."""
 
+    virtual = False
+
     def now(self) -> datetime:
         return datetime.now(UTC)
 

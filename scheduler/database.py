@@ -3,6 +3,8 @@
 import asyncio
 import json
 import sqlite3
+import traceback
+import weakref
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext
@@ -30,6 +32,7 @@ BUSY_TIMEOUT = 10
 
 UNAVAILABLE = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)
 """What a database that is down, full or locked may raise."""
+_DRIVERS = ("sqlalchemy.pool", "sqlalchemy.engine", "sqlalchemy.dialects", "asyncpg", "aiosqlite")
 
 
 def micros(instant: datetime) -> int:
@@ -71,8 +74,14 @@ def insert(
 
 def is_outage(error: BaseException) -> bool:
     """Whether the database is at fault, rather than the statement or the row."""
-    row_faults = (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError)
-    return isinstance(error, UNAVAILABLE) and not isinstance(error, row_faults)
+    if isinstance(error, sa.exc.SQLAlchemyError):
+        row_faults = (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError)
+        return isinstance(error, UNAVAILABLE) and not isinstance(error, row_faults)
+    # A job's own files and sockets raise the same classes as a driver does, so where it came from tells.
+    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
+    # asyncpg's errors on connecting are not wrapped by SQLAlchemy.
+    suspect = isinstance(error, UNAVAILABLE) or type(error).__module__.startswith("asyncpg")
+    return suspect and any(module.startswith(_DRIVERS) for module in modules)
 
 
 def after_commit(connection: AsyncConnection, callback: Callable[[], object]) -> None:
@@ -111,23 +120,38 @@ class Database:
         self.path = Path(str(self.url.database)) if self.url.get_backend_name() == "sqlite" else None
         """The SQLite file, or None on PostgreSQL."""
         self._synced = synced
-        self._lock = asyncio.Lock()
+        self._lock, self._line = asyncio.Lock(), asyncio.Lock()
+        self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
         self._writer: asyncio.Task[Any] | None = None
         self._thread: ThreadPoolExecutor | None = None
         self._thread_connection: sa.Connection | None = None
         self.engine = self._sqlite_engine() if self.path else self._postgres_engine()
+        self._reserved = self.engine if self.path else self._postgres_engine(pool_size=3, max_overflow=-1)
+
+    def put_first(self) -> None:
+        """From now on this task waits behind no crowd, for a connection or for SQLite's write lock."""
+        self._urgent.add(asyncio.current_task())
+
+    @property
+    def writing(self) -> bool:
+        """Whether this task holds SQLite's write lock."""
+        return asyncio.current_task() is self._writer
+
+    async def data_version(self) -> int:
+        """Changes when SQLite gets a commit that did not come through `transact`."""
+        return await self._in_thread(lambda: int(self._driver().execute("PRAGMA data_version").fetchone()[0]))
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
         """A connection for queries. It waits for no writer."""
-        async with self.engine.connect() as connection:
+        async with self._connect() as connection:
             yield connection
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
         """A transaction that commits when the block ends, or rolls back if it raises. Keep it short."""
         callbacks: dict[Callable[[], object], None] = {}
-        async with self._turn(), self.engine.connect() as connection:
+        async with self._turn(), self._connect() as connection:
             connection.info["after_commit"] = callbacks
             if self.path:
                 await connection.exec_driver_sql("BEGIN IMMEDIATE")
@@ -151,26 +175,43 @@ class Database:
     async def migrate(self, versions: Path, version_table: str) -> None:
         """Apply the Alembic revisions in a folder. Processes that start together take turns."""
         work = partial(upgrade, versions=versions, version_table=version_table)
-        if not self.path:
-            await self.transact(work)
+        if self.path:
+            async with self._turn():
+                await self._in_thread(partial(self._migrate_sqlite, self.path, work))
             return
-        async with self._turn():
-            await self._in_thread(partial(self._migrate_sqlite, self.path, work))
+        # Code that runs meanwhile may take two tables' locks in the other order, which is a deadlock.
+        for tries_left in reversed(range(5)):
+            try:
+                await self.transact(work)
+                break
+            except sa.exc.DBAPIError as error:
+                if not tries_left or getattr(error.orig, "sqlstate", None) != "40P01":
+                    raise
 
     async def close(self) -> None:
-        await self.engine.dispose()
+        for engine in {self.engine, self._reserved}:
+            await engine.dispose()
         if thread := self._thread:
             await self._in_thread(self._close_thread_connection)
             self._thread = None
             thread.shutdown(wait=False)
+
+    def _connect(self) -> AsyncConnection:
+        return (self._reserved if asyncio.current_task() in self._urgent else self.engine).connect()
+
+    def _driver(self) -> Any:
+        return self._sqlite_connection().connection.driver_connection
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
         task = asyncio.current_task()
         if task is self._writer:
             raise RuntimeError("this task is inside Database.write() already: pass on its connection instead")
-        async with self._lock if self.path else nullcontext():
-            self._writer = task if self.path else None
+        if not self.path:
+            yield
+            return
+        async with nullcontext() if task in self._urgent else self._line, self._lock:
+            self._writer = task
             try:
                 yield
             finally:
@@ -234,13 +275,14 @@ class Database:
             cursor.execute("PRAGMA foreign_keys = ON")
             cursor.close()
 
-    def _postgres_engine(self) -> AsyncEngine:
+    def _postgres_engine(self, **pool: int) -> AsyncEngine:
         # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
         settings = {"idle_in_transaction_session_timeout": "60s"}
         try:
             return create_async_engine(
                 self.url,
                 pool_pre_ping=True,
+                **pool,
                 connect_args={"timeout": 10, "command_timeout": 120, "server_settings": settings},
                 **_ENGINE,
             )

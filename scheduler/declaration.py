@@ -5,20 +5,19 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 from scheduler.cron import Cron
-from scheduler.cron.zones import find_zone
 from scheduler.errors import InvalidSchedule
 from scheduler.run import Run
-
-Duration = float | timedelta
+from scheduler.timing import Timing
+from scheduler.values import Duration, seconds
 
 LONGEST_RETRY_DELAY = 30 * 86_400
-LONGEST = 100 * 365 * 86_400
-"""Seconds. Any duration up to this can be added to an instant."""
+
+Overlap = Literal["skip", "queue", "replace"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +34,22 @@ class Job:
     catch_up: float | None
     idempotent: bool
     critical: bool
+    timezone: str = "UTC"
+    every: float | None = None
+    start: datetime | None = None
+    end: datetime | None = None
+    jitter: float = 0
+    overlap: Overlap = "skip"
+    every_tick: bool = False
+    """It was declared with `catch_up="all"`."""
+    limit: int | None = None
+
+    @cached_property
+    def timing(self) -> Timing | None:
+        """None for a job that has no schedule of its own."""
+        zone = self.cron.timezone if self.cron else self.timezone
+        timing = Timing(self.cron, self.every, zone, self.start, self.end, self.jitter)
+        return timing if self.cron or self.every else None
 
     @cached_property
     def is_async(self) -> bool:
@@ -53,18 +68,25 @@ def job(
     name: str,
     cron: str | None = None,
     *,
+    every: Duration | None = None,
     timezone: str = "UTC",
+    start: datetime | None = None,
+    end: datetime | None = None,
+    jitter: Duration | None = None,
     timeout: Duration | None = 300,
     retries: int = 0,
     retry_delay: Duration = 60,
     backoff: float = 2,
-    catch_up: Duration | bool | None = None,
+    catch_up: Duration | bool | Literal["all"] | None = None,
+    overlap: Overlap = "skip",
+    limit: int | None = None,
     idempotent: bool = False,
     critical: bool = False,
 ) -> Callable[[Callable[[Run[Any]], Any]], Job]:
-    """Declare a job. Without a cron it is run by stored schedules. Nothing is registered globally.
+    """Declare a job. Without `cron` or `every` it is run by stored schedules and by `enqueue`.
 
     `catch_up` is how late a tick may still run: by default any, and with 0 or False only a tick on time.
+    With "all", every tick runs. `limit` is how many of its runs a process has at once.
     `idempotent` lets a run that was interrupted run once more. `backoff` multiplies each retry's delay.
     """
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.:-]{0,99}", name):
@@ -75,7 +97,21 @@ def job(
         raise InvalidSchedule("retries", f"retries of {name!r} is {retries!r}: use a whole number from 0")
     if not isinstance(backoff, int | float) or not 1 <= backoff < math.inf:
         raise InvalidSchedule("backoff", f"backoff of {name!r} is {backoff!r}: use a factor from 1")
-    find_zone(timezone)
+    if overlap not in ("skip", "queue", "replace"):
+        raise InvalidSchedule(
+            "overlap", f"overlap of {name!r} is {overlap!r}: use 'skip', 'queue' or 'replace'"
+        )
+    if limit is not None and (type(limit) is not int or limit < 1):
+        raise InvalidSchedule("limit", f"limit of {name!r} is {limit!r}: use a whole number from 1")
+    if isinstance(catch_up, str) and catch_up != "all":
+        raise InvalidSchedule(
+            "catch_up", f"catch_up of {name!r} is {catch_up!r}: use 'all', False, seconds or a timedelta"
+        )
+    if catch_up == "all" and overlap == "replace":
+        raise InvalidSchedule(
+            "overlap", f"overlap of {name!r} is 'replace', but catch_up='all' runs every tick: drop one"
+        )
+    timing = Timing.parse(cron, every, timezone, start, end, jitter)
 
     def declare(function: Callable[[Run[Any]], Any]) -> Job:
         if isinstance(function, Job):
@@ -93,26 +129,24 @@ def job(
         return Job(
             name=name,
             function=function,
-            cron=None if cron is None else Cron.parse(cron, timezone),
+            cron=timing.cron,
             timeout=None if timeout is None else seconds("timeout", timeout),
             retries=retries,
             retry_delay=seconds("retry_delay", retry_delay, zero=True),
             backoff=backoff,
             catch_up=None
-            if catch_up is None or catch_up is True
+            if catch_up is None or catch_up is True or isinstance(catch_up, str)
             else seconds("catch_up", catch_up, zero=True),
             idempotent=idempotent,
             critical=critical,
+            timezone=timing.timezone,
+            every=timing.every,
+            start=timing.start,
+            end=timing.end,
+            jitter=timing.jitter,
+            overlap=overlap,
+            every_tick=catch_up == "all",
+            limit=limit,
         )
 
     return declare
-
-
-def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
-    value = duration.total_seconds() if isinstance(duration, timedelta) else duration
-    if not isinstance(value, int | float) or not 0 <= value <= LONGEST or not (value or zero):
-        least = "from 0" if zero else "above 0"
-        raise InvalidSchedule(
-            field, f"{field} is {duration!r}: use seconds or a timedelta {least}, up to 100 years"
-        )
-    return float(value)

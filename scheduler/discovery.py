@@ -46,8 +46,8 @@ def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:
     for name, cron in crons.items():
         if name not in named:
             raise UnknownName("job", name, named)
-        declared = named[name].cron
-        named[name] = replace(named[name], cron=Cron.parse(cron, declared.timezone if declared else "UTC"))
+        zone = (named[name].timing or named[name]).timezone
+        named[name] = replace(named[name], cron=Cron.parse(cron, zone), every=None)
     return named
 
 

@@ -15,9 +15,12 @@ from scheduler.endpoints import has_token
 from scheduler.errors import describe_error
 from scheduler.health import Health
 from scheduler.log import log
+from scheduler.monitoring.checks import POOL_SILENCE
 from scheduler.scheduler import Scheduler
 from scheduler.store.processes import list_processes
-from scheduler.store.summaries import ENDINGS, JobSummary, summarize
+from scheduler.store.summaries import JobSummary, summarize
+from scheduler.store.tables import ENDINGS
+from scheduler.store.vitals import overdue_one_offs
 
 
 @dataclass(frozen=True)
@@ -39,9 +42,13 @@ def metrics_route(scheduler: Scheduler, tokens: Iterable[str], sources: Iterable
     async def own() -> list[Gauge]:
         async with scheduler.reading() as connection:
             jobs = await connection.run_sync(summarize, scheduler.jobs, scheduler.clock.now())
+            overdue = await connection.run_sync(overdue_one_offs, scheduler.clock.now() - POOL_SILENCE)
             processes = await connection.run_sync(list_processes)
         leases = {("server",): 0, ("worker",): 0} | Counter((each.role,) for each in processes)
-        return [*_of_jobs(jobs), Gauge("scheduler_processes", "Processes with a lease.", ["role"], leases)]
+        return [
+            *_of_jobs(jobs, overdue),
+            Gauge("scheduler_processes", "Processes with a lease.", ["role"], leases),
+        ]
 
     sources = [own, *sources]
 
@@ -74,7 +81,7 @@ def _of_health(health: Health) -> Iterator[Gauge]:
         yield Gauge(f"scheduler_{name}", text, [], {(): value})
 
 
-def _of_jobs(jobs: Sequence[JobSummary]) -> Iterator[Gauge]:
+def _of_jobs(jobs: Sequence[JobSummary], overdue: Mapping[str, int]) -> Iterator[Gauge]:
     # The label is `name` because Prometheus keeps `job` for the target that it scrapes.
     def gauge(name: str, text: str, value: Callable[[JobSummary], float | None]) -> Gauge:
         return Gauge(f"scheduler_job_{name}", text, ["name"], {(job.name,): value(job) for job in jobs})
@@ -84,6 +91,16 @@ def _of_jobs(jobs: Sequence[JobSummary]) -> Iterator[Gauge]:
     yield gauge("paused", "1 while it is paused.", lambda job: job.schedule.paused if job.schedule else None)
     yield gauge("running", "Runs in progress.", lambda job: job.unfinished.get("running", 0))
     yield gauge("queued", "Runs that wait.", lambda job: job.unfinished.get("queued", 0))
+    yield gauge("stuck", "Runs that will not stop.", lambda job: job.unfinished.get("stuck", 0))
+    yield gauge(
+        "one_offs_failed", "Failed for good, and neither retried nor dismissed.", lambda job: job.unresolved
+    )
+    yield gauge("one_offs_overdue", "Due for over 15 minutes.", lambda job: overdue.get(job.name, 0))
+    yield gauge(
+        "rescheduled",
+        "1 while it differs from the code.",
+        lambda job: job.schedule.rescheduled if job.schedule else None,
+    )
     yield gauge(
         "average_duration_seconds",
         "Over the past week.",

@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from math import isfinite
 from typing import TYPE_CHECKING, Any, Generic
 
 from typing_extensions import TypeVar
 
 from scheduler.database import is_outage
-from scheduler.errors import describe_error
+from scheduler.errors import InvalidSchedule, describe_error
 from scheduler.log import log
 
 if TYPE_CHECKING:
@@ -20,11 +21,12 @@ BAD_ROWS_KEPT = 20
 
 @dataclass(slots=True)
 class Run(Generic[Context]):
-    """One attempt at one tick."""
+    """One attempt at a run."""
 
     id: int
     job: str
     schedule: str
+    """Its schedule's key. For a one-off run its own key, or else its job's name."""
     tick: datetime
     """The intended time, in UTC, however late the run is. For a manual run, when it was asked for."""
     latest_tick: datetime
@@ -36,6 +38,21 @@ class Run(Generic[Context]):
     scheduler: "Scheduler"
     bad_rows: int = 0
     bad_row_errors: tuple[str, ...] = field(default=(), repr=False)
+    cancelled: bool = False
+    """True once it should stop: it was cancelled, has timed out, or the process is ending."""
+    _progress: tuple[float, float | None, str] | None = field(default=None, repr=False)
+
+    def progress(self, done: float, total: float | None = None, text: str = "") -> None:
+        """Say how far the run is. Cheap enough for a tight loop: the latest is written once a second."""
+        try:
+            fine = done >= 0 and isfinite(done) and (total is None or (total >= 0 and isfinite(total)))
+        except (TypeError, OverflowError):
+            fine = False
+        if not fine:
+            raise InvalidSchedule(
+                "progress", f"progress is {done!r:.40} of {total!r:.40}: use numbers from 0"
+            )
+        self._progress = done, total, text if type(text) is str else str(text or "")
 
     def pass_over(self, row: str, error: Exception) -> None:
         """Report a row that could not be handled, and go on. The run succeeds, and health is degraded.

@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from mentoring.cli import check, listings, schedules, server, simulate, storage
+from mentoring.cli import check, listings, runs, schedules, server, simulate, storage
 
 app = typer.Typer(
     name="mentoring",
@@ -28,6 +28,12 @@ app.command()(listings.mail)
 app.command()(schedules.run)
 app.command()(schedules.pause)
 app.command()(schedules.resume)
+app.command()(schedules.reschedule)
+app.command()(runs.enqueue)
+app.command()(runs.cancel)
+app.command()(runs.retry)
+app.command()(runs.dismiss)
+app.command()(runs.backfill)
 app.command("next")(schedules.next_ticks)
 app.command()(check.check)
 app.command()(listings.token)

@@ -16,12 +16,14 @@ def jobs(as_json: AsJson = False) -> None:
     """List the declared jobs."""
     declared = on_platform(lambda platform: platform.scheduler.declared())
     show(
-        [asdict(job) for job in declared], "name cron timezone paused next_tick last_success", as_json=as_json
+        [asdict(job) for job in declared],
+        "name cron timezone paused next_tick last_success every rescheduled",
+        as_json=as_json,
     )
 
 
 def history(
-    job: Annotated[str | None, typer.Argument(help="Only this job, or this stored schedule.")] = None,
+    job: Annotated[str | None, typer.Argument(help="Only this job, stored schedule or one-off key.")] = None,
     limit: Limit = 50,
     as_json: AsJson = False,
 ) -> None:
@@ -40,7 +42,7 @@ def history(
         return found
 
     runs = on_platform(read)
-    columns = "job tick status attempt started_at duration_ms metrics error"
+    columns = "job tick status attempt started_at duration_ms metrics error id origin progress"
     show([asdict(run) for run in runs], columns, as_json=as_json)
 
 

@@ -48,6 +48,23 @@ def resume(job: JobName) -> None:
     print(f"{schedule.key} runs next at {schedule.next_tick and schedule.next_tick.isoformat()}")
 
 
+def reschedule(
+    job: JobName,
+    cron: Annotated[str | None, typer.Option(help="In quotes, as in '0 6 * * MON'.")] = None,
+    every: Annotated[str | None, typer.Option(metavar="DURATION", help="Seconds, or as in 90m.")] = None,
+    tz: Annotated[str | None, typer.Option(metavar="ZONE")] = None,
+) -> None:
+    """Change when a job ticks, in every process and across deploys. With no option, go back to the code."""
+    from scheduler import typed
+
+    interval = typed.duration("--every", every)
+    schedule = on_platform(
+        lambda platform: platform.scheduler.reschedule(job, cron=cron, every=interval, timezone=tz)
+    )
+    following = schedule.next_tick.isoformat() if schedule.next_tick else "none"
+    print(f"{schedule.key}: {schedule.description} ({schedule.timezone}); next tick: {following}")
+
+
 def sync() -> None:
     """Reconcile the queue with the database."""
     report = on_platform(lambda platform: platform.scheduler.sync_queue(), settings_with_queue())
@@ -64,15 +81,12 @@ def next_ticks(
 ) -> None:
     """Print a cron's next ticks."""
     from mentoring.errors import Refusal
-    from scheduler import Cron
+    from scheduler import Cron, typed
 
     schedule = Cron.parse(cron, tz)
-    try:
-        start = datetime.now(UTC) if after is None else datetime.fromisoformat(after.strip().upper())
-    except ValueError:
-        raise Refusal(f"--after {after!r} is not a time: write it as in 2026-03-06T05:55:00Z") from None
-    if start.tzinfo is None:
-        raise Refusal(f"--after {after!r} has no offset: write it as in {start.isoformat()}Z")
+    start = datetime.now(UTC) if after is None else typed.instant("--after", after)
+    if schedule.warning:
+        print("Warning:", schedule.warning, file=sys.stderr)
     try:
         ticks = [tick.astimezone(schedule.zone).isoformat() for tick in islice(schedule.ticks(start), count)]
     except (OverflowError, ValueError):

@@ -1,6 +1,7 @@
 """Members' report schedules. Cron, zone and paused live only in the scheduler's row, in the same commit."""
 
-from datetime import datetime
+import re
+from datetime import datetime, timedelta
 from itertools import islice
 from typing import Annotated, Literal
 
@@ -15,9 +16,12 @@ from mentoring.domain.tables import report_schedules, unreported, users
 from mentoring.domain.transaction import Page, Transaction
 from mentoring.domain.users import User
 from scheduler import Cron, Schedule
+from scheduler.cron.zones import find_zone
+from scheduler.store.history import timing_now
 
 JOB = "scheduled-report"
 RECENT_RUNS = 75
+FORTNIGHT = timedelta(weeks=2)
 
 Report = Annotated[Literal["summary", "upcoming_sessions"], Keyword]
 CronLine = Annotated[str, Field(max_length=200), OneLine]
@@ -29,6 +33,7 @@ class NewSchedule(Input):
     cron: CronLine
     timezone: Zone | None = Field(None, description="By default the user's, as it is now.")
     enabled: bool = True
+    fortnightly: bool = Field(default=False, description="Every second time of a weekly cron, from its next.")
 
 
 class ScheduleChange(Change):
@@ -36,6 +41,7 @@ class ScheduleChange(Change):
     cron: CronLine = unchanged()
     timezone: Zone = unchanged()
     enabled: bool = unchanged()
+    fortnightly: bool = unchanged()
 
 
 class SchedulePage(Page):
@@ -59,6 +65,7 @@ class ReportSchedule(Subscription):
     cron: str
     timezone: str
     enabled: bool
+    fortnightly: bool
     description: str
     next_tick: datetime | None
 
@@ -95,10 +102,12 @@ async def create(tx: Transaction, new: NewSchedule) -> ReportSchedule:
     if (count or 0) >= most:
         raise Conflict(f"a member may have at most {most} report schedules; edit or delete one of them")
     check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
+    timezone = new.timezone or user.timezone
+    start = _first_of_fortnight(new.cron, timezone, tx.now) if new.fortnightly else None
     row = await tx.insert(
         Subscription, report_schedules, user_id=user_id, report=new.report, reported_until=tx.now
     )
-    return await _put(tx, row, new.cron, new.timezone or user.timezone, new.enabled)
+    return await _put(tx, row, new.cron, timezone, new.enabled, start)
 
 
 async def get(tx: Transaction, id: int) -> ReportSchedule:
@@ -118,9 +127,11 @@ async def activity(tx: Transaction, id: int) -> ScheduleActivity:
 
 async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int) -> ScheduleActivity:
     ticks = []
-    if schedule.next_tick:
-        cron = Cron.parse(schedule.cron, schedule.timezone)
-        ticks = [tick.astimezone(cron.zone) for tick in islice(cron.ticks(tx.now), 5)]
+    if schedule.next_tick and (timing := await tx.connection.run_sync(timing_now, schedule.key)):
+        ticks = [
+            tick.astimezone(find_zone(schedule.timezone))
+            for tick in islice(timing.ticks(timing.after(tx.now)), 5)
+        ]
     runs = [
         ReportRun(tick=run.tick, status=run.status, attempt=run.attempt, mailed=run.metrics == {"reports": 1})
         for run in await tx.scheduler.history(
@@ -136,13 +147,24 @@ async def update(tx: Transaction, id: int, change: ScheduleChange) -> ReportSche
     new = old.model_copy(update=change.given())
     if new.cron != old.cron:
         check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
+    retimed = (new.cron, new.timezone, new.fortnightly) != (old.cron, old.timezone, old.fortnightly)
+    start = None
+    if new.fortnightly:
+        # An edit of the time keeps the week.
+        since = max(tx.now, old.next_tick - FORTNIGHT / 4) if old.fortnightly and old.next_tick else tx.now
+        stored = await tx.scheduler.schedule(old.key, connection=tx.connection)
+        start = (
+            stored.start
+            if stored and stored.start and not retimed
+            else _first_of_fortnight(new.cron, new.timezone, since)
+        )
     if not new.enabled:
         await tx.outbox.drop(tx.connection, old.key, "the report was switched off")
     row: Subscription = old
     if new.report != old.report:
         await tx.connection.execute(unreported.delete().where(unreported.c.report_key == old.key))
         row = await tx.update(Subscription, report_schedules, id, report=new.report, reported_until=tx.now)
-    return await _put(tx, row, new.cron, new.timezone, new.enabled)
+    return await _put(tx, row, new.cron, new.timezone, new.enabled, start)
 
 
 async def delete(tx: Transaction, id: int) -> None:
@@ -168,11 +190,16 @@ async def _with_timing(tx: Transaction, rows: list[Subscription]) -> list[Report
     return [_join(row, timings[row.key]) for row in rows if row.key in timings]
 
 
-async def _put(tx: Transaction, row: Subscription, cron: str, timezone: str, enabled: bool) -> ReportSchedule:
+async def _put(
+    tx: Transaction, row: Subscription, cron: str, timezone: str, enabled: bool, start: datetime | None
+) -> ReportSchedule:
+    """With a `start` it is every two weeks from then."""
     timing = await tx.scheduler.put_schedule(
         row.key,
         job=JOB,
-        cron=cron,
+        cron=None if start else cron,
+        every=FORTNIGHT if start else None,
+        start=start,
         timezone=timezone,
         args={"id": row.id},
         paused=not enabled,
@@ -181,12 +208,32 @@ async def _put(tx: Transaction, row: Subscription, cron: str, timezone: str, ena
     return _join(row, timing)
 
 
+def _first_of_fortnight(line: str, timezone: str, after: datetime) -> datetime:
+    cron = Cron.parse(line, timezone)
+    if not re.fullmatch(r"\d+ \d+ \* \* (\d|[A-Z]{3})", cron.expression):
+        raise Invalid(
+            cron=(
+                f"{line!r} is not weekly; for every two weeks name one time and one weekday, as "
+                "in '0 6 * * MON'"
+            )
+        )
+    # Not a tick that daylight saving has moved, or all would keep its time.
+    hour = int(cron.expression.split()[1])
+    return next(tick for tick in cron.ticks(after) if tick.astimezone(cron.zone).hour == hour)
+
+
 def _join(row: Subscription, timing: Schedule) -> ReportSchedule:
+    cron, description = timing.cron or "", timing.description
+    fortnightly = timing.every == FORTNIGHT.total_seconds()
+    if fortnightly and (start := timing.start or timing.next_tick):
+        cron = f"{(local := start.astimezone(find_zone(timing.timezone))).minute} {local.hour} * * {local:%w}"
+        description = f"{Cron.parse(cron).describe()}, every two weeks"
     return ReportSchedule(
         **row.model_dump(include=set(Subscription.model_fields)),
-        cron=timing.cron,
+        cron=cron,
         timezone=timing.timezone,
         enabled=not timing.paused,
-        description=timing.description,
+        fortnightly=fortnightly,
+        description=description,
         next_tick=timing.next_tick,
     )

@@ -96,4 +96,5 @@ class ScratchDatabase(Database):
 
     def _check(self) -> None:
         if self.is_cut():
-            raise sqlite3.OperationalError("the simulated database is unreachable")
+            cause = sqlite3.OperationalError("the simulated database is unreachable")
+            raise sa.exc.OperationalError(None, None, cause)

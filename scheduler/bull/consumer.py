@@ -63,7 +63,7 @@ class Consumer:
                 await asyncio.sleep(RETRY)
 
     async def _process(self, job: Any, token: str) -> str:
-        result = await self._take(job.data["run"], self._queue.pooled)
+        result = await self._take(job.data["run"], self._queue.job, self._queue.pooled)
         if result and result.status != "succeeded":
             raise RunFailed(result.error)
         return "succeeded" if result else "not taken here"

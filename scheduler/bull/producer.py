@@ -10,7 +10,7 @@ from redis.asyncio import Redis
 from scheduler.bull.queues import Queue, job_id
 from scheduler.database import Database
 from scheduler.engine.transport import Synced
-from scheduler.store.runs import announceable
+from scheduler.store.claims import announceable
 
 BATCH = 100
 """Jobs in one call, which bounds how long the event loop and Redis are busy with it."""
@@ -37,7 +37,9 @@ class Producer:
         held = {queue: await self._held(queue) for queue in queues}
         wanted: dict[Queue, dict[str, tuple[int, str]]] = defaultdict(dict)
         async with database.read() as connection:
-            for run, schedule, job, pooled in await connection.run_sync(announceable, now):
+            for run, schedule, job, pooled, _ in await connection.run_sync(
+                announceable, now, {queue.job for queue in held}
+            ):
                 wanted[Queue(job, pooled)][job_id(run)] = run, schedule
 
         added = updated = unchanged = orphans = 0

@@ -28,8 +28,8 @@ class BullTransport:
         self, url: str, database: Database, clock: Clock, jobs: Mapping[str, Job], slots: int, lease: float
     ) -> None:
         self._url, self._database, self._clock, self._slots, self._lease = url, database, clock, slots, lease
-        # A job with a cron can be run by stored schedules too.
-        self._queues = [Queue(name, False) for name, job in jobs.items() if job.cron]
+        # A job with a schedule of its own can be run by stored schedules too.
+        self._queues = [Queue(name, False) for name, job in jobs.items() if job.timing]
         self._queues += [Queue(name, True) for name in jobs]
         self._outgoing: dict[Queue, list[tuple[int, str]]] = defaultdict(list)
         self._wake = asyncio.Event()
@@ -52,7 +52,7 @@ class BullTransport:
 
     def announce(self, runs: Sequence[Claim]) -> None:
         for run in runs:
-            self._outgoing[Queue(run.job, run.pooled)].append((run.id, run.schedule))
+            self._outgoing[Queue(run.job, run.queue == "pool")].append((run.id, run.schedule))
         self._wake.set()
 
     def consume(self, jobs: Collection[str], take: Take) -> None:

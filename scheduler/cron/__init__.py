@@ -8,12 +8,10 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from scheduler.cron.text import invalid, normalize
-from scheduler.cron.zones import find_zone
+from scheduler.cron.text import invalid, normalize, without_long_steps
+from scheduler.cron.zones import find_zone, offset_at, offset_change
 
 SECOND = timedelta(seconds=1)
-_PROBE = timedelta(days=3)
-"""No zone changes its offset twice within this."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +44,19 @@ class Cron:
 
     def describe(self) -> str:
         """The schedule in words, without its zone."""
-        return CronSim(self.expression, datetime.now(UTC)).explain().replace("second second", "other second")
+        plain, _ = without_long_steps(self.expression)
+        return CronSim(plain, datetime.now(UTC)).explain().replace("second second", "other second")
+
+    @property
+    def warning(self) -> str | None:
+        """Says so if it does not do what it seems to."""
+        _, meant = without_long_steps(self.expression)
+        if meant is None:
+            return None
+        return (
+            f"{self.expression!r} starts its count afresh each time round, so it means: {self.describe()}. "
+            f"For an interval, use every={meant} instead of a cron."
+        )
 
     def after(self, instant: datetime) -> datetime:
         """The first tick strictly after an instant."""
@@ -81,24 +91,9 @@ class Cron:
         # So it is asked about one fixed offset at a time.
         start = instant + SECOND
         while True:
-            offset = self._offset(start)
+            offset = offset_at(self.zone, start)
             tick = next(CronSim(self.expression, start - SECOND + offset)) - offset
-            change = self._offset_change(start, tick)
+            change = offset_change(self.zone, start, tick)
             if change is None:
                 return tick
             start = change
-
-    def _offset(self, instant: datetime) -> timedelta:
-        return instant.astimezone(self.zone).utcoffset() or timedelta()
-
-    def _offset_change(self, low: datetime, end: datetime) -> datetime | None:
-        """The first instant up to `end` at which the zone's offset is no longer that at `low`."""
-        offset = self._offset(low)
-        while self._offset(high := min(low + _PROBE, end)) == offset:
-            if high == end:
-                return None
-            low = high
-        while high - low > SECOND:
-            middle = (low + (high - low) / 2).replace(microsecond=0)
-            low, high = (middle, high) if self._offset(middle) == offset else (low, middle)
-        return high

@@ -11,7 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
-from scheduler.dashboard import listings, overview
+from scheduler.dashboard import listings, overview, runs
 from scheduler.dashboard.gate import FLASH, SESSION, Gate, address_of, same
 from scheduler.dashboard.look import Look
 from scheduler.dashboard.section import Section, Visit
@@ -33,7 +33,7 @@ class Dashboard:
         if not isinstance(token, str) or not token.strip():
             raise ValueError("the dashboard's token is empty: pass a long random secret")
         self._scheduler, self._gate = scheduler, Gate(token.strip(), scheduler.clock)
-        self._sections = [overview.SECTION, listings.HISTORY, listings.SCHEDULES, *sections]
+        self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, listings.SCHEDULES, *sections]
         self._sections += [listings.ALERTS, listings.PROCESSES]
         folders = [section.templates for section in self._sections if section.templates]
         self._look = Look(*folders, script=Path(__file__).parent / "static" / "live.js")
@@ -46,7 +46,8 @@ class Dashboard:
         for section in self._sections:
             routes += [self._route("GET", path, page, section) for path, page in section.pages.items()]
             for path, action in section.actions.items():
-                routes.append(self._route("POST", path, partial(self._act, action), section))
+                act = partial(self._act, action, section.pages.get(path))
+                routes.append(self._route("POST", path, act, section))
         self._router = Router([*routes, self._route("GET", "/{rest:path}", _no_page)], redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -95,7 +96,9 @@ class Dashboard:
             self._gate.write(request, response, FLASH, None)
         return response
 
-    async def _act(self, action: Callable[[Visit], Awaitable[str]], visit: Visit) -> Response:
+    async def _act(
+        self, action: Callable[[Visit], Awaitable[str]], form: Handler | None, visit: Visit
+    ) -> Response:
         request = visit.request
         refusals: tuple[type[Exception], ...] = (
             SchedulerError,
@@ -105,12 +108,17 @@ class Dashboard:
             done, message = True, await action(visit)
         except refusals as error:
             done, message = False, f"Nothing was changed: {error}"
+        if form and not message:
+            return await form(visit)
         log.info(
             "operator.acted" if done else "operator.refused",
             action=request.scope["path"],
             result=message,
             client=address_of(request),
         )
+        if form and not done:
+            visit.flash = "bad", message
+            return await form(visit)
         response = _redirect(_back(visit))
         self._gate.write(request, response, FLASH, ("good" if done else "bad", storable(message, 300)))
         return response

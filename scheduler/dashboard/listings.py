@@ -3,6 +3,7 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
+from scheduler.dashboard import editing
 from scheduler.dashboard.section import Section, Visit
 from scheduler.store import incidents, tables
 from scheduler.store.history import attempts_at, find_run
@@ -21,8 +22,8 @@ async def history(visit: Visit) -> Response:
     before = visit.number("before")
     job, schedule, status = filters.values()
     named = visit.scheduler.jobs.get(schedule or "")
-    if named and named.cron and job in (None, schedule):
-        # The same runs, from an index that has them in order.
+    if named and named.timing and job in (None, schedule):
+        # These runs and the job's one-off ones, from an index that has them in order.
         job, schedule = schedule, None
     runs = await visit.scheduler.history(job, schedule=schedule, status=status, limit=PAGE + 1, before=before)
     return visit.page(
@@ -41,7 +42,7 @@ async def run(visit: Visit) -> Response:
         found = await connection.run_sync(find_run, number)
         if found is None:
             raise HTTPException(404, f"There is no run {number}. Old history is pruned.")
-        attempts = await connection.run_sync(attempts_at, found, PAGE)
+        attempts = await connection.run_sync(attempts_at, found.id, PAGE)
     return visit.page("run.html", run=found, attempts=attempts)
 
 
@@ -72,6 +73,11 @@ async def processes(visit: Visit) -> Response:
 
 
 HISTORY = Section("History", {"/history": history, "/runs/{id}": run})
-SCHEDULES = Section("Schedules", {"/schedules": schedules}, problems="schedules-")
+SCHEDULES = Section(
+    "Schedules",
+    {"/schedules": schedules, "/edit": editing.page},
+    {"/edit": editing.save, "/reset": editing.reset},
+    problems="schedules-",
+)
 ALERTS = Section("Alerts", {"/alerts": alerts})
 PROCESSES = Section("Processes", {"/processes": processes}, problems="pool-")

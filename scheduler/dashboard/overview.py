@@ -8,6 +8,7 @@ from scheduler.dashboard.section import Section, Visit
 from scheduler.dashboard.timeline import timeline
 from scheduler.errors import UnknownName
 from scheduler.problem import Problem
+from scheduler.store.history import in_progress
 from scheduler.store.summaries import summarize
 
 RECENT_RUNS = 15
@@ -16,16 +17,18 @@ RECENT_RUNS = 15
 async def overview(visit: Visit) -> Response:
     scheduler, now = visit.scheduler, visit.scheduler.clock.now()
     health = await scheduler.health()
-    jobs, day = [], None
+    jobs, busy, day = [], [], None
     if health.database_id:
         async with scheduler.reading() as connection:
             jobs = await connection.run_sync(summarize, scheduler.jobs, now)
+            busy = await connection.run_sync(in_progress, RECENT_RUNS)
             day = await connection.run_sync(timeline, jobs, now)
     return visit.page(
         "overview.html",
         health=health,
         problems=[(problem, _place_of(visit, problem)) for problem in health.problems],
         jobs=jobs,
+        busy=busy,
         day=day,
         hour=pictures.stagger(scheduler.jobs.values(), now),
         clashes=scheduler.stagger_warnings(),

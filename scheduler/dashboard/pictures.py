@@ -1,6 +1,5 @@
 """The shapes of the pictures, which `pictures.html` draws as SVG: the hour's stagger and a job's week."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -9,7 +8,7 @@ import sqlalchemy as sa
 
 from scheduler.dashboard.words import duration
 from scheduler.declaration import Job
-from scheduler.monitoring.stagger import start_minutes
+from scheduler.monitoring.stagger import meetings, start_minutes
 from scheduler.store.activity import HOUR, by_hour
 
 HOURS = 7 * 24
@@ -46,11 +45,11 @@ class Chart:
 
 
 def stagger(jobs: Iterable[Job], now: datetime) -> Lanes:
-    starts = start_minutes(jobs, now)
-    taken = Counter(minute for minutes in starts.values() for minute in minutes)
+    jobs = list(jobs)
+    starts, groups = start_minutes(jobs, now), meetings(jobs, now)
     lanes = []
     for name, minutes in sorted(starts.items(), key=lambda pair: (min(pair[1]), pair[0])):
-        shared = {minute for minute in minutes if taken[minute] > 1}
+        shared = {minute for names, common in groups.items() if name in names for minute in common & minutes}
         words = f"{name} starts at minute {', '.join(map(str, sorted(minutes)))}"
         lanes.append(Lane(name, words, {"start": sorted(minutes - shared), "clash": sorted(shared)}))
     return Lanes(60, [((minute + 0.5) / 0.6, f":{minute:02}") for minute in range(0, 60, 10)], lanes)

@@ -27,7 +27,10 @@ class Section:
     title: str
     pages: Mapping[str, Callable[["Visit"], Awaitable[Response]]]
     actions: Mapping[str, Callable[["Visit"], Awaitable[str]]] = field(default_factory=dict)
-    """Each is posted to, checked against forgery and logged. It returns a sentence about what it did."""
+    """Each is posted to, checked against forgery and logged. It returns a sentence about what it did.
+
+    If it has a page's path and refuses or returns nothing, that page is shown again, with what was typed.
+    """
     templates: Path | None = None
     refusals: tuple[type[Exception], ...] = ()
     """What its actions raise to tell the operator why not."""

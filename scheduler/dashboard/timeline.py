@@ -8,9 +8,9 @@ import sqlalchemy as sa
 
 from scheduler.dashboard.pictures import Lane, Lanes
 from scheduler.store import activity
-from scheduler.store.runs import BUCKET
+from scheduler.store.results import BUCKET
 from scheduler.store.summaries import DAY, JobSummary, bucket_of
-from scheduler.store.tables import NOT_RUN
+from scheduler.store.tables import FAILURES, NOT_RUN
 
 SLOTS = DAY // BUCKET
 
@@ -21,7 +21,7 @@ def timeline(connection: sa.Connection, jobs: Sequence[JobSummary], now: datetim
 
     names, declared = [job.name for job in jobs], tuple(job.name for job in jobs if job.schedule)
     for name, status, taken in activity.buckets(connection, names, start, now):
-        marks[name]["succeeded" if status == "succeeded" else "failed"] |= taken
+        marks[name]["failed" if status in FAILURES else status] |= taken
     for name, status, first, last in activity.gaps(connection, names, declared, start, now):
         covered = range(max((first - start) // BUCKET, 0), min((last - start) // BUCKET + 1, SLOTS))
         marks[name][status].update(covered)

@@ -25,6 +25,12 @@ def duration(milliseconds: float) -> str:
     return f"{milliseconds / 1000:.3g} s" if milliseconds < 60_000 else span(milliseconds / 1000)
 
 
+def exact(seconds: float | None) -> str:
+    """For a field that is read back: `90 min`. Empty for nothing."""
+    size, unit = next((each for each in _UNITS if not (seconds or 0) % each[0]), _UNITS[-1])
+    return f"{seconds / size:.12g} {unit}" if seconds else ""
+
+
 def ago(instant: datetime, now: datetime) -> str:
     seconds = (instant - now).total_seconds()
     if abs(seconds) < 1:

@@ -15,16 +15,23 @@ from scheduler.errors import Unrecoverable, describe_error, storable
 from scheduler.log import log
 from scheduler.run import Run
 from scheduler.store.runs import Claim, Result
+from scheduler.store.tables import FAILURES
+from scheduler.values import MAX_DEPTH, MAX_JSON, too_deep
 
 GRACE = 1.0
 """Seconds that cancelled work has to clean up before it counts as stuck."""
-MAX_METRICS = 65_536
+CANCEL_GRACE = 5.0
+"""The same after a request to cancel, which a plain job has to notice by itself."""
+
+_to_json = json.JSONEncoder(allow_nan=False).encode
 
 OnFailure = Callable[[Run[Any], BaseException], None]
 
 
 class Attempt:
     disowned = False
+    written: str | None = None
+    """The progress that the ledger has."""
     _final = False
     _timer: Cancellable | None = None
 
@@ -52,7 +59,7 @@ class Attempt:
             self._ended(self.task)
             return
         self.task.add_done_callback(self._ended)
-        if self._job.timeout and not self.disowned:
+        if self._job.timeout and self._result is None:
             clock = self._clock
             self._timer = clock.call_later(
                 self._began + self._job.timeout - clock.monotonic(), self._time_out
@@ -62,9 +69,21 @@ class Attempt:
     def stopped(self) -> bool:
         return self.task.done() and (self._call.thread is None or self._call.thread.done())
 
-    def cancel(self, *, abandon: bool = False) -> None:
+    def progress(self) -> str | None:
+        if reached := self.run._progress:
+            done, total, text = reached
+            return json.dumps([done, total, storable(text, 200)], default=float)
+        return None
+
+    def cancel(self) -> None:
+        if self._result is None:
+            self._result = self._verdict("cancelled")
+            self._log("run.cancelled")
+            self._interrupt(CANCEL_GRACE)
+
+    def disown(self, *, abandon: bool = False) -> None:
         """Stop the work without a verdict: whoever ends this process's lease writes that."""
-        self.disowned = True
+        self.disowned = self.run.cancelled = True
         self._result = self._result or self._verdict("interrupted")
         self._call.abandoned = abandon
         if self._timer:
@@ -93,8 +112,14 @@ class Attempt:
         if self._result is None:
             error = TimeoutError(f"the run took over {self._job.timeout:g} s")
             self._fail("timed_out", error, _waiting_at(self._call))
-            self.task.cancel()
-            self._timer = self._clock.call_later(GRACE, self._report_stuck)
+            self._interrupt(GRACE)
+
+    def _interrupt(self, grace: float) -> None:
+        self.run.cancelled = True
+        self.task.cancel()
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._clock.call_later(grace, self._report_stuck)
 
     def _report_stuck(self) -> None:
         if self._result:
@@ -108,8 +133,8 @@ class Attempt:
         if self._timer:
             self._timer.cancel()
         result = self._result or self._verdict("failed", error="CancelledError: cancelled from outside")
-        if result.status != "succeeded" and self.claim.attempt <= self._job.retries and not self._final:
-            delay = timedelta(seconds=self._job.delay_after(self.claim.attempt))
+        if result.status in FAILURES and self.claim.failures < self._job.retries and not self._final:
+            delay = timedelta(seconds=self._job.delay_after(self.claim.failures + 1))
             result = result._replace(retry_at=self._clock.now() + delay)
         self._report(self, result)
 
@@ -125,13 +150,15 @@ class Attempt:
         self, status: str, metrics: str | None = None, error: str | None = None, stack: str | None = None
     ) -> Result:
         duration_ms = round((self._clock.monotonic() - self._began) * 1000)
-        return Result(self._started_at, status, duration_ms, metrics, error, stack, self.run.bad_rows)
+        return Result(
+            self._started_at, status, duration_ms, metrics, error, stack, self.run.bad_rows, self.progress()
+        )
 
     def _log(self, event: str, level: str = "info", **details: object) -> None:
         claim = self.claim
-        if claim.pooled:
+        if claim.queue != "declared":
             details["schedule"] = claim.schedule
-            level = "debug" if level == "info" else level
+            level = "debug" if event in ("run.started", "run.succeeded") else level
         tick = claim.tick.isoformat()
         getattr(log, level)(event, job=claim.job, tick=tick, run=claim.id, attempt=claim.attempt, **details)
 
@@ -139,11 +166,13 @@ class Attempt:
 def _encode(value: object) -> str:
     """The work is done by now, so a result that cannot be stored is no reason to retry."""
     try:
-        text = json.dumps(dict(value) if isinstance(value, Mapping) else {"result": value}, allow_nan=False)
+        text = _to_json(value := dict(value) if isinstance(value, Mapping) else {"result": value})
     except Exception as error:
         raise Unrecoverable(f"the result cannot be stored; return a dict of JSON values ({error})") from error
-    if len(text) > MAX_METRICS:
-        raise Unrecoverable(f"the result takes {len(text)} bytes, over {MAX_METRICS}; return counts instead")
+    if len(text) > MAX_JSON:
+        raise Unrecoverable(f"the result takes {len(text)} bytes, over {MAX_JSON}; return counts instead")
+    if too_deep(value, text):
+        raise Unrecoverable(f"the result is nested over {MAX_DEPTH} deep; return counts instead")
     return text
 
 

@@ -83,12 +83,13 @@ def _in_thread(
 
 class _TaskFactory:
     def __init__(self, previous: Any) -> None:
-        self._previous = previous
+        self.previous = previous
+        self.users = 0
 
     def __call__(self, loop: asyncio.AbstractEventLoop, work: Any, **options: Any) -> Any:
         contained = _without_exit(work) if _in_job.get() else work
-        if self._previous:
-            task = self._previous(loop, contained, **options)
+        if self.previous:
+            task = self.previous(loop, contained, **options)
         else:
             task = asyncio.Task(contained, loop=loop, **options)
         if contained is not work:
@@ -97,11 +98,23 @@ class _TaskFactory:
         return task
 
 
-def contain_child_tasks() -> None:
-    """asyncio ends the loop on a `SystemExit` in any task, such as one that a job's `gather` starts."""
+def contain_child_tasks() -> Callable[[], None]:
+    """asyncio ends the loop on a `SystemExit` in any task, such as one that a job's `gather` starts.
+
+    Returns what to call when done. The last to call it gives the loop its own factory back.
+    """
     loop = asyncio.get_running_loop()
-    if not isinstance(loop.get_task_factory(), _TaskFactory):
-        loop.set_task_factory(_TaskFactory(loop.get_task_factory()))
+    installed: Any = loop.get_task_factory()
+    factory = installed if isinstance(installed, _TaskFactory) else _TaskFactory(installed)
+    loop.set_task_factory(factory)
+    factory.users += 1
+
+    def release() -> None:
+        factory.users -= 1
+        if not factory.users and loop.get_task_factory() is factory:
+            loop.set_task_factory(factory.previous)
+
+    return release
 
 
 def contain_this_task() -> None:

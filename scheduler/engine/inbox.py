@@ -1,28 +1,38 @@
 """Runs that a queue or a command has asked this process to take, by id."""
 
 import asyncio
-from itertools import islice
 
-from scheduler.engine.cycle import MOST_STARTS, Outcome, Request
+from scheduler.engine.cycle import MOST_STARTS, Outcome, Request, Room
 from scheduler.store.runs import Result
 
 
 class Inbox:
     def __init__(self, wake: asyncio.Event) -> None:
         self._wake = wake
-        self._waiting: dict[bool, dict[int, None]] = {False: {}, True: {}}
+        self._waiting: dict[bool, dict[int, str]] = {False: {}, True: {}}
         self._outcomes: dict[int, asyncio.Future[Result | None]] = {}
 
-    def take(self, run_id: int, pooled: bool) -> "asyncio.Future[Result | None]":
+    def take(self, run_id: int, job: str, pooled: bool) -> "asyncio.Future[Result | None]":
         """Resolves once the run's result is written, or to None if the run was not there for the taking."""
         if run_id not in self._outcomes:
             self._outcomes[run_id] = asyncio.get_running_loop().create_future()
-            self._waiting[pooled][run_id] = None
+            self._waiting[pooled][run_id] = job
             self._wake.set()
         return asyncio.shield(self._outcomes[run_id])
 
-    def choose(self, slots: int) -> list[int]:
-        return [*self._waiting[False], *islice(self._waiting[True], min(max(slots, 0), MOST_STARTS))]
+    def choose(self, room: Room) -> list[int]:
+        chosen: list[int] = []
+        limited = dict(room.limited)
+        for pooled, queue in self._waiting.items():
+            most = len(chosen) + min(room.pool if pooled else MOST_STARTS, MOST_STARTS)
+            for run_id, job in queue.items():
+                if len(chosen) >= most:
+                    break
+                if job in limited:
+                    limited[job] -= 1
+                if limited.get(job, 0) >= 0:
+                    chosen.append(run_id)
+        return chosen
 
     def settle(self, request: Request, outcome: Outcome) -> None:
         if not self._outcomes:
@@ -34,9 +44,9 @@ class Inbox:
             if run_id not in claimed:
                 self._resolve(run_id, None)
         for claim, result in request.results:
-            if not result.stuck:
+            if (claim, result) not in outcome.unrecorded:
                 self._resolve(claim.id, result)
-        if request.delivered and self._waiting[True]:
+        if request.delivered and any(self._waiting.values()):
             self._wake.set()
 
     def decline(self) -> None:

@@ -1,24 +1,30 @@
 """Runs a cycle whenever a tick is due, a run has ended or something may have changed."""
 
 import asyncio
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import sqlalchemy as sa
 
 from scheduler.clock import Clock
-from scheduler.database import Database
+from scheduler.database import Database, is_outage
 from scheduler.declaration import Job
-from scheduler.engine.cycle import Request, run_cycle
+from scheduler.engine.cycle import Request, Room, frees_others, run_cycle
 from scheduler.engine.inbox import Inbox
+from scheduler.engine.reporter import Reporter
 from scheduler.engine.runner import Runner
 from scheduler.engine.transport import Transport
 from scheduler.errors import describe_error
 from scheduler.log import log
+from scheduler.records import RunRecord
+from scheduler.store import wakeups
+from scheduler.store.claims import Waiting
+from scheduler.store.history import find_runs
 from scheduler.store.leases import Lease, LeaseLost
 
 POLL = 2.0
-"""Seconds between looks for what no timer announces: other processes' edits, and clock steps."""
+"""Seconds between looks for what nothing announces, such as a clock step. Half that while runs go on."""
 
 
 class Loop:
@@ -32,25 +38,37 @@ class Loop:
         lease: Lease,
         runner: Runner,
         transport: Transport | None,
+        reporter: Reporter | None,
         *,
         dispatches: bool,
     ) -> None:
-        self._database, self._clock, self._lease = database, clock, lease
-        self._runner, self._transport, self._dispatches = runner, transport, dispatches
+        self._database, self._clock, self._jobs, self._lease = database, clock, jobs, lease
+        self._runner, self._transport, self._reporter, self._dispatches = (
+            runner,
+            transport,
+            reporter,
+            dispatches,
+        )
         self._cycle = partial(run_cycle, clock=clock, lease=lease, jobs=jobs)
         self._wake = runner.news
         self.inbox = Inbox(self._wake)
+        self.backfills: Collection[str] = jobs if dispatches and not transport else ()
+        """The jobs whose backfills this process runs."""
         self.recorded = asyncio.Event()
+        """Set, and replaced by a new one, when results have been written."""
         self.drained = asyncio.Event()
         """Set once it is closing, and every run has ended and been recorded."""
-        self._timer = self._clock.timer(self.look) if dispatches else None
+        self._timer = clock.timer(self.look) if dispatches or transport else None
+        self._waiting: Waiting = frozenset()
         self._survey = self._thorough = True
-        self._thorough_at = self._clock.monotonic()
-        self._closing = self._failed = self._unsure = False
+        self._thorough_at = clock.monotonic()
+        self._closing = self._unsure = False
+        self._failure: str | None = None
 
-    def look(self) -> None:
-        """Survey the schedules soon. An early, late or double call is harmless."""
+    def look(self, *, thoroughly: bool = False) -> None:
+        """Survey the database soon. An early, late or double call is harmless."""
         self._survey = True
+        self._thorough |= thoroughly
         self._wake.set()
 
     def close(self) -> None:
@@ -62,6 +80,7 @@ class Loop:
 
     async def run(self) -> None:
         """Ends only by cancellation or `LeaseLost`."""
+        self._database.put_first()
         while True:
             self._wake.clear()
             try:
@@ -69,67 +88,89 @@ class Loop:
             except LeaseLost:
                 raise
             except Exception as error:
-                if not self._failed:
-                    log.error("database.unavailable", error=describe_error(error))
-                self._failed = self._survey = self._thorough = True
+                event = "database.unavailable" if is_outage(error) else "loop.failed"
+                if self._failure != event:
+                    log.error(event, error=describe_error(error), exc_info=error)
+                self._failure, self._thorough = event, True
                 await self._clock.sleep(POLL / 2)
                 continue
             if self._closing and not self._runner.attempts and not self._runner.results:
                 self.drained.set()
-            if not await self._clock.wait(self._wake, POLL, poll=True):
-                self._survey = self._thorough = True
+            if not self._wake.is_set() and not await self._clock.wait(self._wake, self._poll, poll=True):
+                self._thorough = True
+
+    def last_cycle(self) -> Callable[[sa.Connection], Sequence[RunRecord]]:
+        """Write the results that are left and give up the lease, which interrupts every other run."""
+        request = replace(self._request(), last=True)
+
+        def work(connection: sa.Connection) -> Sequence[RunRecord]:
+            ended = self._cycle(connection, request).ended
+            interrupted = self._lease.release(connection)
+            wakeups.notify(connection)
+            return [*ended, *find_runs(connection, interrupted if request.report else ())]
+
+        return work
+
+    @property
+    def _poll(self) -> float:
+        return POLL / 2 if self._runner.attempts else POLL
 
     async def _turn(self) -> None:
         request, runner = self._request(), self._runner
         if request.idle:
             return
         # Whatever becomes of the commit, results must not be written twice nor claims forgotten.
-        failed_before, self._unsure = self._failed, True
+        self._unsure = True
         outcome = await self._database.transact(partial(self._cycle, request=request))
-        self._failed = self._unsure = False
-        if failed_before:
-            log.info("database.available")
+        if self._failure:
+            log.info("database.available" if self._failure == "database.unavailable" else "loop.recovered")
+        self._failure, self._unsure, self._waiting = None, False, outcome.waiting
 
-        del runner.results[: len(request.results)]
+        runner.results[: len(request.results)] = outcome.unrecorded
+        runner.written(request.progress)
         self.inbox.settle(request, outcome)
         if request.results:
             self.recorded.set()
+            self.recorded = asyncio.Event()
+        if self._reporter:
+            self._reporter.report(outcome.ended)
         if self._transport and outcome.announced:
             self._transport.announce(outcome.announced)
         await runner.start(outcome.claims, outcome.now, outcome.latest_ticks)
+        runner.cancel(outcome.to_cancel)
         if outcome.more:
             self.look()
         elif self._timer and outcome.next_due and not self._closing:
             # Set again at each survey, because a timer does not notice that the wall clock has stepped.
             self._timer.set(outcome.next_due)
 
-    def last_cycle(self) -> Callable[[sa.Connection], None]:
-        """Write the results that are left and give up the lease, which interrupts every other run."""
-        request = self._request()
-
-        def work(connection: sa.Connection) -> None:
-            self._cycle(connection, request)
-            self._lease.release(connection)
-
-        return work
-
     def _request(self) -> Request:
-        runner = self._runner
+        runner, elapsed = self._runner, self._clock.monotonic()
         results = runner.results[:]
-        in_memory = {*runner.attempts, *(claim.id for claim, _ in results)} if self._unsure else None
+        # A busy pool never lets the poll's timeout come.
+        if thorough := self._thorough or elapsed >= self._thorough_at + self._poll:
+            self._thorough_at = elapsed
+        look = self._survey or thorough or any(frees_others(self._jobs, each) for each in results)
+        self._survey = self._thorough = False
+        request = partial(
+            Request,
+            results,
+            progress=runner.progress() if thorough else {},
+            watch=look and bool(runner.attempts),
+            report=self._reporter is not None,
+            in_memory={*runner.attempts, *(claim.id for claim, _ in results)} if self._unsure else None,
+        )
         if self._closing:
             self.inbox.decline()
-            return Request(results, in_memory=in_memory)
-        delivered = self.inbox.choose(runner.free_slots)
-        if not self._dispatches:
-            return Request(results, delivered=delivered, in_memory=in_memory)
-        # A busy pool never lets the poll's timeout come.
-        elapsed = self._clock.monotonic()
-        if thorough := self._thorough or elapsed >= self._thorough_at + POLL:
-            self._thorough_at = elapsed
-        survey = self._survey or thorough or any(result.retry_at for _, result in results)
-        self._survey = self._thorough = False
-        announce = self._transport is not None
-        return Request(
-            results, survey, thorough, 0 if announce else runner.free_slots, announce, delivered, in_memory
+            return request(Room())
+        # A run of a job with a limit may have been all that held up another in the declared jobs' queue.
+        look = look or any(self._jobs[claim.job].limit for claim, _ in results)
+        return request(
+            room := runner.room(),
+            self._waiting,
+            survey=look and self._dispatches,
+            thorough=thorough,
+            announce=self._transport is not None,
+            delivered=self.inbox.choose(room),
+            backfills=self.backfills if look else (),
         )

@@ -2,14 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
 from typing import Any, Literal
 
+import sqlalchemy as sa
+
 from scheduler.clock import Clock
-from scheduler.database import Database
+from scheduler.database import Database, is_outage
 from scheduler.declaration import Job
 from scheduler.engine.containment import contain_child_tasks
 from scheduler.engine.loop import POLL, Loop
+from scheduler.engine.reporter import Reporter
 from scheduler.engine.runner import Runner
 from scheduler.engine.services import Services
 from scheduler.engine.transport import Transport
@@ -17,8 +19,9 @@ from scheduler.errors import describe_error
 from scheduler.log import log
 from scheduler.records import RunRecord
 from scheduler.shift import Service
-from scheduler.store.history import find_run
-from scheduler.store.leases import Lease, LeaseLost
+from scheduler.store import wakeups
+from scheduler.store.history import find_runs
+from scheduler.store.leases import Lease, LeaseLost, Renewal
 from scheduler.store.processes import known_to_workers
 from scheduler.store.runs import Result
 
@@ -28,6 +31,8 @@ CLEAN_UP = 0.5
 """Real seconds for cancelled work to end."""
 LAST_WRITE = 2.0
 """Real seconds for the last results and the lease's release. Past that, the lease runs out instead."""
+LAST_REPORTS = 2.0
+"""Seconds for `on_run` to hear of those."""
 
 
 class Process:
@@ -40,6 +45,7 @@ class Process:
         make_runner: Callable[[], Runner],
         services: Sequence[Service],
         transport: Transport | None,
+        reporter: Reporter | None,
         *,
         lease: float,
         shutdown_timeout: float,
@@ -47,33 +53,20 @@ class Process:
         self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
         self._make_runner, self._to_serve, self._transport = make_runner, services, transport
         self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
+        self._reporter = reporter
         self._deadline: float | None = None
         self._tasks: list[asyncio.Task[None]] = []
-        self._stopped = self.stuck = False
+        self.stopped = self.stuck = False
 
     async def start(self) -> None:
-        contain_child_tasks()
         await self._take_lease()
+        self._release_factory = contain_child_tasks()
         if self._transport and self._role == "server":
             self._transport.start()
         log.info("scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._jobs))
 
-    def take(self, run_id: int, pooled: bool) -> "asyncio.Future[Result | None]":
-        return self.loop.inbox.take(run_id, pooled)
-
-    async def see_through(self, run: RunRecord) -> RunRecord:
-        """Wait for the verdict on a queued run, whichever process gets to it, or until this one stops."""
-        if self._role == "command" and run.job in self._jobs:
-            self.take(run.id, False)
-        while run.status in ("queued", "running"):
-            await self._clock.wait_out(self.loop.recorded, POLL / 4)
-            if self._stopped:
-                break
-            self.loop.recorded.clear()
-            async with self._database.read() as connection:
-                found = await connection.run_sync(find_run, run.id)
-            run = found or run
-        return run
+    def take(self, run_id: int, job: str, pooled: bool) -> "asyncio.Future[Result | None]":
+        return self.loop.inbox.take(run_id, job, pooled)
 
     def begin_shutdown(self) -> None:
         if self._deadline is not None:
@@ -99,15 +92,27 @@ class Process:
             )
         for service in self._services.tasks.values():
             log.error("shutdown.stuck", service=service)
-        await self.halt()
+        await self._stop_work()
         last_write = asyncio.ensure_future(self._sign_off())
         await asyncio.wait([last_write], timeout=LAST_WRITE)
         self.stuck |= last_write.cancel()
+        if self._reporter:
+            await self._clock.wait_out(self._reporter.idle, LAST_REPORTS)
+        self._let_go()
         log.info("scheduler.stopped", process=self.lease.id)
 
     async def halt(self) -> None:
         """Stop everything and write nothing, as a kill would."""
-        self._stopped = True
+        await self._stop_work()
+        self._let_go()
+
+    def _let_go(self) -> None:
+        if self._reporter:
+            self._reporter.abandon()
+        self._release_factory()
+
+    async def _stop_work(self) -> None:
+        self.stopped = True
         self._deadline = self._deadline or self._clock.monotonic()
         for task in self._tasks:
             task.cancel()
@@ -130,11 +135,14 @@ class Process:
             lease,
             self._runner,
             self._transport,
+            self._reporter,
             dispatches=self._role == "server",
         )
         if self._deadline is not None:
             self.loop.close()
         self._tasks = [self._clock.spawn(self._while_leased(work)) for work in (self._renew, self.loop.run)]
+        if not self._clock.virtual:
+            self._tasks.append(self._clock.spawn(wakeups.listen(self._database, self.loop.look)))
 
     async def _while_leased(self, work: Callable[[], Any]) -> None:
         try:
@@ -155,35 +163,41 @@ class Process:
 
     async def _renew(self) -> None:
         lease, never = self.lease, asyncio.Event()
+        self._database.put_first()
         while True:
             alone = False
             try:
-                would_lead = bool(self._to_serve) and self._deadline is None
-                alone, leads, news = await self._database.transact(
-                    partial(lease.renew, would_lead=would_lead)
-                )
-                await self._choose_queues()
+                renewal, for_workers, interrupted = await self._database.transact(self._renew_in)
             except LeaseLost:
                 raise
             except Exception as error:
                 lease.lose_sight()
-                log.warning("lease.not_renewed", error=describe_error(error))
+                log.warning(
+                    "lease.not_renewed", error=describe_error(error), exc_info=not is_outage(error) and error
+                )
             else:
-                if leads and self._deadline is None:
-                    self._services.begin()
-                if news:
-                    self.loop.look()
+                alone = renewal.alone
+                if self._reporter:
+                    self._reporter.report(interrupted)
+                if self._deadline is None:
+                    self._take_on(self._jobs.keys() - for_workers, leads=renewal.leads)
+                if renewal.news:
+                    self.loop.look(thoroughly=True)
             await self._clock.wait(never, lease.interval, poll=alone)
 
-    async def _choose_queues(self) -> None:
-        if not self._transport:
-            return
-        jobs = set(self._jobs)
-        if self._role == "server":
-            async with self._database.read() as connection:
-                jobs -= await connection.run_sync(known_to_workers)
-        if self._deadline is None:
+    def _renew_in(self, connection: sa.Connection) -> tuple[Renewal, set[str], list[RunRecord]]:
+        renewal = self.lease.renew(connection, would_lead=bool(self._to_serve) and self._deadline is None)
+        for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
+        return renewal, for_workers, find_runs(connection, renewal.interrupted if self._reporter else ())
+
+    def _take_on(self, jobs: set[str], *, leads: bool) -> None:
+        if leads:
+            self._services.begin()
+        if self._transport:
             self._transport.consume(jobs, self.take)
+            if jobs != self.loop.backfills:
+                self.loop.backfills = jobs
+                self.loop.look()
 
     async def _drop_work(self) -> None:
         attempts = list(self._runner.attempts.values())
@@ -195,14 +209,17 @@ class Process:
         if tasks := [*own, *self._services.tasks, *(attempt.task for attempt in attempts)]:
             await asyncio.wait(tasks, timeout=CLEAN_UP)
         for attempt in attempts:
-            attempt.cancel(abandon=True)
+            attempt.disown(abandon=True)
         self.stuck |= not all(task.done() for task in tasks) or not all(
             attempt.stopped for attempt in attempts
         )
 
     async def _sign_off(self) -> None:
         try:
-            await self._database.transact(self.loop.last_cycle())
+            self._database.put_first()
+            ended = await self._database.transact(self.loop.last_cycle())
+            if self._reporter:
+                self._reporter.report(ended)
         except LeaseLost:
             pass
         except Exception as error:

@@ -1,6 +1,7 @@
 """The runs in flight in this process, and the results that wait to be written."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from scheduler.clock import Clock
 from scheduler.declaration import Job
 from scheduler.engine.attempt import Attempt, OnFailure
+from scheduler.engine.cycle import Room
 from scheduler.log import debug_is_on
 from scheduler.run import Run
 from scheduler.store.runs import Claim, Ended, Result
 
 STARTS_A_TURN = 25
 """Of the event loop, so that requests are served in between."""
+MOST_STUCK = 100
+"""So many runs that will not stop give their slots back. Further ones keep theirs, as each keeps a thread."""
 
 MakeRun = Callable[[Claim, datetime], Run[Any]]
 """Takes the claim and its latest tick."""
@@ -24,7 +28,13 @@ class Runner:
         self, clock: Clock, jobs: Mapping[str, Job], slots: int, make_run: MakeRun, on_failure: OnFailure
     ) -> None:
         self._clock, self._jobs, self._make_run, self._on_failure = clock, jobs, make_run, on_failure
-        self.free_slots = slots
+        self._slots = slots
+        self._taken: Counter[str] = Counter()
+        """Slots, by queue."""
+        self._at_work: Counter[str] = Counter()
+        self._limits = {name: job.limit for name, job in jobs.items() if job.limit}
+        self._stuck: set[int] = set()
+        """Those that have given their slots back."""
         self.attempts: dict[int, Attempt] = {}
         self.results: list[Ended] = []
         self.news = asyncio.Event()
@@ -39,19 +49,46 @@ class Runner:
             started = []
             for claim in claims[first : first + STARTS_A_TURN]:
                 run = self._make_run(claim, latest_ticks.get(claim.id, claim.tick))
-                job, verbose = self._jobs[claim.job], self._verbose or not claim.pooled
+                job, verbose = self._jobs[claim.job], self._verbose or claim.queue == "declared"
                 attempt = Attempt(self._clock, claim, job, run, now, self._report, self._on_failure, verbose)
                 started.append(attempt)
                 self.attempts[claim.id] = attempt
-                self.free_slots -= claim.pooled
+                self._taken[claim.queue] += 1
+                self._at_work[claim.job] += 1
             asyncio.get_running_loop().call_soon(_watch, started)
             # Runs that end at once have freed their slots by the next turn.
             await asyncio.sleep(0)
 
+    def room(self) -> Room:
+        limited = {name: limit - self._at_work[name] for name, limit in self._limits.items()}
+        return Room(self._slots - self._taken["pool"], self._slots - self._taken["backfill"], limited)
+
+    def cancel(self, ids: Iterable[int]) -> None:
+        for run_id in ids:
+            if attempt := self.attempts.get(run_id):
+                attempt.cancel()
+
+    def progress(self) -> dict[int, str]:
+        """That which has changed since it was last written."""
+        reached = ((run_id, attempt, attempt.progress()) for run_id, attempt in self.attempts.items())
+        return {run_id: text for run_id, attempt, text in reached if text and text != attempt.written}
+
+    def written(self, progress: Mapping[int, str]) -> None:
+        for run_id in progress.keys() & self.attempts.keys():
+            self.attempts[run_id].written = progress[run_id]
+
     def _report(self, attempt: Attempt, result: Result) -> None:
+        claim = attempt.claim
         if not result.stuck:
-            del self.attempts[attempt.claim.id]
-            self.free_slots += attempt.claim.pooled
+            del self.attempts[claim.id]
+            self._at_work[claim.job] -= 1
+            if claim.id in self._stuck:
+                self._stuck.remove(claim.id)
+            else:
+                self._taken[claim.queue] -= 1
+        elif len(self._stuck) < MOST_STUCK:
+            self._stuck.add(claim.id)
+            self._taken[claim.queue] -= 1
         if not attempt.disowned:
             self.results.append((attempt.claim, result))
         self.news.set()
@@ -59,7 +96,7 @@ class Runner:
     def disown(self) -> None:
         """Cancel every run and leave the verdicts to whoever ends this process's lease."""
         for attempt in self.attempts.values():
-            attempt.cancel()
+            attempt.disown()
 
 
 def _watch(attempts: Iterable[Attempt]) -> None:

@@ -6,8 +6,8 @@ from typing import Protocol
 
 from scheduler.store.runs import Claim, Result
 
-Take = Callable[[int, bool], Awaitable[Result | None]]
-"""Runs the run of this id, pooled or not, and returns once its result is written. None if it was not free."""
+Take = Callable[[int, str, bool], Awaitable[Result | None]]
+"""Runs the run of this id and job, pooled or not. Gives its result once written, or None if it was taken."""
 
 
 @dataclass(frozen=True)

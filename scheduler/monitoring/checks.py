@@ -25,13 +25,16 @@ def own_problems(connection: sa.Connection, jobs: Mapping[str, Job], now: dateti
     declared = vitals.declared(connection, declared_names(connection, jobs))
     critical = {name for name, job in jobs.items() if job.critical}
     problems: list[Problem] = []
-    for name, run in sorted(last_runs(connection, critical | {row.key for row in declared}, now).items()):
+    for name, run in sorted(
+        last_runs(connection, critical | {row.key for row in declared}, now, of_schedules=True).items()
+    ):
         problems += _last_run(connection, run, critical=name in critical)
     return [
         *problems,
         *_declared_jobs(declared, critical, now),
         *_stuck_runs(connection),
         *_pool(connection, now),
+        *_one_offs(connection, critical, now),
         *_unreadable_schedules(connection),
     ]
 
@@ -41,7 +44,7 @@ def _declared_jobs(rows: Iterable[Row], critical: set[str], now: datetime) -> It
         if paused_at and now - paused_at > LONG_PAUSE:
             summary = f"{name} has been paused since {_when(paused_at)}."
             yield Problem(f"job-paused:{name}", summary, "Resume it. Its ticks are passed over until then.")
-        elif not paused_at and now - (due := min(next_tick, start_at or next_tick)) > OVERDUE:
+        elif not paused_at and now - (due := min(next_tick or now, start_at or now)) > OVERDUE:
             summary = f"{name} was due at {_when(due)} and has not started."
             yield Problem(f"job-overdue:{name}", summary, _NOBODY, name in critical)
 
@@ -67,7 +70,10 @@ _OUTCOMES = {"failed": "failed", "timed_out": "timed out", "interrupted": "was i
 
 def _stuck_runs(connection: sa.Connection) -> Iterator[Problem]:
     for job, since in vitals.stuck_jobs(connection):
-        summary = f"A run of {job} that started at {_when(since)} has timed out and will not stop."
+        summary = (
+            f"A run of {job} that started at {_when(since)} has timed out or was cancelled, "
+            "and will not stop."
+        )
         yield Problem(f"job-stuck:{job}", summary, "Restart its process. Its ticks are skipped until then.")
 
 
@@ -78,6 +84,20 @@ def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
     if vitals.pool_stalled(connection, now, POOL_SILENCE):
         summary = "Stored schedules are waiting, and none has started for 15 minutes."
         yield Problem("pool-stalled", summary, f"Look for runs that hold every slot. {_NOBODY}")
+
+
+def _one_offs(connection: sa.Connection, critical: set[str], now: datetime) -> Iterator[Problem]:
+    for job, count, run, error in vitals.unresolved(connection):
+        summary = f"{count:,} one-off run(s) of {job} failed for good, last run {run}: {error}"
+        yield Problem(
+            f"runs-failed:{job}", summary, "Fix the cause, then retry or dismiss each.", job in critical
+        )
+    for job, count in vitals.overdue_one_offs(connection, now - POOL_SILENCE).items():
+        many = f"{count:,}{' or more' if count == vitals.MOST_COUNTED else ''}"
+        summary = f"{many} one-off run(s) of {job} have been due for over 15 minutes and have not started."
+        yield Problem(
+            f"runs-overdue:{job}", summary, f"Look for runs that hold every slot. {_NOBODY}", job in critical
+        )
 
 
 def _unreadable_schedules(connection: sa.Connection) -> Iterator[Problem]:

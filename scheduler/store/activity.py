@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from scheduler.database import MICROSECOND, Instant, micros
 from scheduler.records import Row
-from scheduler.store.runs import BUCKET
+from scheduler.store.results import BUCKET
 from scheduler.store.sql import among
 from scheduler.store.summaries import total
 from scheduler.store.tables import NOTABLE, runs, tallies
@@ -66,5 +66,7 @@ def _gaps(declared: tuple[str, ...]) -> sa.Executable:
     latest = ids.where(NOTABLE).order_by(r.id.desc()).limit(MOST_GAPS)
     parts += [latest.where(r.status == status) for status in ("skipped", "missed")]
     found = sa.union_all(*(sa.select(part.subquery()) for part in parts))
-    gap = sa.select(r.job, r.status, r.tick, r.last_tick).where(r.id.in_(found), r.last_tick >= _start)
+    gap = sa.select(r.job, r.status, r.tick, r.last_tick).where(
+        r.id.in_(found), r.attempt == 0, r.last_tick >= _start
+    )
     return gap.where(among(r.job + "", "names"))

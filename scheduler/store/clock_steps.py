@@ -6,13 +6,12 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.cron import Cron
 from scheduler.database import Instant
 from scheduler.log import log
-from scheduler.records import Row
+from scheduler.records import NEVER, Row, timing_of
 from scheduler.store.dispatch import set_aside
-from scheduler.store.due import BATCH
-from scheduler.store.tables import LOCKED, READABLE, runs, schedules
+from scheduler.store.due import BATCH, next_columns
+from scheduler.store.tables import IN_LINE, LOCKED, READABLE, runs, schedules
 
 WAIT_OUT = timedelta(hours=3)
 """After a step back of up to this, schedules wait for the clock to catch up, as in Debian's cron."""
@@ -20,7 +19,7 @@ WAIT_OUT = timedelta(hours=3)
 s = schedules.c
 
 _AHEAD = (
-    sa.select(s.key, s.cron, s.timezone, s.computed_at)
+    schedules.select()
     .where(READABLE, s.computed_at > sa.bindparam("horizon", type_=Instant))
     .limit(sa.literal_column(str(BATCH)))
     .with_for_update(skip_locked=True)
@@ -39,24 +38,28 @@ def recompute_ahead(connection: sa.Connection, now: datetime) -> bool:
 
 
 def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> None:
-    keys_by_cron = defaultdict(list)
+    keys_by_timing = defaultdict(list)
     for row in rows:
         try:
-            keys_by_cron[Cron.parse(row.cron, row.timezone)].append(row.key)
-        except ValueError as error:
+            keys_by_timing[timing_of(row).stepped_back(now)].append(row.key)
+        except (ValueError, TypeError) as error:
             set_aside(connection, row.key, error)
-    furthest = sa.case((s.replay_until > s.next_tick, s.replay_until), else_=s.next_tick)
+    following = sa.func.coalesce(s.upcoming, s.computed_at + sa.literal_column("1"))
+    next_tick = sa.case((s.next_tick == NEVER, following), else_=s.next_tick)
+    furthest = sa.case((s.replay_until > next_tick, s.replay_until), else_=next_tick)
     paused_at = sa.case((s.paused_at > now, sa.literal(now, Instant)), else_=s.paused_at)
     # Ticks that did not run lie ahead again, and get another chance.
     theirs = runs.c.schedule.in_([row.key for row in rows])
     connection.execute(runs.delete().where(theirs, runs.c.attempt == 0, runs.c.tick > now))
     connection.execute(runs.update().where(theirs, runs.c.last_tick > now).values(last_tick=now))
     connection.execute(runs.update().where(theirs, LOCKED, runs.c.start_at > now).values(start_at=now))
+    connection.execute(runs.update().where(theirs, IN_LINE, runs.c.ready_at > now).values(ready_at=now))
 
-    for cron, keys in keys_by_cron.items():
+    for timing, keys in keys_by_timing.items():
         connection.execute(
             schedules.update()
             .where(s.key.in_(keys))
-            .values(next_tick=cron.after(now), computed_at=now, replay_until=furthest, paused_at=paused_at)
+            .values(extras=timing.extras, **next_columns(timing.extras, timing.after(now)))
+            .values(computed_at=now, replay_until=furthest, paused_at=paused_at)
             .values(stretch_status=None, stretch_start=None)
         )

@@ -1,18 +1,39 @@
 """Reading schedules and the ledger."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
+from operator import attrgetter
+from typing import Any
 
 import sqlalchemy as sa
 
+from scheduler.cron.dialects import doubt_about
 from scheduler.database import Instant
 from scheduler.declaration import Job
 from scheduler.errors import InvalidSchedule, UnknownName, storable
-from scheduler.records import DeclaredJob, RunRecord, Schedule
+from scheduler.records import DeclaredJob, Row, RunRecord, Schedule, timing_of
+from scheduler.store.runs import each_value
 from scheduler.store.sql import among
-from scheduler.store.tables import DECLARED_SUCCESS, FAILURES, LOCKED, NOTABLE, STATUSES, runs, schedules
+from scheduler.store.tables import (
+    AT_WORK,
+    CLAIMABLE,
+    DECLARED_SUCCESS,
+    ENDED,
+    NAMED_LOCK,
+    NOTABLE,
+    ONE_OFF,
+    QUEUED,
+    READY_AT,
+    SIX_FIELDS_UNSAVED,
+    STATUSES,
+    UNRESOLVED,
+    runs,
+    schedules,
+)
+from scheduler.timing import Timing
 
 SKEW = timedelta(seconds=90)
 """How far ahead another replica's clock may be before what it writes counts as dated in the future."""
@@ -35,45 +56,130 @@ def list_runs(
     if status:
         page = page.where(r.status == status)
     if status in ("queued", "running"):
-        # Few rows hold a lock, and sorting those beats walking the ledger from its end.
-        page = page.where(LOCKED).order_by(None).order_by((r.id + 0).desc())
+        # Sorting these beats walking the ledger from its end.
+        page = (
+            page.where(AT_WORK if status == "running" else QUEUED).order_by(None).order_by((r.id + 0).desc())
+        )
     elif status and status != "succeeded":
         page = page.where(NOTABLE)
     if job:
         by_index = not schedule and status in (None, "succeeded")
         page = page.where((r.job if by_index else r.job + "") == storable(job, 200))
     if schedule:
-        page = page.where(r.schedule == storable(schedule, 200))
+        name = storable(schedule, 200)
+        its = sa.union_all(
+            *(sa.select(r.id).where(column == name).correlate(None) for column in (r.schedule, r.key))
+        )
+        page = page.where(r.id.in_(its))
     if before is not None:
         page = page.where(r.id < _whole("before", before))
     rows = connection.execute(runs.select().where(r.id.in_(page)).order_by(r.id.desc()))
     return [RunRecord.from_row(row) for row in rows]
 
 
+def run_row(connection: sa.Connection, run_id: int) -> Row | None:
+    return connection.execute(runs.select().where(r.id == _whole("run", run_id))).first()
+
+
 def find_run(connection: sa.Connection, run_id: int) -> RunRecord | None:
-    row = connection.execute(runs.select().where(r.id == run_id)).first()
+    row = run_row(connection, run_id)
     return RunRecord.from_row(row) if row else None
 
 
-def attempts_at(connection: sa.Connection, run: RunRecord, limit: int) -> list[RunRecord]:
-    same_tick = runs.select().where(r.schedule == run.schedule, r.tick == run.tick)
-    return [RunRecord.from_row(row) for row in connection.execute(same_tick.order_by(r.attempt).limit(limit))]
+def find_runs(connection: sa.Connection, ids: Collection[int]) -> list[RunRecord]:
+    rows = (
+        connection.execute(runs.select().where(among(r.id, "ids")).order_by(r.id), {"ids": ids})
+        if ids
+        else ()
+    )
+    return [RunRecord.from_row(row) for row in rows]
 
 
-def last_runs(connection: sa.Connection, names: Iterable[str], now: datetime) -> dict[str, RunRecord]:
-    """Each job's latest attempt that has ended, leaving out those dated in the future."""
-    rows = connection.execute(_last_runs_query(frozenset(names)), {"now": now + SKEW})
-    return {row.job: RunRecord.from_row(row) for row in rows}
+def _attempts(run_id: int) -> sa.Select[Any]:
+    given = runs.alias("given").c
+    same = sa.and_(
+        given.schedule == r.schedule, given.tick == r.tick, (given.attempt == 0) == (r.attempt == 0)
+    )
+    return runs.select().where(given.id == _whole("run", run_id), same)
+
+
+def last_attempt(connection: sa.Connection, run_id: int) -> Row | None:
+    return connection.execute(_attempts(run_id).order_by(r.attempt.desc()).limit(1)).first()
+
+
+def attempts_at(connection: sa.Connection, run_id: int, limit: int) -> list[RunRecord]:
+    """The latest, oldest first."""
+    rows = connection.execute(_attempts(run_id).order_by(r.attempt.desc()).limit(limit)).all()
+    return [RunRecord.from_row(row) for row in reversed(rows)]
+
+
+def last_runs(
+    connection: sa.Connection, names: Iterable[str], now: datetime, *, of_schedules: bool = False
+) -> dict[str, RunRecord]:
+    """Each job's latest attempt that has ended, leaving out those dated in the future.
+
+    `of_schedules` also leaves out one-off, backfilled and cancelled runs, which say nothing of a schedule.
+    """
+    rows = connection.execute(_last_runs_query(frozenset(names), of_schedules), {"now": now + SKEW})
+    return {
+        run.job: run for run in sorted(map(RunRecord.from_row, rows), key=attrgetter("finished_at", "id"))
+    }
 
 
 @lru_cache(maxsize=64)
-def _last_runs_query(names: frozenset[str]) -> sa.Executable:
+def _last_runs_query(names: frozenset[str], of_schedules: bool) -> sa.Executable:
     own = runs.alias("own").c
-    ended = sa.select(own.id).where(
-        own.status.in_(["succeeded", *FAILURES]), own.started_at <= sa.bindparam("now", type_=Instant)
+    ended = sa.select(own.id).where(ENDED, own.started_at <= sa.bindparam("now", type_=Instant))
+    ended = (
+        (ended.where(own.status != "cancelled") if of_schedules else ended).order_by(own.id.desc()).limit(1)
     )
-    ended = ended.order_by(own.id.desc()).limit(1)
-    return runs.select().where(r.id.in_([ended.where(own.job == name).scalar_subquery() for name in names]))
+    origins = ["schedule"] if of_schedules else ["schedule", "enqueued", "backfill"]
+    ids = [
+        ended.where(own.job == name, own.origin == origin).scalar_subquery()
+        for name in names
+        for origin in origins
+    ]
+    return runs.select().where(r.id.in_(ids))
+
+
+def list_one_offs(connection: sa.Connection, limit: int) -> dict[str, list[RunRecord]]:
+    """Some of those that are at work, that wait, and that have failed for good."""
+    waiting: list[Row] = []
+    for job in each_value(connection, r.job, CLAIMABLE):
+        for announced in (sa.false(), sa.true()):
+            its = runs.select().where(
+                CLAIMABLE, r.job == job, r.pooled == sa.true(), r.announced == announced, ONE_OFF
+            )
+            waiting += connection.execute(its.order_by(READY_AT, r.id).limit(limit))
+    found = {
+        "running": connection.execute(runs.select().where(NAMED_LOCK, ONE_OFF).limit(limit)).all(),
+        "waiting": sorted(waiting, key=attrgetter("ready_at", "id"))[:limit],
+        "failed": connection.execute(
+            runs.select().where(UNRESOLVED).order_by((r.id + 0).desc()).limit(limit)
+        ).all(),
+    }
+    return {kind: [RunRecord.from_row(row) for row in rows] for kind, rows in found.items()}
+
+
+def in_progress(connection: sa.Connection, limit: int) -> list[RunRecord]:
+    """Runs at work that have said how far they are."""
+    rows = connection.execute(
+        runs.select().where(AT_WORK, r.progress.is_not(None)).order_by(r.id + 0).limit(limit)
+    )
+    return [RunRecord.from_row(row) for row in rows]
+
+
+def timing_now(connection: sa.Connection, key: str) -> Timing | None:
+    row = connection.execute(schedules.select().where(s.key == storable(key, 200))).first()
+    with suppress(ValueError, TypeError):
+        return timing_of(row) if row else None
+    return None
+
+
+def doubtful_schedules(connection: sa.Connection, limit: int) -> list[Schedule]:
+    """Stored schedules whose six fields may have been pasted from AWS."""
+    rows = connection.execute(schedules.select().where(SIX_FIELDS_UNSAVED).limit(50 * limit))
+    return [Schedule.from_row(row) for row in rows if row.pooled and doubt_about(row.cron)][:limit]
 
 
 def _last_success(connection: sa.Connection, job: str, now: datetime) -> datetime | None:
@@ -109,14 +215,13 @@ def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datet
     rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs))}
     found = []
     for name, job in jobs.items():
-        if job.cron:
-            row, cron = rows.get(name), job.cron
-            state = (
-                (row.cron, row.timezone, row.paused, row.next_tick)
-                if row
-                else (cron.expression, cron.timezone, False, cron.after(now))
+        if job.timing:
+            timing = job.timing.stored(now)
+            row = rows.get(name) or Schedule.of(
+                name, name, timing, None, True, False, timing.first(now, None)
             )
-            found.append(DeclaredJob(name, *state, _last_success(connection, name, now)))
+            state = (row.cron, row.timezone, row.paused, row.next_tick, _last_success(connection, name, now))
+            found.append(DeclaredJob(name, *state, row.every, row.rescheduled))
     return found
 
 

@@ -15,7 +15,9 @@ from scheduler.clock import Clock
 from scheduler.declaration import Job
 from scheduler.log import log
 from scheduler.records import Row
-from scheduler.store import runs
+from scheduler.store.claims import holders_of_named_locks, lock_orphans
+from scheduler.store.prepared import Prepared
+from scheduler.store.results import interrupt
 from scheduler.store.tables import processes
 
 RENEWALS = 12
@@ -23,7 +25,8 @@ RENEWALS = 12
 
 p = processes.c
 
-_HOLD = sa.select(p.id).where(p.id == sa.bindparam("me")).with_for_update(read=True, key_share=True)
+_DIED = "The process died or froze before the run ended."
+_HOLD = Prepared("SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE")
 _RENEW = processes.update().where(p.id == sa.bindparam("me")).values(renewals=p.renewals + 1)
 _EVERYONE = sa.select(p.id, p.renewals, p.lease, p.on_duty)
 
@@ -37,6 +40,8 @@ class Renewal(NamedTuple):
     leads: bool
     news: bool
     """Whether ticks that stayed due may be free to go."""
+    interrupted: list[int]
+    """The runs of those that were taken for dead."""
 
 
 @dataclass
@@ -51,6 +56,7 @@ class Lease:
 
     def __init__(self, clock: Clock, jobs: Mapping[str, Job], role: str, seconds: float) -> None:
         self.id = uuid.uuid4().hex[:12]
+        self.taken_at = clock.now()
         self.interval = seconds / RENEWALS
         self.alive = [self.id]
         """This process, and those seen to renew on time."""
@@ -61,7 +67,7 @@ class Lease:
     def take(self, connection: sa.Connection) -> None:
         now = self._clock.now()
         jobs = {
-            name: {"declared": bool(job.cron), "idempotent": job.idempotent}
+            name: {"declared": bool(job.timing), "idempotent": job.idempotent}
             for name, job in self._jobs.items()
         }
         connection.execute(
@@ -72,21 +78,34 @@ class Lease:
 
     def hold(self, connection: sa.Connection) -> None:
         """Keep the lease from being revoked until this transaction ends."""
-        if connection.execute(_HOLD, {"me": self.id}).first() is None:
+        if not _HOLD(connection, me=self.id):
             raise LeaseLost
 
     def renew(self, connection: sa.Connection, *, would_lead: bool) -> Renewal:
         if not connection.execute(_RENEW, {"me": self.id, "renewed_at": self._clock.now()}).rowcount:
             raise LeaseLost
+        # Read first, so that each of them that still has a lease is among the rows.
+        holders = holders_of_named_locks(connection)
         rows = connection.execute(_EVERYONE).all()
-        before = self.alive
-        dead = [process for process in self._watch(rows) if self._revoke(connection, process)]
+        before, now = self.alive, self._clock.now()
+        dead = [process for process in self._watch(rows) if self._lock_if_still(connection, process)]
+        ended = []
+        for process in dead:
+            log.error("process.dead", process=process)
+            ended += _end(connection, p.id == process, now, _DIED)
+        # Code of revision 0002 ends a dead process's lease without knowing of its one-off runs.
+        for process in holders - {row.id for row in rows} if self._role != "command" else ():
+            if lock_orphans(connection, process, self._jobs):
+                idempotent = {name for name, job in self._jobs.items() if job.idempotent}
+                ended += interrupt(connection, process, now, idempotent, _DIED)
         leader = next((row.id for row in rows if row.on_duty and row.id not in dead), None)
         if leader is None and would_lead:
             with suppress(sa.exc.IntegrityError), connection.begin_nested():
                 connection.execute(processes.update().where(p.id == self.id).values(on_duty=True))
                 leader = self.id
-        return Renewal(len(rows) - len(dead) == 1, leader == self.id, bool(dead) or before != self.alive)
+        return Renewal(
+            len(rows) - len(dead) == 1, leader == self.id, bool(dead or ended) or before != self.alive, ended
+        )
 
     def lose_sight(self) -> None:
         """Nobody could renew while the database was out, so that time counts against nobody."""
@@ -94,8 +113,10 @@ class Lease:
             peer.still, peer.seen_alive = 0.0, False
         self.alive = [self.id]
 
-    def release(self, connection: sa.Connection) -> None:
-        _end(connection, p.id == self.id, self._clock.now(), "The process shut down before the run ended.")
+    def release(self, connection: sa.Connection) -> list[int]:
+        return _end(
+            connection, p.id == self.id, self._clock.now(), "The process shut down before the run ended."
+        )
 
     def _watch(self, rows: Sequence[Row]) -> list[str]:
         """Who has stood still for a whole lease, by this process's monotonic clock alone."""
@@ -119,13 +140,11 @@ class Lease:
         self._peers, self.alive, self._watched_at = peers, sorted(alive), now
         return dead
 
-    def _revoke(self, connection: sa.Connection, process: str) -> bool:
+    def _lock_if_still(self, connection: sa.Connection, process: str) -> bool:
         unchanged = sa.and_(p.id == process, p.renewals == self._peers[process].renewals)
-        if connection.scalar(sa.select(p.id).where(unchanged).with_for_update(skip_locked=True)) is None:
-            return False
-        log.error("process.dead", process=process)
-        _end(connection, unchanged, self._clock.now(), "The process died or froze before the run ended.")
-        return True
+        return (
+            connection.scalar(sa.select(p.id).where(unchanged).with_for_update(skip_locked=True)) is not None
+        )
 
 
 def end_all(connection: sa.Connection, now: datetime) -> None:
@@ -133,7 +152,9 @@ def end_all(connection: sa.Connection, now: datetime) -> None:
     _end(connection, sa.true(), now, "The run had not ended when the database was copied.")
 
 
-def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime, why: str) -> None:
+def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime, why: str) -> list[int]:
+    ended = []
     for process, jobs in connection.execute(processes.delete().where(which).returning(p.id, p.jobs)).all():
         idempotent = {name for name, traits in jobs.items() if traits["idempotent"]}
-        runs.interrupt(connection, process, now, idempotent, why)
+        ended += interrupt(connection, process, now, idempotent, why)
+    return ended

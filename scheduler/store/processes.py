@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from scheduler.declaration import Job
 from scheduler.records import Row
-from scheduler.store.tables import LOCKED, processes, runs
+from scheduler.store.tables import AT_WORK, processes, runs
 
 p = processes.c
 
@@ -15,7 +15,7 @@ _SERVERS = sa.select(p.jobs).where(p.role == "server")
 
 def declared_names(connection: sa.Connection, jobs: Mapping[str, Job]) -> set[str]:
     """What this process or a live one declares. Any other declared row is retired."""
-    names = {name for name, job in jobs.items() if job.cron}
+    names = {name for name, job in jobs.items() if job.timing}
     for known in connection.scalars(_SERVERS):
         names.update(name for name, traits in known.items() if traits["declared"])
     return names
@@ -32,5 +32,5 @@ def list_processes(connection: sa.Connection) -> Sequence[Row]:
 
 
 def runs_by_process(connection: sa.Connection) -> dict[str | None, int]:
-    held = sa.select(runs.c.process, sa.func.count()).where(LOCKED).group_by(runs.c.process)
+    held = sa.select(runs.c.process, sa.func.count()).where(AT_WORK).group_by(runs.c.process)
     return dict(connection.execute(held).all())

@@ -7,7 +7,7 @@ from functools import partial
 import sqlalchemy as sa
 
 from scheduler.database import Database, Instant
-from scheduler.store.tables import FAILURES, FINISHED, heartbeats, runs, schedules, tallies
+from scheduler.store.tables import FAILURES, FINISHED, ONE_OFF, heartbeats, runs, schedules, tallies
 
 KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 """Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
@@ -15,6 +15,9 @@ KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 BATCH = 500
 
 r, s = runs.c, schedules.c
+_ENDED_AT = sa.func.coalesce(
+    r.called_off_at, r.started_at + r.duration_ms * sa.literal_column("1000"), r.last_tick, r.tick
+)
 
 
 async def prune(database: Database, before: datetime) -> int:
@@ -31,6 +34,17 @@ async def prune(database: Database, before: datetime) -> int:
         if len(doomed) < 20 * BATCH:
             after = keys[-1]
 
+    last_id = 0
+    while True:
+        old = sa.select(r.id).where(
+            r.id > last_id, ONE_OFF, FINISHED, r.unresolved.is_(None), before > _ENDED_AT
+        )
+        async with database.read() as connection:
+            ids = (await connection.scalars(old.order_by(r.id).limit(BATCH))).all()
+        if not ids:
+            break
+        pruned, last_id = pruned + await database.transact(partial(_drop_runs, ids=ids)), ids[-1]
+
     last = sa.select(sa.func.max(heartbeats.c.id)).scalar_subquery()
     pruned += await _drop(database, heartbeats, heartbeats.c.written_at < before, heartbeats.c.id < last)
     await _drop(database, tallies, tallies.c.bucket < before)
@@ -40,7 +54,7 @@ async def prune(database: Database, before: datetime) -> int:
 def _keys_with_old_runs(after: str, before: datetime) -> sa.Select[str]:
     return (
         sa.select(r.schedule)
-        .where(r.schedule > after, r.tick < before)
+        .where(r.schedule > after, r.tick < before, ~ONE_OFF)
         .distinct()
         .order_by(r.schedule)
         .limit(50)
@@ -57,10 +71,12 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
             r.schedule,
             FINISHED.label("finished"),
             kind.label("kept"),
-            sa.func.coalesce(r.last_tick, r.tick).label("tick"),
+            _ENDED_AT.label("ended_at"),
         )
         .add_columns(
-            sa.func.row_number().over(partition_by=[r.schedule, kind], order_by=r.id.desc()).label("rank")
+            sa.func.row_number()
+            .over(partition_by=[r.schedule, r.origin, kind], order_by=r.id.desc())
+            .label("rank")
         )
         .where(r.schedule.in_(keys))
         .subquery()
@@ -69,7 +85,7 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
     return (
         sa.select(ranked.c.id)
         .outerjoin(schedules, s.key == ranked.c.schedule)
-        .where(ranked.c.tick < before, ranked.c.finished, ranked.c.rank > kept)
+        .where(ranked.c.ended_at < before, ranked.c.finished, ranked.c.rank > kept)
         .limit(20 * BATCH)
     )
 
@@ -77,7 +93,9 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
 def _drop_runs(connection: sa.Connection, ids: Sequence[int]) -> int:
     """The schedule remembers the range that was dropped, so that no clock step can run it again."""
     ran = sa.select(r.schedule, sa.func.min(r.tick), sa.func.max(r.tick)).where(r.id.in_(ids), r.attempt > 0)
-    ranges = connection.execute(ran.where(~r.manual).group_by(r.schedule).order_by(r.schedule)).all()
+    ranges = connection.execute(
+        ran.where(~r.manual, ~ONE_OFF).group_by(r.schedule).order_by(r.schedule)
+    ).all()
     low, high = sa.bindparam("low", type_=Instant), sa.bindparam("high", type_=Instant)
     if ranges:
         connection.execute(

@@ -1,217 +1,234 @@
-"""Changes to schedules, in the caller's transaction. Each first records the ticks that are already due."""
+"""Changes to schedules. Each first records the ticks that are already due."""
 
-import json
-from collections.abc import Mapping
-from datetime import datetime
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.cron import SECOND, Cron
-from scheduler.database import MICROSECOND, insert
+from scheduler.database import insert
 from scheduler.declaration import Job
-from scheduler.errors import AlreadyRunning, InvalidSchedule, UnknownName, storable
-from scheduler.records import Row, RunRecord, Schedule
+from scheduler.errors import InvalidSchedule, UnknownName, storable
+from scheduler.records import Row, Schedule, next_tick_of, timing_of
+from scheduler.store import dispatch, wakeups
 from scheduler.store.clock_steps import WAIT_OUT, recompute
-from scheduler.store.dispatch import call_off, queue_one
+from scheduler.store.due import next_columns
+from scheduler.store.overlap import BEHIND
+from scheduler.store.prepared import Prepared
 from scheduler.store.processes import declared_names
+from scheduler.store.runs import call_off
 from scheduler.store.sql import once_per_dialect
-from scheduler.store.tables import LOCKED, UNREADABLE, runs, schedules
+from scheduler.store.tables import IN_LINE, UNREADABLE, WAITING, runs, schedules
+from scheduler.timing import JUST_NOW, Timing
+from scheduler.values import MAX_KEY
 
-MAX_KEY = 200
-MAX_ARGS = 65_536
+SOON = timedelta(seconds=5)
+"""Other processes find a later tick in time by themselves."""
 
-s = schedules.c
+r, s = runs.c, schedules.c
 
 _CHANGE = schedules.update().where(s.key == sa.bindparam("one")).returning(schedules)
 # SQLite has no FOR UPDATE, and a transaction on the host's own engine holds no lock until it writes.
 _LOCK = _CHANGE.values(cron=s.cron)
 _LAST_RECORDED = (
-    sa.select(sa.func.coalesce(runs.c.last_tick, runs.c.tick))
-    .where(runs.c.schedule == sa.bindparam("one"), ~runs.c.manual)
-    .order_by(runs.c.tick.desc())
+    sa.select(sa.case((r.attempt == 0, r.last_tick), else_=r.tick))
+    .where(r.schedule == sa.bindparam("one"), ~r.manual)
+    .order_by(r.tick.desc())
     .limit(1)
+)
+_LAST_RUN = sa.select(sa.func.coalesce(sa.func.max(r.id), 0))
+_CREATE_UNUSED = Prepared(
+    "INSERT INTO scheduler_schedules (key, job, cron, timezone, extras, args, pooled, paused_at, "
+    "next_tick, upcoming, "
+    "computed_at, since_run) SELECT :key, :job, :cron, :timezone, :extras, :args, true, "
+    ":paused_at, :next_tick, "
+    ":upcoming, :now, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE schedule = :key) "
+    "ON CONFLICT DO NOTHING RETURNING 1"
 )
 
 
 class Edits:
     def __init__(self, connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> None:
-        self._connection, self._jobs, self._now = connection, jobs, now
+        self.connection, self.jobs, self.now = connection, jobs, now
 
     def declare_all(self) -> None:
         """Give each declared job its row, and each unreadable schedule another try with this code."""
-        self._connection.execute(schedules.update().where(UNREADABLE).values(unreadable=None))
+        self.connection.execute(schedules.update().where(UNREADABLE).values(unreadable=None))
         # Processes that boot together lock the rows in one order.
-        for name, job in sorted(self._jobs.items()):
-            if job.cron:
-                self._put(name, self._lock(name), name, job.cron, None, None, pooled=False)
+        for name, job in sorted(self.jobs.items()):
+            if job.timing and not ((row := self.lock(name)) and row.rescheduled):
+                self._put(name, row, name, job.timing, None, None, pooled=False)
 
-    def put(
-        self, key: str, job: str, cron: Cron, args: Mapping[str, Any] | None, paused: bool | None
-    ) -> Schedule:
-        if not isinstance(key, str) or not key or storable(key, MAX_KEY) != key:
+    def put(self, key: str, job: str, timing: Timing, args: str | None, paused: bool | None) -> Schedule:
+        if not (key in self.jobs and self.jobs[key].timing):
+            # A key that has never been used takes one statement.
+            new = timing.stored(self.now)
+            first = new.first(self.now, None)
+            values = _columns(new) | next_columns(new.extras, first) | {"key": key, "job": job, "args": args}
+            if _CREATE_UNUSED(
+                self.connection, now=self.now, paused_at=self.now if paused else None, **values
+            ):
+                if first and first < self.now + SOON:
+                    wakeups.notify(self.connection)
+                return Schedule.of(key, job, new, args, False, bool(paused), first)
+        row = self._lock_stored(key, "choose another key, or use reschedule")
+        return Schedule.from_row(self._put(key, row, job, timing, args, paused, pooled=True))
+
+    def reschedule(self, key: str, change: Callable[[Timing], Timing] | None) -> Schedule:
+        """None goes back to what the code declares."""
+        row, job = self.existing(key), self.jobs.get(key)
+        declared = job.timing if job and not row.pooled else None
+        if not declared and not row.pooled:
+            raise UnknownName("job", key, self._declared)
+        if change is None and declared is None:
             raise InvalidSchedule(
-                "key", f"invalid key {str(key)[:80]!r}: use text of 1 to {MAX_KEY} characters"
+                "cron", f"{key!r} is a stored schedule, which no code declares: give cron or every"
             )
-        if job not in self._jobs:
-            raise UnknownName("job", job, self._jobs)
-        if paused not in (None, True, False):
-            raise InvalidSchedule("paused", f"paused is {str(paused)[:80]!r}: use True or False")
-        encoded = _encode(args)
-        row = self._lock_stored(key, "choose another key")
-        return Schedule.from_row(self._put(key, row, job, cron, encoded, paused, pooled=True))
+        before = (_readable(row) if change else None) or declared or Timing(None, None, "UTC")
+        timing = change(before) if change else before
+        self._put(key, row, row.job, timing, row.args, None, pooled=row.pooled)
+        differs = {"one": key, "rescheduled": bool(change and declared) or None}
+        return Schedule.from_row(self.connection.execute(_CHANGE, differs).one())
 
     def delete(self, key: str) -> bool:
         if (row := self._lock_stored(key, "pause it, or remove it from the code")) is None:
             return False
-        self._settled(row)
-        call_off(self._connection, row.key, "skipped", "The schedule was deleted.")
-        self._connection.execute(schedules.delete().where(s.key == row.key))
+        self.settled(row)
+        self._call_off(row.key, "skipped", "The schedule was deleted.", WAITING, IN_LINE)
+        self.connection.execute(schedules.delete().where(s.key == row.key))
         return True
 
     def set_paused(self, key: str, paused: bool) -> Schedule:
-        return Schedule.from_row(self._change(self._existing(key), {}, paused))
+        return Schedule.from_row(self._change(self.existing(key), {}, None, paused))
 
-    def queue_manual(self, key: str) -> RunRecord:
-        row = self._lock(key) if key in self._jobs and not self._jobs[key].cron else self._existing(key)
-        job, args, pooled = (row.job, row.args, row.pooled) if row else (key, None, True)
-        if job not in self._jobs:
-            # If no other process knew it either, the run would hold the lock for ever.
-            raise UnknownName("job", job, self._jobs)
-        call_off(self._connection, key, "skipped", "The retry gave way to a manual run.", from_attempt=2)
+    def existing(self, key: str) -> Row:
+        if row := self.lock(key):
+            return row
+        if key in self.jobs and (timing := self.jobs[key].timing):
+            return self._put(key, None, key, timing, None, None, pooled=False)
+        if key in self.jobs:
+            raise UnknownName("schedule", key, self._declared)
+        raise UnknownName("job", key, self._declared)
 
-        # Ticks fall on whole seconds and this never does, so it cannot take a tick's place in the ledger.
-        this_second = runs.c.tick.between(self._now, self._now + SECOND)
-        taken = self._connection.scalars(
-            sa.select(runs.c.tick).where(runs.c.schedule == key, this_second)
-        ).all()
-        tick = self._now
-        while tick in taken or not tick.microsecond:
-            tick += MICROSECOND
+    def lock(self, key: str) -> Row | None:
+        return self.connection.execute(_LOCK, {"one": storable(str(key), MAX_KEY)}).first()
 
-        values = {
-            "schedule": key,
-            "job": job,
-            "args": args,
-            "pooled": pooled,
-            "tick": tick,
-            "start_at": self._now,
-        }
-        queue = insert(self._connection, runs).values(
-            attempt=1, status="queued", flag=True, manual=True, **values
-        )
-        if queued := self._connection.execute(queue.on_conflict_do_nothing().returning(runs)).first():
-            return RunRecord.from_row(queued)
-        status = self._connection.scalar(sa.select(runs.c.status).where(runs.c.schedule == key, LOCKED))
-        raise AlreadyRunning(
-            f"{key!r} is already {'queued' if status == 'queued' else 'running'}: wait for that run to end "
-            "(if its process has died, a running server clears it once the lease is over)"
-        )
+    def settled(self, row: Row) -> Row:
+        """Bring a locked schedule's ledger up to now."""
+        if row.computed_at > self.now + WAIT_OUT:
+            recompute(self.connection, [row], self.now)
+        elif (tick := next_tick_of(row)) and tick <= self.now:
+            dispatch.settle(self.connection, row.key, self.now, self.jobs)
+        else:
+            return row
+        return self.connection.execute(_LOCK, {"one": row.key}).one()
+
+    @property
+    def _declared(self) -> list[str]:
+        return [name for name, job in self.jobs.items() if job.timing]
 
     def _lock_stored(self, key: str, fix: str) -> Row | None:
         """Refuses what this code declares and, for a rolling deploy's sake, what a live server does."""
-        row = self._lock(key)
-        here = key in self._jobs and self._jobs[key].cron
-        if here or (row and not row.pooled and key in declared_names(self._connection, self._jobs)):
+        row = self.lock(key)
+        here = key in self.jobs and self.jobs[key].timing
+        if here or (row and not row.pooled and key in declared_names(self.connection, self.jobs)):
             raise InvalidSchedule("key", f"{key!r} is the schedule of a declared job: {fix}")
         return row
-
-    def _existing(self, key: str) -> Row:
-        if row := self._lock(key):
-            return row
-        if key in self._jobs and (cron := self._jobs[key].cron):
-            return self._put(key, None, key, cron, None, None, pooled=False)
-        raise UnknownName("job", key, (name for name, job in self._jobs.items() if job.cron))
-
-    def _lock(self, key: str) -> Row | None:
-        return self._connection.execute(_LOCK, {"one": storable(str(key), MAX_KEY)}).first()
-
-    def _settled(self, row: Row) -> Row:
-        """Bring a locked schedule's ledger up to now."""
-        if row.computed_at > self._now + WAIT_OUT:
-            recompute(self._connection, [row], self._now)
-        elif row.next_tick <= self._now:
-            queue_one(self._connection, row.key, self._now, self._jobs)
-        else:
-            return row
-        return self._connection.execute(_LOCK, {"one": row.key}).one()
 
     def _put(
         self,
         key: str,
         row: Row | None,
         job: str,
-        cron: Cron,
+        timing: Timing,
         args: str | None,
         paused: bool | None,
         *,
         pooled: bool,
     ) -> Row:
-        wanted = {
-            "job": job,
-            "cron": cron.expression,
-            "timezone": cron.timezone,
-            "args": args,
-            "pooled": pooled,
-        }
+        wanted: dict[str, Any] = {"job": job, "args": args, "pooled": pooled}
         while row is None:
-            if created := self._create(key, cron, wanted, bool(paused)):
+            if created := self._create(key, timing.stored(self.now), wanted, bool(paused)):
                 return created
-            row = self._lock(key)
+            row = self.lock(key)
         if row.pooled and not pooled:
             raise InvalidSchedule("name", f"a stored schedule has the key {key!r}: give the job another name")
-        return self._change(row, wanted, paused)
+        if pooled:
+            wanted |= {"since_run": row.since_run or 0, "rescheduled": None}
+        return self._change(row, wanted, timing, paused)
 
-    def _create(self, key: str, cron: Cron, wanted: dict[str, Any], paused: bool) -> Row | None:
+    def _create(self, key: str, timing: Timing, wanted: dict[str, Any], paused: bool) -> Row | None:
         """None if another process has just created it."""
         # A deleted schedule of this key may have left ticks in the ledger before the clock stepped back.
-        start = max(self._now, self._connection.scalar(_LAST_RECORDED, {"one": key}) or self._now)
-        values = {"key": key, "next_tick": cron.after(start), "computed_at": start}
-        values["paused_at"] = self._now if paused else None
-        row = self._connection.execute(_create(self._connection), wanted | values).first()
-        return self._settled(row) if row else None
+        recorded = self.connection.scalar(_LAST_RECORDED, {"one": key})
+        values = wanted | _columns(timing) | next_columns(timing.extras, timing.first(self.now, recorded))
+        values |= {
+            "key": key,
+            "computed_at": max(self.now, recorded or self.now),
+            "paused_at": self.now if paused else None,
+        }
+        values["since_run"] = self.connection.scalar(_LAST_RUN)
+        row = self.connection.execute(_create(self.connection), values).first()
+        wakeups.notify(self.connection)
+        return self.settled(row) if row else None
 
-    def _change(self, row: Row, wanted: dict[str, Any], paused: bool | None) -> Row:
+    def _change(self, row: Row, wanted: dict[str, Any], timing: Timing | None, paused: bool | None) -> Row:
         changes = {name: value for name, value in wanted.items() if value != getattr(row, name)}
         if paused is not None and paused != bool(row.paused_at):
-            changes["paused_at"] = self._now if paused else None
-        if not changes and not (wanted and row.unreadable):
+            changes["paused_at"] = self.now if paused else None
+        retimed = timing is not None and timing.stored(self.now, before := _readable(row)) != before
+        if not changes and not retimed and not (timing and row.unreadable):
             return row
-        row = self._settled(row)
+        row = self.settled(row)
         if changes.get("paused_at"):
-            call_off(self._connection, row.key, "paused", "The schedule was paused.")
-        if wanted and (row.unreadable or "cron" in changes or "timezone" in changes):
-            cron, start = Cron.parse(wanted["cron"], wanted["timezone"]), max(self._now, row.computed_at)
-            if row.unreadable and row.next_tick <= self._now:
-                self._record_unread(row, max(row.next_tick, cron.latest(self._now)))
+            self._call_off(row.key, "paused", "The schedule was paused.", WAITING, BEHIND)
+        if "job" in changes or "args" in changes:
+            changes["since_run"] = self.connection.scalar(_LAST_RUN)
+            outdated = (WAITING & (r.attempt > 1), sa.and_(IN_LINE, r.origin == "backfill"))
+            self._call_off(row.key, "skipped", "The schedule was replaced.", *outdated)
+        if timing and (retimed or row.unreadable):
+            timing, due = timing.stored(self.now, _readable(row)), next_tick_of(row)
+            if row.unreadable and due and due <= self.now:
+                self._record_unread(row, due, max(due, timing.latest(self.now) or due))
+            # A new `start` of just now may tick at once, unless a tick of that instant is in the ledger.
+            recorded = self.connection.scalar(_LAST_RECORDED, {"one": row.key}) or self.now - 2 * JUST_NOW
+            settled = row.computed_at if row.computed_at > self.now else min(recorded, self.now)
+            changes |= _columns(timing) | next_columns(timing.extras, timing.first(self.now, settled))
             changes |= {
-                "next_tick": cron.after(start),
-                "computed_at": start,
+                "computed_at": max(self.now, row.computed_at),
                 "unreadable": None,
                 "stretch_status": None,
             }
-        return self._connection.execute(_CHANGE, changes | {"one": row.key}).one()
+        wakeups.notify(self.connection)
+        return self.connection.execute(_CHANGE, changes | {"one": row.key}).one()
 
-    def _record_unread(self, row: Row, last_tick: datetime) -> None:
-        gap = insert(self._connection, runs).values(
-            schedule=row.key, job=row.job, pooled=row.pooled, tick=row.next_tick, last_tick=last_tick
+    def _call_off(self, key: str, status: str, why: str, *kinds: Any) -> None:
+        for kind in kinds:
+            call_off(self.connection, self.now, status, why, r.schedule == key, kind)
+
+    def _record_unread(self, row: Row, first: datetime, last: datetime) -> None:
+        gap = insert(self.connection, runs).values(
+            schedule=row.key, job=row.job, pooled=row.pooled, tick=first, last_tick=last
         )
         why = {"attempt": 0, "status": "paused" if row.paused_at else "missed", "error": row.unreadable}
-        self._connection.execute(gap.on_conflict_do_nothing(), why)
+        self.connection.execute(gap.on_conflict_do_nothing(), why)
+
+
+def _columns(timing: Timing) -> dict[str, Any]:
+    return {
+        "cron": timing.cron.expression if timing.cron else "",
+        "timezone": timing.timezone,
+        "extras": timing.extras,
+    }
+
+
+def _readable(row: Row) -> Timing | None:
+    with suppress(ValueError, TypeError):
+        return timing_of(row)
+    return None
 
 
 @once_per_dialect
 def _create(connection: sa.Connection) -> sa.Executable:
     return insert(connection, schedules).on_conflict_do_nothing().returning(schedules)
-
-
-def _encode(args: Mapping[str, Any] | None) -> str | None:
-    if args is None or args == {}:
-        return None
-    try:
-        text = json.dumps({**args}, allow_nan=False, sort_keys=True)
-    except (TypeError, ValueError, RecursionError) as error:
-        raise InvalidSchedule("args", f"args must be a mapping of JSON values: {error}") from None
-    if len(text) > MAX_ARGS:
-        raise InvalidSchedule("args", f"args take {len(text)} bytes, over {MAX_ARGS}: pass an id instead")
-    return text

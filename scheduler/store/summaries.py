@@ -9,14 +9,26 @@ import sqlalchemy as sa
 
 from scheduler.database import EPOCH, Instant
 from scheduler.declaration import Job
-from scheduler.records import RunRecord, Schedule
+from scheduler.records import NEVER, RunRecord, Schedule
 from scheduler.store.history import SKEW, last_runs, list_schedules
-from scheduler.store.runs import BUCKET
+from scheduler.store.results import BUCKET
 from scheduler.store.sql import among
-from scheduler.store.tables import FAILURES, LOCKED, READABLE, STORED, runs, schedules, tallies
+from scheduler.store.tables import (
+    AT_WORK,
+    CLAIMABLE,
+    ENDED,
+    ENDINGS,
+    FAILURES,
+    IN_LINE,
+    NEXT_TICKS,
+    STORED,
+    UNRESOLVED,
+    runs,
+    schedules,
+    tallies,
+)
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
-ENDINGS = ("succeeded", *FAILURES)
 NEAR = 1_000
 """How many rows a search looks through before it turns to the tallies, or gives up."""
 
@@ -36,7 +48,9 @@ class JobSummary:
     today: Mapping[str, int]
     """The attempts of the past 24 hours, by how they ended."""
     unfinished: Mapping[str, int]
-    """Its runs that wait or are at work, by status. One that has timed out is stuck."""
+    """Its runs that wait or are at work, as queued, running and stuck."""
+    unresolved: int
+    """Its one-off runs that have failed for good."""
 
     @property
     def failures(self) -> int:
@@ -61,16 +75,26 @@ _TALLIED = (
     .where(among(t.job, "names"), t.bucket.between(_week, _until))
     .group_by(t.job)
 )
-_UNFINISHED = sa.select(r.job, r.status, sa.func.count()).where(LOCKED).group_by(r.status, r.job)
+_counted = sa.select(r.job, r.status, sa.func.count())
+_UNFINISHED = [
+    _counted.where(AT_WORK).group_by(r.status, r.job),
+    *(
+        sa.select(r.job, sa.literal_column("'queued'"), sa.func.count()).where(each).group_by(r.job)
+        for each in (CLAIMABLE, IN_LINE)
+    ),
+]
+_UNRESOLVED = sa.select(r.job, sa.func.count()).where(UNRESOLVED).group_by(r.job)
 
-_recent = sa.select(r.id).where(r.job == _job).order_by(r.id.desc()).offset(NEAR).limit(1).correlate(None)
-_RECENT_SUCCESS = (
-    runs.select()
-    .where(r.job == _job, r.status == "succeeded", r.started_at <= _until)
-    .where(r.id > sa.func.coalesce(_recent.scalar_subquery(), 0))
-    .order_by(r.id.desc())
-    .limit(1)
-)
+
+def _recent_success(origin: str) -> sa.Executable:
+    ended = (
+        sa.select(r.id).where(ENDED, r.job == _job, r.origin == origin).order_by(r.id.desc()).correlate(None)
+    )
+    recent = runs.select().where(r.id.in_(ended.limit(NEAR)), r.status == "succeeded", r.started_at <= _until)
+    return recent.order_by(r.id.desc()).limit(1)
+
+
+_RECENT_SUCCESSES = [_recent_success(origin) for origin in ("schedule", "enqueued", "backfill")]
 _TALLIED_SUCCESS = (
     sa.select(t.bucket)
     .where(t.job == _job, t.status == "succeeded", t.bucket <= _until)
@@ -78,30 +102,38 @@ _TALLIED_SUCCESS = (
     .limit(1)
 )
 
-_due = sa.select(s.job, s.next_tick, s.paused_at).where(READABLE, STORED).order_by(s.next_tick)
-_soon = _due.limit(NEAR).subquery().c
-_NEXT_STORED = (
-    sa.select(_soon.job, sa.func.min(_soon.next_tick)).where(_soon.paused_at.is_(None)).group_by(_soon.job)
-)
+
+def _next_stored(tick: sa.Column[datetime], indexed: sa.TextClause) -> sa.Executable:
+    due = (
+        sa.select(s.job, tick.label("tick"), s.paused_at).where(indexed, STORED, tick < NEVER).order_by(tick)
+    )
+    soon = due.limit(NEAR).subquery().c
+    return sa.select(soon.job, sa.func.min(soon.tick)).where(soon.paused_at.is_(None)).group_by(soon.job)
+
+
+_NEXT_STORED = [_next_stored(*column) for column in NEXT_TICKS]
 
 
 def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[JobSummary]:
     """In order of name, the declared jobs first."""
     rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs)) if row.declared}
-    next_stored = dict(connection.execute(_NEXT_STORED).all())
+    next_stored = dict(
+        sorted((tuple(row) for query in _NEXT_STORED for row in connection.execute(query)), reverse=True)
+    )
+    unresolved = dict(connection.execute(_UNRESOLVED).all())
     window = {"names": jobs, "week": bucket_of(now - WEEK), "day": bucket_of(now - DAY), "until": now + SKEW}
     tallied = {name: sums for name, *sums in connection.execute(_TALLIED, window)}
     last = last_runs(connection, jobs, now)
     unfinished: dict[str, Counter[str]] = defaultdict(Counter)
-    for job, status, count in connection.execute(_UNFINISHED):
-        unfinished[job][status] = count
+    for query in _UNFINISHED:
+        for job, status, count in connection.execute(query):
+            unfinished[job][status if status in ("queued", "running") else "stuck"] += count
 
     found = []
-    for name, job in sorted(jobs.items(), key=lambda pair: (not pair[1].cron, pair[0])):
+    for name, job in sorted(jobs.items(), key=lambda pair: (not pair[1].timing, pair[0])):
         schedule = None
-        if cron := job.cron:
-            undeclared = Schedule(name, name, cron.expression, cron.timezone, {}, True, False, None)
-            schedule = rows.get(name, undeclared)
+        if job.timing:
+            schedule = rows.get(name) or Schedule.of(name, name, job.timing, None, True, False, None)
         count, duration_ms, *today = tallied.get(name, (0, 0))
         found.append(
             JobSummary(
@@ -113,6 +145,7 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
                 duration_ms / count if count else None,
                 {how: count for how, count in zip(ENDINGS, today, strict=False) if count},
                 unfinished[name],
+                unresolved.get(name, 0),
             )
         )
     return found
@@ -122,7 +155,8 @@ def _last_success(connection: sa.Connection, last: RunRecord, now: datetime) -> 
     if last.status == "succeeded":
         return last.finished_at
     values = {"name": last.job, "until": now + SKEW}
-    if row := connection.execute(_RECENT_SUCCESS, values).first():
-        return RunRecord.from_row(row).finished_at
+    rows = [row for query in _RECENT_SUCCESSES for row in connection.execute(query, values)]
+    if rows:
+        return RunRecord.from_row(max(rows, key=lambda row: row.started_at)).finished_at
     bucket: datetime | None = connection.scalar(_TALLIED_SUCCESS, values)
     return bucket

@@ -11,7 +11,8 @@ metadata = sa.MetaData()
 
 FAILURES = ("failed", "timed_out", "interrupted")
 NOT_RUN = ("skipped", "missed", "paused")
-STATUSES = ("queued", "running", "succeeded", *FAILURES, *NOT_RUN)
+ENDINGS = ("succeeded", *FAILURES, "cancelled")
+STATUSES = ("queued", "running", *ENDINGS, *NOT_RUN)
 
 # A partial index serves only a query that repeats its condition with the same literals.
 READABLE = sa.text("unreadable IS NULL")
@@ -21,6 +22,19 @@ NOTABLE = sa.text("status <> 'queued' AND status <> 'running' AND status <> 'suc
 DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
 LOCKED = sa.text("flag IS NOT NULL")
 """The run holds its schedule's overlap lock, from being queued until its work has stopped."""
+CLAIMABLE = sa.text("status = 'queued' AND (flag IS NOT NULL OR origin = 'enqueued')")
+"""It waits for nothing but its time, a slot and its key."""
+IN_LINE = sa.text("status = 'queued' AND flag IS NULL AND origin <> 'enqueued'")
+"""A tick behind its schedule's overlap lock, or one of a backfill."""
+KEYED = sa.text("key IS NOT NULL")
+KEY_WAITS = sa.text("status = 'queued' AND key IS NOT NULL")
+NAMED_LOCK = sa.text("lock_name IS NOT NULL")
+CANCELLING = sa.text("status = 'running' AND cancel_at IS NOT NULL")
+ENDED = sa.text("duration_ms IS NOT NULL")
+UNRESOLVED = sa.text("unresolved IS NOT NULL")
+UPCOMING = sa.text("unreadable IS NULL AND upcoming IS NOT NULL AND next_tick = 253370764800000000")
+"""The number is `NEVER`."""
+SIX_FIELDS_UNSAVED = sa.text("since_run IS NULL AND cron LIKE '_% _% _% _% _% *'")
 
 schedules = sa.Table(
     "scheduler_schedules",
@@ -42,6 +56,12 @@ schedules = sa.Table(
     sa.Column("replay_until", Instant),
     sa.Column("pruned_from", Instant),
     sa.Column("pruned_through", Instant),
+    # With an interval, bounds or jitter, `next_tick` is NEVER and these two hold the rest.
+    sa.Column("extras", sa.Text),
+    sa.Column("upcoming", Instant),
+    sa.Column("rescheduled", sa.Boolean),
+    # Runs up to this id were made for an earlier job or arguments, or by a deleted schedule of this key.
+    sa.Column("since_run", sa.BigInteger),
     sqlite_with_rowid=False,
 )
 
@@ -49,11 +69,12 @@ runs = sa.Table(
     "scheduler_runs",
     metadata,
     sa.Column("id", Id, primary_key=True),
-    sa.Column("schedule", sa.Text, nullable=False),
+    sa.Column("schedule", sa.Text, nullable=False),  # for a one-off run, a name that no other run has
     sa.Column("job", sa.Text, nullable=False),
     sa.Column("tick", Instant, nullable=False),
-    sa.Column("last_tick", Instant),  # of a gap of ticks that did not run
-    sa.Column("attempt", sa.Integer, nullable=False),  # 0 for such a gap
+    # Of a gap. A backfill's runs have when it was asked for, which keeps revision 0002's pruning off them.
+    sa.Column("last_tick", Instant),
+    sa.Column("attempt", sa.Integer, nullable=False),  # 0 for a gap
     sa.Column("status", sa.Text, nullable=False),
     sa.Column("flag", sa.Boolean),  # the overlap lock: true or NULL
     sa.Column("pooled", sa.Boolean, nullable=False),  # its queue: the pool, or that of the declared jobs
@@ -68,13 +89,38 @@ runs = sa.Table(
     sa.Column("error", sa.Text),
     sa.Column("stack", sa.Text),
     sa.Column("bad_rows", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("origin", sa.Text, nullable=False, server_default="schedule"),  # or enqueued, or backfill
+    # In place of `start_at` in a run without the overlap lock, so that revision 0002's code never claims it.
+    sa.Column("ready_at", Instant),
+    sa.Column("key", sa.Text),
+    sa.Column("lock_name", sa.Text),  # what a one-off or backfilled run holds while it is at work
+    sa.Column("first_id", sa.BigInteger),  # NULL in the first attempt
+    sa.Column("failures", sa.Integer),  # of its earlier attempts; NULL if all of those failed
+    sa.Column("requested", sa.Boolean),  # a retry that a person asked for
+    sa.Column("cancel_at", Instant),
+    sa.Column("progress", sa.Text),
+    sa.Column("called_off_at", Instant),
+    sa.Column("unresolved", sa.Boolean),
     sqlite_autoincrement=True,
 )
 
-STORED = schedules.c.pooled == sa.true()
-WAITING = sa.and_(LOCKED, runs.c.process.is_(None))
-STUCK = sa.and_(NOTABLE, runs.c.status == "timed_out", runs.c.flag)
-FINISHED = runs.c.flag.is_(None)
+_r, _s = runs.c, schedules.c
+
+STORED = _s.pooled == sa.true()
+NEXT_TICKS = ((_s.next_tick, READABLE), (_s.upcoming, UPCOMING))
+"""The two columns that a schedule's next tick may be in, each with the condition of its index."""
+READY_AT = sa.func.coalesce(_r.start_at, _r.ready_at)
+WAITING = sa.and_(LOCKED, _r.process.is_(None))
+ONE_OFF = _r.origin == "enqueued"
+STUCK = sa.and_(NOTABLE, _r.status.in_(["timed_out", "cancelled"]), _r.flag | _r.lock_name.is_not(None))
+FINISHED = sa.and_(_r.flag.is_(None), _r.lock_name.is_(None), _r.status != "queued")
+AT_WORK = _r.id.in_(
+    sa.union_all(
+        sa.select(_r.id).where(LOCKED, _r.process.is_not(None)).correlate(None),
+        sa.select(_r.id).where(NAMED_LOCK).correlate(None),
+    )
+)
+"""Running or stuck."""
 
 # Ended attempts summed by five minutes of ticks, so that no page has to read a million runs. Each process
 # adds to rows of its own, and so never waits for another.

@@ -8,21 +8,29 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from scheduler.database import Instant, insert
-from scheduler.records import Row, RunRecord
+from scheduler.records import NEVER, Row, RunRecord
+from scheduler.store.runs import each_value
 from scheduler.store.sql import among
 from scheduler.store.tables import (
+    CLAIMABLE,
     LOCKED,
+    NEXT_TICKS,
+    ONE_OFF,
     QUEUED,
     READABLE,
+    READY_AT,
     STORED,
     STUCK,
     UNREADABLE,
+    UNRESOLVED,
     WAITING,
     heartbeats,
     identity,
     runs,
     schedules,
 )
+
+MOST_COUNTED = 10_000
 
 r, s = runs.c, schedules.c
 _long_ago = sa.bindparam("long_ago", type_=Instant)
@@ -33,10 +41,34 @@ _LAST_BEAT = sa.select(heartbeats.c.written_at).order_by(heartbeats.c.id.desc())
 _PULSE = sa.select(
     identity.c.database_id, sa.func.coalesce(_LAST_BEAT, identity.c.created_at), identity.c.watchdog_seen_at
 )
+_next_tick = sa.case((s.next_tick == NEVER, s.upcoming), else_=s.next_tick)
 _waiting = sa.select(r.start_at).where(r.schedule == s.key, WAITING).scalar_subquery()
-_DECLARED = sa.select(s.key, s.paused_at, s.next_tick, _waiting).where(READABLE, among(s.key, "names"))
+_DECLARED = sa.select(s.key, s.paused_at, _next_tick, _waiting).where(READABLE, among(s.key, "names"))
 _STUCK = sa.select(r.job, sa.func.min(r.started_at)).where(STUCK).group_by(r.job)
-_NOT_QUEUED = sa.select(s.job).where(READABLE, STORED, s.next_tick < _long_ago).limit(1)
+_NOT_QUEUED = sa.select(
+    sa.func.coalesce(
+        *(
+            sa.select(s.job).where(indexed, STORED, tick < _long_ago).limit(1).scalar_subquery()
+            for tick, indexed in NEXT_TICKS
+        )
+    )
+)
+_OVERDUE = sa.select(sa.func.count()).select_from(
+    sa.select(r.id)
+    .where(CLAIMABLE, r.job == sa.bindparam("name"), r.pooled == sa.true(), r.announced.in_([False, True]))
+    .where(_long_ago > READY_AT, ONE_OFF)
+    .limit(MOST_COUNTED)
+    .subquery()
+)
+_latest = (
+    sa.select(sa.func.max(r.id).label("id"), sa.func.count().label("count"))
+    .where(UNRESOLVED)
+    .group_by(r.job)
+    .subquery()
+)
+_UNRESOLVED = (
+    sa.select(r.job, _latest.c["count"], r.id, r.error).join(_latest, _latest.c.id == r.id).order_by(r.job)
+)
 _LONG_WAIT = sa.select(
     sa.exists().where(QUEUED, r.announced.in_([False, True]), r.pooled == sa.true(), r.start_at < _long_ago)
 )
@@ -94,12 +126,25 @@ def pool_stalled(connection: sa.Connection, now: datetime, silence: timedelta) -
     """Whether runs have waited in the pool for this long, and none has started."""
     if not connection.scalar(_LONG_WAIT, {"long_ago": now - silence}):
         return False
-    oldest = sa.select(sa.func.min(r.id)).where(QUEUED, r.pooled == sa.true()).scalar_subquery()
+    oldest = sa.select(sa.func.min(r.id + 0)).where(WAITING, r.pooled == sa.true()).scalar_subquery()
     # Oldest first: what the pool started last lies just before the oldest run that waits, or after it.
     recent = sa.exists().where(
         r.id > oldest - 10_000, r.pooled, r.started_at.between(now - silence, now + silence)
     )
     return not connection.scalar(sa.select(recent))
+
+
+def overdue_one_offs(connection: sa.Connection, since: datetime) -> dict[str, int]:
+    """How many of each job have been due since before this, up to `MOST_COUNTED`."""
+    jobs = each_value(connection, r.job, CLAIMABLE)
+    return {
+        job: count for job in jobs if (count := connection.scalar(_OVERDUE, {"name": job, "long_ago": since}))
+    }
+
+
+def unresolved(connection: sa.Connection) -> Sequence[Row]:
+    """Each job with one-off runs that have failed for good, how many, and the id and error of the latest."""
+    return connection.execute(_UNRESOLVED).all()
 
 
 def first_unreadable(connection: sa.Connection) -> Row | None:

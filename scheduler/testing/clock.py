@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 from scheduler.clock import Cancellable, Clock, Timer
 from scheduler.database import MICROSECOND
-from scheduler.declaration import Duration
+from scheduler.values import Duration
 
 T = TypeVar("T")
 
@@ -59,6 +59,8 @@ class VirtualClock(Clock):
     A job takes virtual time with `await clock.sleep(...)` or `await clock.wait(event)`. Work that does
     neither and has not ended after `patience` real seconds counts as hung, and time moves on without it.
     """
+
+    virtual = True
 
     def __init__(self, start: datetime | str = "2026-01-05T00:00:00Z", *, patience: float = 10) -> None:
         self._origin = _aware(start)

@@ -2,7 +2,7 @@
 
 import asyncio
 import socket
-from contextlib import asynccontextmanager, contextmanager
+from contextlib import asynccontextmanager, contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 
 import httpx
@@ -15,6 +15,7 @@ from scheduler.testing import crash
 
 MONDAY = datetime(2026, 1, 5, tzinfo=UTC)
 MINUTELY, HOURLY, YEARLY = "* * * * *", "0 * * * *", "0 0 1 1 *"
+QUIET = {"heartbeat": YEARLY, "prune-history": YEARLY}
 
 
 class Probe:
@@ -115,6 +116,23 @@ def _line(record):
     if record.last_tick and record.last_tick != record.tick:
         when += f"..{short(record.last_tick)}"
     return f"{when}{f' #{record.attempt}' if record.attempt > 1 else ''} {record.status}"
+
+
+async def statuses(scheduler, job):
+    """Of a job's attempts, oldest first."""
+    return [record.status for record in reversed(await scheduler.history(job, limit=100_000))]
+
+
+def stubborn(clock, release, name="tidy", cron=None, **options):
+    """A job that ignores cancellation until `release` is set."""
+
+    @job(name, cron, **options)
+    async def work(run):
+        while not release.is_set():
+            with suppress(asyncio.CancelledError):
+                await clock.wait(release)
+
+    return work
 
 
 async def problems(scheduler):

@@ -21,9 +21,9 @@ def hold_time_for_redis(monkeypatch, redis):
         await add(producer, queue, waiting)
 
     def watched_construct(consumer, url, queue, take, *, concurrency, lease):
-        def watched_take(run, pooled):
+        def watched_take(run, job, pooled):
             taken.add(job_id(run))
-            in_hand[job_id(run)] = take(run, pooled)
+            in_hand[job_id(run)] = take(run, job, pooled)
             return in_hand[job_id(run)]
 
         consumers[consumer] = queue, concurrency, (in_hand := {})

@@ -51,8 +51,8 @@ async def _edit_report(tx: Transaction, visit: Visit) -> None:
     await schedules.update(tx, visit.id, schedules.ScheduleChange.parse(_report_fields(visit)))
 
 
-def _report_fields(visit: Visit) -> dict[str, str]:
-    return visit.given("report", "timezone") | {"cron": typed.cron(visit.form)}
+def _report_fields(visit: Visit) -> dict[str, Any]:
+    return visit.given("report", "timezone") | typed.timing(visit.form)
 
 
 async def _switch_report(tx: Transaction, id: int, *, on: bool) -> None:

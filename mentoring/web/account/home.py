@@ -14,7 +14,7 @@ from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
 from mentoring.domain.users import User
 from mentoring.transactions import read
-from mentoring.web.account.typed import PRESETS, major_units, zone_names
+from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, major_units, zone_names
 from mentoring.web.account.visit import Visit
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone
@@ -40,6 +40,7 @@ async def show_home(visit: Visit) -> Response:
         zones=zone_names(),
         rate=major_units(user.hourly_rate, user.currency),
         presets=PRESETS,
+        fortnightly=FORTNIGHTLY,
         earliest_start=EARLIEST_START,
         shortest=SHORTEST,
     )

@@ -11,12 +11,16 @@ from zoneinfo import ZoneInfo
 from mentoring.domain.fields import Currency, Input
 from mentoring.domain.refusals import Invalid
 
+FORTNIGHTLY = "every two weeks "
+"""Before a weekly cron."""
 PRESETS = {
     "0 6 * * *": "Every day at 6 AM",
     "0 8 * * 1-5": "Weekdays at 8 AM",
     "0 6 * * 1": "Mondays at 6 AM",
     "0 12 * * 1": "Mondays at noon",
     "0 17 * * 5": "Fridays at 5 PM",
+    f"{FORTNIGHTLY}0 6 * * 1": "Every two weeks, Mondays at 6 AM",
+    f"{FORTNIGHTLY}0 17 * * 5": "Every two weeks, Fridays at 5 PM",
     "0 6 1 * *": "The 1st of each month at 6 AM",
     "*/15 9-16 * * 1-5": "Every 15 minutes in business hours",
 }
@@ -58,13 +62,14 @@ def major_units(amount: int, currency: str) -> Decimal:
     return Decimal(amount).scaleb(-_places(currency))
 
 
-def cron(form: Mapping[str, str]) -> str:
+def timing(form: Mapping[str, str]) -> dict[str, str | bool]:
     """A cron that was typed wins over the preset, but one that the page had filled in does not."""
     line = form.get("cron", "").strip()
     chosen = line if line and line != form.get("was") else form.get("preset") or line
     if not chosen:
         raise Invalid(cron="choose a time from the list, or write a cron such as 30 7 * * MON")
-    return chosen
+    line, found = re.subn(f"(?i)^{FORTNIGHTLY}", "", chosen)
+    return {"cron": line, "fortnightly": bool(found)}
 
 
 @cache

@@ -14,8 +14,9 @@ from mentoring.domain.tables import report_schedules, sessions, users
 from mentoring.mail import MailLog
 from mentoring.mail.address import normalize
 from mentoring.wiring import Platform
-from scheduler import Cron, Schedule, Scheduler
+from scheduler import Schedule, Scheduler
 from scheduler.records import Row
+from scheduler.store.history import timing_now
 
 SHOWN = 5
 _UNLESS_EMPTY = "An empty report is not mailed."
@@ -75,16 +76,17 @@ async def _reminders(
     if not coming:
         yield "idle", "No session", "No session is booked ahead, so no reminder is owed."
     job = await scheduler.schedule("session-reminders", connection=connection)
+    timing = await connection.run_sync(timing_now, "session-reminders")
     for session in coming:
         what = f"The reminder of “{session.topic}”, which starts at {_at(session.starts_at)},"
         if session.reminded_at:
             yield "good", "Queued", f"{what} was queued at {_at(session.reminded_at)}."
-        elif job is None or job.next_tick is None:
+        elif timing is None or job is None or job.next_tick is None:
             yield "warn", "Stopped", f"{what} waits for the job session-reminders, which is not running."
         else:
             opens = session.starts_at - REMINDER_WINDOW
-            due = max(Cron.parse(job.cron, job.timezone).after(opens - opens.resolution), job.next_tick)
-            if due < session.starts_at:
+            due = timing.after(max(opens, job.next_tick) - opens.resolution)
+            if due and due < session.starts_at:
                 yield _due(what, due, now)
             else:
                 yield "idle", "Too late", f"{what} will not be sent: the job next runs after the start."

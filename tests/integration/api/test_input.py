@@ -124,7 +124,6 @@ async def test_listings_are_paged_and_filtered(club):
         assert query.split("=")[0] in (await club.call("GET", f"/sessions?{query}", expect=422))["fields"]
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_database_that_fails_is_a_503(club):
     await club.execute(sa.text("ALTER TABLE requests RENAME TO gone"))
     assert "try again" in (await club.call("GET", "/requests", expect=503))["error"]

@@ -27,6 +27,10 @@ MONDAY = datetime(2026, 1, 5, tzinfo=UTC)
         ("0 6 1 January,sept ?", "0 6 1 1,9 *"),
         ("00, 30 09 - 17 * * *", "0,30 9-17 * * *"),
         ("0 0 6 * * *", "0 6 * * *"),
+        ("0 0 6 * * ?", "0 6 * * *"),
+        ("0 22-2 * * *", "0 0,1,2,22,23 * * *"),
+        ("50-10/10 22-2/2 * * *", "0,10,50 0,2,22 * * *"),
+        ("0 6 30-2 nov-feb *", "0 6 1,2,30,31 1,2,11,12 *"),
     ],
 )
 def test_spellings_of_one_schedule_tick_alike(typed, meant):
@@ -73,6 +77,15 @@ def test_ticks(expression, zone, ticks):
         ("0 0 30 2 *", "never fires"),
         ("0 0 */31 * MON#2", "never fires"),
         ("@reboot", "@daily"),
+        ("0 12 * * ? *", "write '0 12 * * *'"),
+        ("0 8 1 * ? *", "write '0 8 1 * *'"),
+        ("cron(0/15 9 ? * 2-6 2027)", "write '0/15 9 * * MON-FRI', with start= and end="),
+        ("0 9 ? * 6L *", "write '0 9 * * 5L'"),
+        ("CRON_TZ=Europe/Paris 0 6 * * *", "write '0 6 * * *', and give timezone='Europe/Paris'"),
+        ("@every 1h30m", "use every=5400"),
+        ("rate(5 minutes)", "use every=300"),
+        ("0 9 15W * *", "the weekday nearest to day 15"),
+        ("H 4 * * *", "jitter="),
         ("1," * 100_000, "at most 500 characters"),
         (None, "must be text"),
     ],
@@ -91,6 +104,8 @@ def test_a_bad_expression_is_refused_with_its_cause(typed, cause):
     [
         ("Europe/Pariss", "did you mean 'Europe/Paris'?"),
         ("new york", "did you mean 'America/New_York'?"),
+        ("GMT+2", "'Etc/GMT-2' for that fixed offset"),
+        ("utc -05:00", "'Etc/GMT+5' for that fixed offset"),
         ("+02:00", "use a name such as"),
         ("../zones", "use a name such as"),
         ("", "use a name such as"),
@@ -121,3 +136,20 @@ def test_whatever_is_accepted_can_be_computed_described_and_stored(fields, first
 
 def test_a_step_of_two_seconds_reads_as_every_other_second():
     assert Cron.parse("*/2 * * * * *").describe() == "Every other second of every minute"
+
+
+@pytest.mark.parametrize(
+    ("typed", "does", "meant"),
+    [
+        ("*/90 * * * *", "0 * * * *", "minutes=90"),
+        ("0 */36 * * *", "0 0 * * *", "hours=36"),
+        ("*/45 * * * *", "0,45 * * * *", "minutes=45"),
+        ("0 0 */45 * *", "0 0 1 * *", "days=45"),
+        ("*/60 * * * *", "0 * * * *", None),
+        ("*/30 * * * *", "*/30 * * * *", None),
+    ],
+)
+def test_a_step_that_is_too_long_is_described_as_what_it_does(typed, does, meant):
+    cron = Cron.parse(typed)
+    assert cron.describe() == Cron.parse(does).describe()
+    assert f"every=timedelta({meant})" in cron.warning if meant else cron.warning is None

@@ -18,7 +18,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, ru
 from scheduler import AlreadyRunning
 from scheduler.store.tables import metadata
 from scheduler.testing import VirtualClock, crash
-from tests.support.ledger import MONDAY, YEARLY, Fleet, Probe
+from tests.support.ledger import MONDAY, QUIET, Fleet, Probe
 from tests.support.ticks import CADENCES, WAIT_OUT, Account
 
 pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
@@ -26,7 +26,6 @@ pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 LEASE = 10
 """Minutes. Long, so that two servers renew it seldom."""
 OPTIONS = {"lease": LEASE * 60, "shutdown_timeout": 0}
-QUIET = {"heartbeat": YEARLY, "prune-history": YEARLY}
 
 STORED = ("quick", "slow")
 KEYS = (*STORED, "declared")

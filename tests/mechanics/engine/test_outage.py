@@ -2,12 +2,12 @@
 
 import asyncio
 import sqlite3
-from contextlib import closing, contextmanager
+from contextlib import AsyncExitStack, closing, contextmanager
 
 import pytest
 import sqlalchemy as sa
 
-from scheduler import Database
+from scheduler import Database, job
 from scheduler.testing import crash
 from tests.support.ledger import Probe, events, ledger
 
@@ -150,3 +150,43 @@ async def test_health_is_down_while_the_database_cannot_be_read(make_scheduler, 
             health = await scheduler.health()
     assert (health.status, health.heartbeat_age, health.database_id) == ("down", None, None)
     assert [(problem.key, problem.critical) for problem in health.problems] == [("database", True)]
+
+
+@pytest.mark.stages("sqlite")
+async def test_a_fault_of_ours_in_the_loop_shows_as_ours(start, clock, scheduler_log, monkeypatch):
+    await start(tidy := Probe())
+    with monkeypatch.context() as patch:
+        patch.setattr("scheduler.store.due.in_queue", None)
+        await clock.advance(70)
+    await clock.advance(5)
+    (entry,) = events(scheduler_log, "loop.failed")
+    assert isinstance(entry["exc_info"], TypeError)
+    assert (events(scheduler_log, "database.unavailable"), tidy.ticks) == ([], ["00:01"])
+
+
+@pytest.mark.stages("sqlite")
+async def test_a_jobs_own_files_and_sockets_are_no_outage(start, tmp_path):
+    @job("load")
+    def load(run):
+        for read in ((tmp_path / "a.csv").read_text, lambda: sqlite3.connect(tmp_path / "no" / "b.db")):
+            try:
+                read()
+            except Exception as error:
+                run.pass_over("file", error)
+        run.pass_over("host", ConnectionRefusedError())
+
+    run = await (await start(load)).run_now("load", wait=True)
+    assert (run.status, run.bad_rows) == ("succeeded", 3)
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_jobs_that_hold_every_connection_starve_neither_the_lease_nor_the_loop(
+    start, clock, scheduler_log
+):
+    scheduler = await start(tidy := Probe(), lease=12)
+    async with AsyncExitStack() as stack:
+        for _ in range(30 if scheduler.database.path else 15):
+            await stack.enter_async_context(scheduler.database.read())
+        await clock.advance(70)
+        assert tidy.ticks == ["00:01"]
+    assert events(scheduler_log, "lease.not_renewed") == []

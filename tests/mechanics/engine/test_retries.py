@@ -124,3 +124,41 @@ async def test_only_the_last_failure_of_a_critical_job_is_critical(start, clock)
     assert await criticality() == {"job-failed:vital": False, "job-failed:tidy": False}
     await clock.advance(60)
     assert await criticality() == {"job-failed:vital": True, "job-failed:tidy": False}
+
+
+async def test_an_interruption_uses_up_no_retry(start, clock):
+    tidy = Probe(cron=HOURLY, takes=30, raises=ValueError(), retries=1, idempotent=True)
+    scheduler = await start(tidy, shutdown_timeout=0)
+    await clock.advance_to(at("01:00"))
+    await scheduler.stop()
+    await start(tidy)
+    await clock.advance(minutes=30)
+    assert await ledger(scheduler) == ["01:00 interrupted", "01:00 #2 failed", "01:00 #3 failed"]
+
+
+@pytest.mark.parametrize("when", [10, 40], ids=["running", "retry waits"])
+@pytest.mark.parametrize("change", [{"job": "other"}, {"args": {"a": 1}}, "made again"], ids=str)
+async def test_a_run_of_a_schedule_that_has_been_replaced_is_not_retried(start, clock, change, when):
+    report = Probe("report", None, takes=30, raises=ValueError(), retries=1)
+    scheduler = await start(report, Probe("other", None))
+    await scheduler.put_schedule("r", job="report", cron="0 1 * * *")
+    await clock.advance(3600 + when)
+    if change == "made again":
+        await scheduler.delete_schedule("r")
+        change = {}
+    await scheduler.put_schedule("r", **{"job": "report", "cron": "0 1 * * *"} | change)
+    await clock.advance(minutes=30)
+    assert len(report.runs) == 1
+
+
+@pytest.mark.stages("postgres")
+@pytest.mark.parametrize("edit", ["delete_schedule", "pause"])
+async def test_an_edit_in_an_open_transaction_does_not_lose_the_race_with_a_retry(start, clock, edit):
+    scheduler = await start(report := Probe("report", None, takes=30, raises=ValueError(), retries=1))
+    await scheduler.put_schedule("r", job="report", cron="0 1 * * *")
+    await clock.advance(3610)
+    async with scheduler.database.write() as connection:
+        await getattr(scheduler, edit)("r", connection=connection)
+        await clock.advance(30)
+    await clock.advance(minutes=30)
+    assert len(report.runs) == 1

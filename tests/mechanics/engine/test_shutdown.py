@@ -111,3 +111,14 @@ async def test_whoever_waits_for_a_run_that_never_starts_is_let_go(make_schedule
         while not await ledger(scheduler, "r"):
             assert not waiting.done()
     assert (await asyncio.wait_for(waiting, 5)).status == "queued"
+
+
+@pytest.mark.stages("sqlite")
+async def test_the_last_scheduler_to_stop_gives_the_loop_its_task_factory_back(start):
+    loop = asyncio.get_running_loop()
+    loop.set_task_factory(own := lambda loop, work, **options: asyncio.Task(work, loop=loop, **options))
+    first, second = await start(), await start()
+    await first.stop()
+    assert loop.get_task_factory() is not own
+    await second.stop()
+    assert loop.get_task_factory() is own

@@ -7,11 +7,9 @@ import sqlalchemy as sa
 
 from scheduler import InvalidSchedule, UnknownName, job
 from scheduler.store.tables import heartbeats
-from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, execute, ledger, problems, short
+from tests.support.ledger import HOURLY, MINUTELY, QUIET, YEARLY, Probe, at, execute, ledger, problems, short
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
-
-QUIET = {"heartbeat": YEARLY, "prune-history": YEARLY}
 
 
 async def test_history_is_newest_first_filtered_and_paged(start, clock):

@@ -3,6 +3,7 @@
 import asyncio
 import re
 import sys
+from contextlib import nullcontext
 
 import pytest
 import sqlalchemy as sa
@@ -10,6 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from scheduler import Scheduler, SchedulerError
+from scheduler.migrations import compatibility, upgrade
 from scheduler.store import tables
 from tests.support.ledger import Probe, execute
 from tests.support.schema import indexes
@@ -28,6 +30,18 @@ schedules_due (pooled, next_tick) WHERE unreadable IS NULL
 schedules_computed (computed_at) WHERE unreadable IS NULL
 schedules_unreadable ("key") WHERE unreadable IS NOT NULL
 alerts_ended (ended_at)
+UNIQUE runs_key_waits (key) WHERE status = 'queued' AND key IS NOT NULL
+UNIQUE runs_lock (lock_name) WHERE lock_name IS NOT NULL
+runs_ready (job, pooled, announced, coalesce(start_at, ready_at), id) \
+WHERE status = 'queued' AND (flag IS NOT NULL OR origin = 'enqueued')
+runs_line (origin, schedule, tick) WHERE status = 'queued' AND flag IS NULL AND origin <> 'enqueued'
+runs_key (key, id) WHERE key IS NOT NULL
+runs_cancelling (process) WHERE status = 'running' AND cancel_at IS NOT NULL
+runs_ended (job, origin, id) WHERE duration_ms IS NOT NULL
+runs_unresolved (job, id) WHERE unresolved IS NOT NULL
+schedules_upcoming (pooled, upcoming) \
+WHERE unreadable IS NULL AND upcoming IS NOT NULL AND next_tick = 253370764800000000
+schedules_six_fields (key) WHERE since_run IS NULL AND cron LIKE '_% _% _% _% _% *'
 """
 BOOT = """
 import asyncio, sys
@@ -76,7 +90,7 @@ async def test_a_database_newer_than_the_code_is_refused_and_left_alone(make_sch
 async def test_the_tables_in_the_code_are_those_that_the_migrations_make(make_scheduler, database):
     def differences(connection):
         options = {"version_table": "scheduler_version", "compare_server_default": True}
-        options["include_name"] = lambda name, kind, parents: kind != "index"
+        options["include_name"] = lambda name, kind, parents: kind != "index" and name != compatibility.name
         return compare_metadata(MigrationContext.configure(connection, opts=options), tables.metadata)
 
     await make_scheduler().migrate()
@@ -124,3 +138,24 @@ async def test_sqlite_is_in_wal_mode_and_fully_synced(database_url):
             == await inspect(scheduler.database, pragmas)
             == ["wal", 2]
         )
+
+
+@pytest.mark.parametrize(("says", "usable"), [('oldest = "0001"', True), ("", False)])
+async def test_older_code_starts_only_on_a_revision_that_says_it_can(database, tmp_path, says, usable):
+    old, new = tmp_path / "old", tmp_path / "new"
+    for folder in (old, new):
+        folder.mkdir()
+        (folder / "0001_a.py").write_text('revision, down_revision = "0001", None\ndef upgrade(): pass')
+    (new / "0002_b.py").write_text(f'revision, down_revision = "0002", "0001"\n{says}\ndef upgrade(): pass')
+    await database.migrate(new, "host_version")
+    with nullcontext() if usable else pytest.raises(SchedulerError, match="newer than this code"):
+        await database.migrate(old, "host_version")
+    assert await inspect(database, lambda on: on.scalar(sa.text("SELECT * FROM host_version"))) == "0002"
+
+
+@pytest.mark.stages("sqlite")
+def test_a_migration_on_a_hosts_connection_that_rolls_back_leaves_nothing(tmp_path):
+    engine = sa.create_engine(f"sqlite:///{tmp_path}/host.db", poolclass=sa.NullPool)
+    with engine.connect() as connection:
+        upgrade(connection)
+    assert sa.inspect(engine).get_table_names() == []

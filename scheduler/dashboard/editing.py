@@ -1,0 +1,67 @@
+"""Changing when a schedule ticks, with its next times shown."""
+
+from itertools import islice
+from typing import Any
+
+from starlette.exceptions import HTTPException
+from starlette.responses import Response
+
+from scheduler import typed
+from scheduler.dashboard.section import Visit
+from scheduler.dashboard.words import exact
+from scheduler.errors import InvalidSchedule
+from scheduler.store.history import timing_now
+from scheduler.timing import Timing
+
+FIELDS = ("cron", "every", "timezone", "jitter")
+
+
+async def page(visit: Visit) -> Response:
+    scheduler, now, key = visit.scheduler, visit.scheduler.clock.now(), visit.text("key", strip=False)
+    async with scheduler.reading() as connection:
+        schedule = await scheduler.schedule(key, connection=connection)
+        timing = await connection.run_sync(timing_now, key)
+    if schedule is None:
+        raise HTTPException(404, f"There is no schedule {key[:80]!r}.")
+    values = {
+        "cron": schedule.cron or "",
+        "every": exact(schedule.every),
+        "timezone": schedule.timezone,
+        "jitter": exact(schedule.jitter),
+    }
+    fault = ""
+    if visit.form:
+        values = {name: visit.text(name) for name in FIELDS}
+        try:
+            timing = (
+                Timing.parse(**_typed(visit), start=schedule.start, end=schedule.end)
+                .ticking()
+                .stored(now, timing)
+            )
+        except InvalidSchedule as error:
+            timing, fault = None, str(error)
+    ticks = [*islice(timing.ticks(timing.after(now)), 5)] if timing else []
+    return visit.page("edit.html", schedule=schedule, typed=values, timing=timing, ticks=ticks, fault=fault)
+
+
+async def save(visit: Visit) -> str:
+    if "preview" in visit.form:
+        return ""
+    given = _typed(visit)
+    Timing.parse(**given).ticking()
+    schedule = await visit.scheduler.reschedule(visit.text("key", strip=False), **given)
+    return f"{schedule.key} is saved: {schedule.description}."
+
+
+async def reset(visit: Visit) -> str:
+    schedule = await visit.scheduler.reschedule(visit.text("key", strip=False))
+    return f"{schedule.key} follows the code again: {schedule.description}."
+
+
+def _typed(visit: Visit) -> dict[str, Any]:
+    return {
+        "cron": visit.text("cron") or None,
+        "every": typed.duration("every", visit.text("every")),
+        "timezone": visit.text("timezone"),
+        "jitter": typed.duration("jitter", visit.text("jitter")) or 0,
+    }

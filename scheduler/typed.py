@@ -1,0 +1,56 @@
+"""Values as people type them into a form or a command."""
+
+import json
+import re
+from datetime import datetime
+from typing import Any
+
+from scheduler.errors import InvalidSchedule
+
+_UNITS = {
+    **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
+    **dict.fromkeys(("m", "min", "mins", "minute", "minutes"), 60),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3_600),
+    **dict.fromkeys(("d", "day", "days"), 86_400),
+    **dict.fromkeys(("w", "wk", "week", "weeks"), 604_800),
+}
+_PART = r"([0-9]{1,12}(?:\.[0-9]{1,6})?) ?([a-z]*)"
+
+
+def duration(field: str, text: str | None) -> float | None:
+    """Seconds, from `900`, `90m`, `1h 30min` or `2 weeks`. None if it is blank."""
+    if not (line := " ".join((text or "").lower().split())):
+        return None
+    parts = re.findall(_PART, line[:100])
+    units = [unit for _, unit in parts]
+    if re.sub(_PART, "", line).strip() or not set(units) <= _UNITS.keys() or ("" in units and units[1:]):
+        raise InvalidSchedule(
+            field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1h30m or 2 weeks"
+        )
+    return sum(float(count) * _UNITS[unit] for count, unit in parts)
+
+
+def instant(field: str, text: str) -> datetime:
+    try:
+        found = datetime.fromisoformat(re.sub(r" ?(UTC|Z)$", "Z", " ".join(text.upper().split())))
+    except ValueError:
+        raise InvalidSchedule(
+            field, f"{field} {text[:80]!r} is not a time: write it as in 2026-03-06T05:55:00Z"
+        ) from None
+    if found.tzinfo is None:
+        raise InvalidSchedule(
+            field, f"{field} {text[:80]!r} has no offset: write it as in {found.isoformat()}Z"
+        )
+    return found
+
+
+def arguments(field: str, text: str | None) -> dict[str, Any]:
+    line, example = (text or "").lstrip("\ufeff").strip(), 'write a JSON object, as in {"order": 7}'
+    try:
+        found = json.loads(line or "{}")
+    except (ValueError, RecursionError) as error:
+        cause = error if isinstance(error, ValueError) else "it is nested too deep"
+        raise InvalidSchedule(field, f"{field} is {line[:80]!r} ({cause}): {example}") from None
+    if not isinstance(found, dict):
+        raise InvalidSchedule(field, f"{field} is {line[:80]!r}: {example}")
+    return found

@@ -1,0 +1,77 @@
+"""Checks what callers hand in. A refusal names the field, the value and the fix."""
+
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from scheduler.errors import InvalidSchedule, storable
+
+Duration = float | timedelta
+
+LONGEST = 100 * 365 * 86_400
+"""Seconds. Any duration up to this can be added to an instant."""
+MAX_KEY = 200
+MAX_JSON = 65_536
+MAX_DEPTH = 100
+
+_encode_args = json.JSONEncoder(allow_nan=False, sort_keys=True).encode
+
+
+def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
+    value = duration.total_seconds() if isinstance(duration, timedelta) else duration
+    if not isinstance(value, int | float) or not 0 <= value <= LONGEST or not (value or zero):
+        least = "from 0" if zero else "above 0"
+        raise InvalidSchedule(
+            field, f"{field} is {duration!r:.80}: use seconds or a timedelta {least}, up to 100 years"
+        )
+    return float(value)
+
+
+def instant(field: str, value: datetime) -> datetime:
+    """In UTC."""
+    if not isinstance(value, datetime):
+        raise InvalidSchedule(
+            field, f"{field} is {value!r:.80}: use an aware datetime, as from datetime.now(UTC)"
+        )
+    if value.utcoffset() is None:
+        raise InvalidSchedule(
+            field,
+            f"{field} is {value.isoformat()}, a naive datetime: give it a time zone, as with tzinfo=UTC",
+        )
+    if not 1900 <= value.year <= 9000:
+        raise InvalidSchedule(field, f"{field} is {value.isoformat()}: use a year from 1900 to 9000")
+    return value.astimezone(UTC)
+
+
+def checked_key(key: str) -> str:
+    if not isinstance(key, str) or not key or storable(key, MAX_KEY) != key:
+        raise InvalidSchedule("key", f"invalid key {str(key)[:80]!r}: use text of 1 to {MAX_KEY} characters")
+    return key
+
+
+def encode_args(args: Mapping[str, Any] | None, field: str = "args") -> str | None:
+    if args is None or args == {}:
+        return None
+    try:
+        text = _encode_args(plain := {**args})
+    except (TypeError, ValueError) as error:
+        raise InvalidSchedule(field, f"{field} must be a mapping of JSON values: {error}") from None
+    except RecursionError:
+        text = ""
+    if len(text) > MAX_JSON:
+        raise InvalidSchedule(field, f"{field} take {len(text)} bytes, over {MAX_JSON}: pass an id instead")
+    if not text or too_deep(plain, text):
+        raise InvalidSchedule(field, f"{field} are nested over {MAX_DEPTH} deep: flatten them, or pass an id")
+    return text
+
+
+def too_deep(value: object, text: str, limit: int = MAX_DEPTH) -> bool:
+    """`text` is the value as JSON. Whatever copies or prints a value recurses through it."""
+    if len(text) < 2 * limit:
+        return False
+    level: list[Any] = [value]
+    for _ in range(limit):
+        inside = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [each for part in inside for each in part if isinstance(each, dict | list | tuple)]
+    return bool(level)
