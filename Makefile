@@ -18,7 +18,7 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.tools .venv-dbos/.dbos
+bench: .venv/.tools .venv-dbos/.dbos .venv-peers/.peers
 	$(BIN)/python -m tests.bench $(ARGS)
 
 pin: .venv/.tools
@@ -40,4 +40,9 @@ $(BIN)/python:
 .venv-dbos/.dbos:
 	$(PYTHON) -m venv .venv-dbos
 	.venv-dbos/bin/python -m pip install --quiet dbos==3.9.0
+	touch $@
+
+.venv-peers/.peers:
+	$(PYTHON) -m venv .venv-peers
+	.venv-peers/bin/python -m pip install --quiet huey==3.5.5 'pgqueuer[asyncpg]==1.6.0'
 	touch $@

@@ -8,6 +8,7 @@ from random import Random
 from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
+from sqlalchemy.exc import OperationalError
 from mentoring.domain import requests, schedules, sessions, users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import Role
@@ -51,7 +52,7 @@ class Members:
         mentor, mentee = chance.choice(self._journal.mentors), chance.choice(self._mentees)
         booking = Booking(f"Topic {number:06}", mentor, mentee, chance.choice([30, 45, 60, 90]))
         self._journal.bookings.append(booking)
-        with suppress(Conflict, sqlite3.OperationalError):
+        with suppress(Conflict, sqlite3.OperationalError, OperationalError):
             if session := await self._arrange(booking, chance):
                 self._sessions[session.id] = booking
                 booking.slots.append(Slot(session.starts_at, self._clock.now()))

@@ -1,4 +1,4 @@
-"""Empty runs on a fully synced PostgreSQL, and through BullMQ beside bare BullMQ."""
+"""Scheduled runs on a fully synced PostgreSQL, and through BullMQ beside bare BullMQ."""
 
 import sys
 from statistics import median

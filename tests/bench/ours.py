@@ -3,10 +3,14 @@
 import asyncio
 import time
 from datetime import UTC, datetime, timedelta
+from statistics import median
+
+import psutil
 
 from scheduler import Clock, Database, Scheduler, job
 from scheduler.store.tables import schedules
 from scheduler.testing import VirtualClock
+from tests.bench.contender import measure
 from tests.bench.watch import Watch
 
 SIX = datetime(2026, 3, 6, 6, tzinfo=UTC)
@@ -31,6 +35,7 @@ def _scheduler(folder, watch, database_url=None, **options):
     @job("report")
     async def report(run):
         watch.started()
+        return {"user": run.args.get("user"), "rows": run.id}
 
     return Scheduler(database_url or f"sqlite:///{folder}/ours.db", [report], **options)
 
@@ -53,6 +58,95 @@ async def burst(folder, count, **options):
     async with _scheduler(folder, watch, options.get("database_url"), enabled=False) as reader:
         assert len(await reader.history("report", status="succeeded", limit=count + 1)) == count
     return measured
+
+
+async def work_off(folder, count, **options):
+    """One-off runs that fall due together."""
+    watch, clock = Watch(count), ShiftedClock()
+    scheduler = _scheduler(folder, watch, clock=clock, **options)
+    clock.reach(SIX, 30)
+    await scheduler.enqueue_many("report", ({"user": user} for user in range(count)), at=SIX)
+    due = clock.reach(SIX, 1)
+    async with scheduler:
+        assert time.time() < due
+        measured = await watch.burst(due)
+    assert len(await scheduler.history("report", status="succeeded", limit=count + 1)) == count
+    return measured
+
+
+async def enqueues(folder, count, callers):
+    """With no callers, one `enqueue_many`."""
+
+    async def call(first):
+        for user in range(first, count, callers):
+            await scheduler.enqueue("report", {"user": user})
+
+    await (scheduler := _scheduler(folder, None)).migrate()
+    began = time.perf_counter()
+    if callers:
+        await asyncio.gather(*map(call, range(callers)))
+    else:
+        await scheduler.enqueue_many("report", ({"user": user} for user in range(count)))
+    seconds = time.perf_counter() - began
+    assert len(await scheduler.history(limit=count + 1)) == count
+    return {"seconds": seconds}
+
+
+async def puts(folder, count):
+    await (scheduler := _scheduler(folder, None)).migrate()
+    began = time.perf_counter()
+    async with scheduler.database.write() as connection:
+        for user in range(count):
+            cron, args = f"{user % 60} {user % 24} * * *", {"user": user}
+            await scheduler.put_schedule(
+                f"report-{user}", job="report", cron=cron, args=args, connection=connection
+            )
+    return {"seconds": time.perf_counter() - began}
+
+
+async def commit_elsewhere(folder, count, database_url):
+    """Each run is told when its commit began."""
+    scheduler = _scheduler(folder, None, database_url)
+    for done in range(count):
+        await asyncio.sleep(0.3 + done * 0.137 % 0.5)
+        async with scheduler.database.write() as connection:
+            await scheduler.enqueue("report", {"at": time.time()}, connection=connection)
+    return {}
+
+
+async def wake_ups(folder, count, idle_seconds, database_url=None):
+    url, watch = database_url or f"sqlite:///{folder}/ours.db", Watch(count)
+    async with _scheduler(folder, watch, url) as scheduler:
+        await asyncio.sleep(2)
+        began = time.process_time()
+        await asyncio.sleep(idle_seconds)
+        cpu = (time.process_time() - began) / idle_seconds
+        await asyncio.to_thread(measure, "ours.commit_elsewhere", count=count, database_url=url)
+        await watch.lateness()
+        runs = reversed(await scheduler.history("report", limit=count))
+    return {
+        "cpu": cpu,
+        "lateness": [start - run.args["at"] for start, run in zip(watch.starts, runs, strict=True)],
+    }
+
+
+async def fill(folder, count, database_url):
+    scheduler = _scheduler(folder, None, database_url)
+    await scheduler.enqueue_many("report", ({"user": user} for user in range(count)), delay=400 * 86_400)
+    await scheduler.stop()
+    return {}
+
+
+async def beside_waiting(folder, count, database_url):
+    """Seconds to start, megabytes in use, and the median from asking for a run to its start."""
+    began, delays = time.perf_counter(), []
+    async with _scheduler(folder, watch := Watch(count), database_url) as scheduler:
+        ready = time.perf_counter() - began
+        for user in range(count):
+            asked = time.time()
+            await scheduler.wait((await scheduler.enqueue("report", {"user": user})).id)
+            delays.append(watch.starts[user] - asked)
+        return {"ready": ready, "memory": psutil.Process().memory_info().rss / 1e6, "claim": median(delays)}
 
 
 async def ticks(folder, count, **options):

@@ -1,6 +1,7 @@
 """The same work in other schedulers. Setting it up is never timed."""
 
 import asyncio
+import json
 import sqlite3
 import time
 from datetime import UTC, datetime
@@ -12,6 +13,7 @@ watch = None
 
 async def body(user):
     watch.started()
+    return {"user": user, "rows": user}
 
 
 def _apscheduler(folder, store):
@@ -98,3 +100,47 @@ async def bullmq_burst(folder, count, concurrency, queue_url):
             [{"name": "report", "data": user, "opts": keep} for user in range(start, start + 100)]
         )
     return await watch.burst(due)
+
+
+def _huey(folder, results):
+    from huey import SqliteHuey
+
+    def report(user):
+        watch.started()
+        return {"user": user, "rows": user}
+
+    huey = SqliteHuey(filename=f"{folder}/huey.db", fsync=True, results=results)
+    return huey, huey.task()(report)
+
+
+async def huey_work_off(folder, count, results):
+    """It deletes a task before it runs, and without `results` records nothing. One worker is its fastest."""
+    global watch
+    watch, (huey, report) = Watch(count), _huey(folder, results)
+    began = time.perf_counter()
+    for user in range(count):
+        report(user)
+    enqueued, due = time.perf_counter() - began, time.time()
+    huey.create_consumer(workers=1, periodic=False, check_worker_health=False).start()
+    return await watch.burst(due) | {"enqueue": enqueued}
+
+
+async def pgqueuer_work_off(folder, count, database_url):
+    """Batches of 250, 500 at once. It keeps no result."""
+    import asyncpg
+    from pgqueuer import AsyncpgDriver, Queries, QueueManager
+
+    global watch
+    watch, queries = Watch(count), Queries(AsyncpgDriver(await asyncpg.connect(database_url)))
+    await queries.install()
+    await queries.enqueue(["report"] * count, [b'{"user": %d}' % user for user in range(count)], [0] * count)
+    manager = QueueManager(queries)
+
+    @manager.entrypoint("report")
+    async def report(job):
+        await body(json.loads(job.payload)["user"])
+
+    due, task = time.time(), asyncio.create_task(manager.run(batch_size=250, max_concurrent_tasks=500))
+    measured = await watch.burst(due)
+    assert not task.done()
+    return measured

@@ -77,7 +77,8 @@ async def test_reports_are_managed_by_preset_or_cron_and_shown_in_the_members_zo
         ({"preset": "0 6 * * *", "cron": "5 7 * * *", "was": "5 7 * * *"}, "0 6 * * *"),
     ]:
         page = await ben.post("reports/1", timezone="utc", **form)
-        assert (page.status_code, (await club.call("GET", "/report-schedules/1"))["cron"]) == (200, cron)
+        stored = await club.call("GET", "/report-schedules/1")
+        assert (page.status_code, "every two weeks " * stored["fortnightly"] + stored["cron"]) == (200, cron)
     assert "Mon 5 Jan 2026, 15:00" in page.text
     for verb, enabled in [("off", [False]), ("on", [True]), ("delete", [])]:
         await ben.post(f"reports/1/{verb}")

@@ -182,3 +182,24 @@ async def test_the_link_of_a_deleted_report_says_that_it_is_off(club):
     await club.schedule()
     answer = await club.api.post((await club.mail())[0].unsubscribe_url)
     assert answer.status_code == 200 and await enabled(club) == [True, True]
+
+
+async def test_a_report_every_two_weeks_keeps_its_hour_and_through_edits_its_week(club):
+    async def next_ticks():
+        return (await club.call("GET", f"{PATH}/activity"))["next_ticks"][:2]
+
+    club.clock.step(days=71)
+    made = await club.schedule("0 6 * * fri", fortnightly=True)
+    assert made["description"] == "At 06:00 on Friday, every two weeks"
+    assert await next_ticks() == ["2026-03-20T06:00:00+01:00", "2026-04-03T06:00:00+02:00"]
+    await club.completed(30)
+    async with club.scheduler:
+        club.clock.step(days=4)
+        await club.clock.advance(1)
+        assert [mail.template for mail in await club.mail()].count("summary") == 1
+    for change in ({"enabled": False}, {"enabled": True}, {"cron": "30 7 * * FRI"}):
+        await club.call("PATCH", PATH, change)
+    assert await next_ticks() == ["2026-04-03T07:30:00+02:00", "2026-04-17T07:30:00+02:00"]
+    refusal = await club.call("PATCH", PATH, {"cron": "0 6 * * *"}, expect=422)
+    assert "one time and one weekday" in str(refusal)
+    assert (await club.call("PATCH", PATH, {"fortnightly": False}))["next_tick"] == "2026-03-27T06:30:00Z"

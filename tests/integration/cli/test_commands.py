@@ -119,3 +119,14 @@ def test_the_version_is_printed(site):
 def test_help_loads_no_heavy_library():
     code = "import sys, mentoring.cli; print(*{'sqlalchemy', 'pydantic', 'uvicorn'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
+
+
+def test_runs_are_queued_cancelled_retried_and_backfilled_and_a_job_rescheduled(site):
+    (run,) = site.listing("enqueue", "purge-tokens", "--args", '{"a": 1}', "--delay", "2h", "--key", "k")
+    assert (run["args"], run["schedule"], run["origin"]) == ({"a": 1}, "k", "enqueued")
+    site.run("cancel", run["id"])
+    site.run("cancel", "k", code=1)
+    assert site.listing("retry", run["id"])[0]["attempt"] == 2
+    days = ("--from", "2026-01-01 00:00z", "--to", "2026-01-04T00:00:00+00:00")
+    assert site.run("backfill", "purge-tokens", *days).stdout == "queued: 3\n"
+    assert "Every 90 minutes" in site.run("reschedule", "purge-tokens", "--every", "90m").stdout

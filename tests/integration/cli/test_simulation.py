@@ -14,7 +14,7 @@ from mentoring.cli import app
 from mentoring.mail import Outbox, queue
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler.store import runs
+from scheduler.store import claims
 from scheduler.store.dispatch import Dispatch
 
 
@@ -61,9 +61,9 @@ def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
 def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
     write = Dispatch._write_runs
     monkeypatch.setattr(
-        Dispatch, "_write_runs", lambda self, tick, keys, _: write(self, tick, keys, "queued")
+        Dispatch, "_write_runs", lambda self, *run: write(self, *run[:-1], "queued")
     )
-    monkeypatch.setattr(runs, "_CLAIM_OLDEST", runs._OLDEST.values(started_at=runs._now))
+    monkeypatch.setattr(claims, "_CLAIM_OLDEST", claims._take("started_at = :now", claims._OLDEST))
 
     code, output = simulate(deploy=56)
 

@@ -7,12 +7,12 @@ from fastapi import FastAPI
 from structlog.testing import capture_logs
 
 from mentoring.web.mail_pages import mail_section
-from scheduler.dashboard import Dashboard, Section, listings, overview
+from scheduler.dashboard import Dashboard, Section, listings, overview, runs
 from tests.support.dashboard import TOKEN, Operator, client_of, text_of
 
 
 async def test_a_stranger_and_the_watchdog_get_no_page_and_no_action(platform, api):
-    sections = [overview.SECTION, mail_section(platform)]
+    sections = [overview.SECTION, runs.SECTION, mail_section(platform)]
     sections += [each for each in vars(listings).values() if isinstance(each, Section)]
     api.headers["Authorization"] = f"Bearer {platform.watchdog_token}"
     assert (await Operator(api).sign_in(platform.watchdog_token)).status_code == 403

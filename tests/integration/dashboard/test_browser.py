@@ -1,15 +1,21 @@
 """The dashboard in Chromium."""
 
 import asyncio
+import json
 import re
 import socket
+import threading
 
 from playwright.async_api import expect
+from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
+from starlette.routing import Mount
 
 from mentoring.app import build_app
 from mentoring.cli.demo import add_samples
 from mentoring.mail import Desk
+from scheduler import Scheduler, job
+from scheduler.dashboard import Dashboard
 from tests.support.browser import assert_accessible
 from tests.support.dashboard import HOSTILE, TOKEN
 from tests.support.server import eventually
@@ -133,3 +139,29 @@ async def test_the_demos_link_signs_in_and_its_token_reaches_no_address(page, si
     await expect(page.locator("#jobs")).to_contain_text("session-reminders")
     assert page.url == f"{demo.url}/scheduler/"
     assert link[2] not in str(asked) and demo.log().count(link[2]) == 1
+
+
+async def test_a_conversion_shows_its_progress_and_is_cancelled_from_the_page(page, serve, database):
+    @job("convert", "@daily")
+    def convert(run):
+        while not run.cancelled:
+            run.progress(3, 9, run.args["file"])
+            threading.Event().wait(0.01)
+
+    async with Scheduler(database, [convert]) as scheduler:
+        await sign_in(
+            page, url := await serve(Starlette(routes=[Mount("/scheduler", Dashboard(scheduler, TOKEN))]))
+        )
+        await page.goto(f"{url}/scheduler/edit?key=convert")
+        await assert_accessible(page)
+        await page.goto(f"{url}/scheduler/jobs/convert")
+        await page.get_by_role("link", name="Run with arguments").click()
+        await assert_accessible(page)
+        await page.get_by_label("Arguments, as JSON").fill(json.dumps({"file": HOSTILE}))
+        await page.get_by_role("button", name="Queue the run").click()
+        await expect(page.get_by_role("progressbar")).to_have_attribute("value", "3")
+        assert f"3 of 9 · {HOSTILE}" in await page.inner_text("main")
+        await assert_accessible(page)
+        await page.get_by_role("button", name="Cancel").click()
+        (run,) = await scheduler.history("convert")
+        assert (await scheduler.wait(run.id, 30)).status == "cancelled"

@@ -236,3 +236,22 @@ async def test_metrics_need_the_admin_or_the_watchdog_token(platform, api):
         ] == 0
     for header in ("", "Bearer", "Bearer wrong"):
         assert (await api.get("/metrics", headers={"Authorization": header})).status_code == 401
+
+
+async def test_metrics_count_one_off_runs_and_mark_a_rescheduled_job(shop, clock):
+    shop.error = "no"
+    await shop.scheduler.reschedule("tidy", every=86_400)
+    await shop.scheduler.wait((await shop.scheduler.enqueue("tidy")).id)
+    await shop.scheduler.stop()
+    for delay in (0, 0, 86_400):
+        await shop.scheduler.enqueue("report", delay=delay)
+    await clock.advance(minutes=16)
+    async with client_of(Starlette(routes=[metrics_route(shop.scheduler, [TOKEN])])) as client:
+        metrics = await scrape(client)
+    asked = [
+        ("queued", "report"),
+        ("one_offs_overdue", "report"),
+        ("one_offs_failed", "tidy"),
+        ("rescheduled", "tidy"),
+    ]
+    assert [metrics[f"scheduler_job_{name}", job] for name, job in asked] == [3, 2, 1, 1]

@@ -1,4 +1,4 @@
-"""Three replicas and two workers tick 200 schedules every second while everything around them breaks."""
+"""Three replicas and two workers tick 200 schedules a second, and run every other kind, while all breaks."""
 
 import asyncio
 import time
@@ -9,6 +9,7 @@ from itertools import pairwise
 import pytest
 
 from scheduler import Scheduler, job
+from tests.support import kinds
 from tests.support.server import EVERY_SECOND, Site, eventually
 
 pytestmark = pytest.mark.slow
@@ -56,7 +57,7 @@ def whole_lines(path):
 @pytest.fixture
 def site(tmp_path, own_postgres, own_redis):
     site = Site(tmp_path, own_postgres.url())
-    site.add_jobs(JOBS)
+    site.add_jobs(JOBS + kinds.JOBS)
     site.settings |= {"queue_url": own_redis.url, "lease": 6, "concurrency": 25}
     yield site
     for server in site.servers:
@@ -109,9 +110,12 @@ def test_no_tick_is_doubled_overlapped_or_lost_and_all_resumes(site, own_postgre
         all_tick_for(calm)
         fault()
     all_tick_for(calm)
+    with_scheduler(own_postgres.url(), lambda scheduler: scheduler.pause("feeder"))
+    eventually(lambda: not with_scheduler(own_postgres.url(), kinds.unfinished))
     for process in (*replicas, workers[1]):
         assert process.stop() == 0
 
+    with_scheduler(own_postgres.url(), lambda scheduler: kinds.audit(scheduler, site.folder))
     own = records(site)
     starts = Counter((key, tick) for _, what, key, tick, _ in own if what == "start")
     assert max(starts.values()) == 1

@@ -11,7 +11,9 @@ from datetime import datetime
 
 import pytest
 
+from scheduler import Scheduler
 from scheduler.database import BUSY_TIMEOUT
+from tests.support import kinds, ledger
 from tests.support.server import PATIENCE, eventually, faketime
 
 pytestmark = pytest.mark.slow
@@ -163,3 +165,27 @@ async def test_steps_of_the_wall_clock_repeat_nothing_and_stop_nothing(site, cha
     ticks = [datetime.fromisoformat(run["tick"]) for run in server.events("run.succeeded", job="chatter")]
     assert (max(ticks) - min(ticks)).total_seconds() >= seconds
     assert await chatter.audit() == set()
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_kills_lose_no_committed_run_of_any_kind_and_repeat_none(site, database, pytestconfig):
+    def starts():
+        return sum(file.read_text().count("committed") for file in site.folder.glob("*.starts"))
+
+    site.add_jobs(kinds.JOBS)
+    site.settings["lease"] = 1
+    chance, scheduler = random.Random(pytestconfig.getoption("--crash-seed")), Scheduler(database)
+    for _ in range(pytestconfig.getoption("--crash-rounds") // 4):
+        server, wanted = site.serve(), starts() + chance.randrange(1, 12)
+        eventually(lambda: starts() >= wanted, explain=server.log)  # noqa: B023
+        server.kill()
+
+    server = site.serve()
+    await scheduler.pause("feeder")
+
+    async def calm():
+        return not await kinds.unfinished(scheduler)
+
+    await ledger.eventually(calm)
+    assert server.stop() == 0
+    assert (await kinds.audit(scheduler, site.folder))["interrupted"]

@@ -1,9 +1,10 @@
-"""The examples in docs/scheduler.md, exactly as printed, and its tables against the code."""
+"""The examples in docs/scheduler.md and docs/runs.md, exactly as printed, and the tables against the code."""
 
 import importlib
 import inspect
 import re
 import sys
+from datetime import timedelta
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -15,7 +16,9 @@ from tests.support.ledger import MONDAY, eventually, serving
 
 pytestmark = pytest.mark.empty_database
 
-GUIDE = (Path(__file__).parents[3] / "docs" / "scheduler.md").read_text()
+GUIDE = "".join(
+    (Path(__file__).parents[3] / "docs" / name).read_text() for name in ("scheduler.md", "runs.md")
+)
 
 
 @pytest.fixture
@@ -44,6 +47,32 @@ async def test_the_app_stores_a_schedule_and_runs_it(example, capsys):
         await eventually(lambda: app.scheduler.history("report", status="succeeded"))
         assert (await client.get("/health")).json()["status"] == "ok"
     assert "report for user 7" in capsys.readouterr().out
+
+
+async def test_the_nudge_waits_two_hours_unless_the_order_is_paid(example):
+    async with serving((shop := example("shop")).app) as client:
+        for path in ("1", "2", "2/pay"):
+            (await client.post(f"/orders/{path}")).raise_for_status()
+        paid, unpaid = await shop.scheduler.history("nudge")
+        assert (paid.status, unpaid.status) == ("cancelled", "queued")
+        assert timedelta(minutes=110) < unpaid.tick - shop.scheduler.clock.now() < timedelta(hours=2)
+
+
+async def test_the_conversion_is_cancelled_and_the_listener_hears(example, capsys, monkeypatch):
+    async def reached():
+        return (await scheduler.history("convert"))[0].progress
+
+    monkeypatch.setenv("DASHBOARD_TOKEN", "secret")
+    async with example("convert").scheduler as scheduler:
+        run = await scheduler.enqueue("convert", {"file": "b.mov"})
+        assert (await eventually(reached)).text == "Converting b.mov"
+        await scheduler.cancel(run.id)
+        await scheduler.wait(run.id, 30)
+    assert "convert: cancelled" in capsys.readouterr().out
+
+
+def test_the_interval(example):
+    assert example("sync").sync.timing.describe() == "Every 90 minutes"
 
 
 async def test_the_check_and_the_service(example, capsys, monkeypatch):
