@@ -289,9 +289,10 @@ class Client:
         transact: Callable[..., Any] | None = None,
     ) -> T:
         if connection is not None:
-            async with self.reading(connection):
-                after_commit(connection, self._look)
-                return await connection.run_sync(work)
+            if not self._migrated:
+                await connection.run_sync(migrations.upgrade)
+            after_commit(connection, self._look)
+            return await connection.run_sync(work)
         await self.migrate()
         result: T = await (transact or self.database.transact)(work)
         self._look()

@@ -234,7 +234,7 @@ class Database:
     def _transact_sqlite(self, work: Callable[[sa.Connection], T]) -> T:
         connection = self._sqlite_connection()
         try:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            self._begin(connection)
             result = work(connection)
             connection.commit()
         except BaseException:
@@ -242,6 +242,14 @@ class Database:
             self._close_thread_connection()
             raise
         return result
+
+    def _begin(self, connection: sa.Connection) -> None:
+        if not connection.in_transaction():
+            connection.begin()
+        try:
+            self._driver().execute("BEGIN IMMEDIATE")
+        except sqlite3.Error as error:
+            raise sa.exc.DBAPIError.instance("BEGIN IMMEDIATE", None, error, sqlite3.Error) from error
 
     def _migrate_sqlite(self, path: Path, work: Callable[[sa.Connection], None]) -> None:
         from filelock import FileLock

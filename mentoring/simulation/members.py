@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from sqlalchemy.exc import OperationalError
+
 from mentoring.domain import requests, schedules, sessions, users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import Role

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
@@ -47,7 +47,7 @@ class Cron:
         plain, _ = without_long_steps(self.expression)
         return CronSim(plain, datetime.now(UTC)).explain().replace("second second", "other second")
 
-    @property
+    @cached_property
     def warning(self) -> str | None:
         """Says so if it does not do what it seems to."""
         _, meant = without_long_steps(self.expression)

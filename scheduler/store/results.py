@@ -152,7 +152,9 @@ def _tally(connection: sa.Connection, process: str, results: Sequence[Ended]) ->
             total[0] += 1
             total[1] += result.duration_ms
             retried_tick = claim.attempt > 1 and claim.origin == "schedule" and not claim.requested
-            total[2] += max((result.started_at - (claim.tick if retried_tick else claim.ready_at)) // MILLISECOND, 0)
+            total[2] += max(
+                (result.started_at - (claim.tick if retried_tick else claim.ready_at)) // MILLISECOND, 0
+            )
     for (job, at, status), (count, took, late) in sums.items():
         bucket = micros(at) - micros(at) % (BUCKET // MICROSECOND)
         _TALLY(

@@ -60,9 +60,7 @@ def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
 @pytest.mark.slow
 def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
     write = Dispatch._write_runs
-    monkeypatch.setattr(
-        Dispatch, "_write_runs", lambda self, *run: write(self, *run[:-1], "queued")
-    )
+    monkeypatch.setattr(Dispatch, "_write_runs", lambda self, *run: write(self, *run[:-1], "queued"))
     monkeypatch.setattr(claims, "_CLAIM_OLDEST", claims._take("started_at = :now", claims._OLDEST))
 
     code, output = simulate(deploy=56)
