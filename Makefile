@@ -33,7 +33,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.tools: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev,postgres,bullmq,sentry]'
+	$(INSTALL) --editable '.[dev,postgres,bullmq,sentry,apprise]'
 	touch $@ .venv/.product
 
 # DBOS and BullMQ need different versions of croniter.

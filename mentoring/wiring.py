@@ -26,7 +26,7 @@ from mentoring.mail import (
 from mentoring.settings import PREFIX, Settings
 from mentoring.storage.backups import nightly_backup
 from mentoring.storage.file_lock import lock_file
-from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE
+from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE, hide_tables
 from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
 from scheduler.channels import Channel, Sentry, Webhook
 from scheduler.errors import describe_error
@@ -69,6 +69,8 @@ async def open_platform(
             database = Database(settings.database_url)
             stack.push_async_callback(database.close)
         await database.migrate(MIGRATIONS, VERSION_TABLE)
+        if not database.path:
+            await database.transact(hide_tables)
         settings = await with_secrets(settings, database)
         templates = Templates(["jobs", *settings.job_modules], base_url=settings.base_url)
         outbox = Outbox(database, clock, templates, mail_from=settings.mail_from)

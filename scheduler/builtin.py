@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from scheduler.declaration import job
-from scheduler.run import Run
-from scheduler.store.vitals import beat
+from .declaration import job
+from .run import Run
+from .store.vitals import beat
 
 
 @job("heartbeat", "2-57/5 * * * *", idempotent=True)

@@ -7,10 +7,12 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from importlib.util import find_spec
 from typing import Any
 
-from scheduler.problem import Problem
-from scheduler.run import Run
+from .errors import needs_extra
+from .problem import Problem
+from .run import Run
 
 MOST_LISTED = 20
 ROOM = 1_500
@@ -40,13 +42,13 @@ class Webhook(Channel):
     """Posts JSON: Slack reads `text`, Discord `content`, and a program `alerts`."""
 
     def __init__(self, url: str, *, source: str = "Scheduler") -> None:
+        with needs_extra("webhook", "A webhook"):
+            if not find_spec("httpx"):
+                raise ImportError(name="httpx")
         self._url, self._source = url, source
 
     async def send(self, alerts: Sequence[Alert]) -> None:
-        ended = sum(alert.ended for alert in alerts)
-        counts = ((len(alerts) - ended, "started"), (ended, "ended"))
-        headline = ", ".join(f"{n} problem{'s' * (n > 1)} {event}" for n, event in counts if n)
-        message = f"{headline}: {self._source}\n```\n{_listing(alerts)}\n```"
+        message = f"{_headline(alerts)}: {self._source}\n```\n{_listing(alerts)}\n```"
         body = {
             "text": html.escape(message, quote=False),
             "content": message,
@@ -61,11 +63,34 @@ class Webhook(Channel):
                 raise ConnectionError(f"the webhook answered {response.status_code}")
 
 
+class Apprise(Channel):
+    """Any of Apprise's addresses, such as Telegram's, Teams's, ntfy's or PagerDuty's."""
+
+    def __init__(self, url: str, *, source: str = "Scheduler") -> None:
+        with needs_extra("apprise", "An Apprise address"):
+            import apprise
+
+        self._targets, self._source = apprise.Apprise(), source
+        if not self._targets.add(url):
+            raise ValueError("Apprise cannot read the address: write it as its documentation shows")
+
+    async def send(self, alerts: Sequence[Alert]) -> None:
+        kind = "success" if all(alert.ended for alert in alerts) else "failure"
+        message = {
+            "title": f"{_headline(alerts)}: {self._source}",
+            "body": _listing(alerts),
+            "notify_type": kind,
+        }
+        if not await self._targets.async_notify(**message, body_format="text"):
+            raise ConnectionError("Apprise could not deliver the alert")
+
+
 class Sentry(Channel):
     """A client of its own, which leaves the host's Sentry set-up alone and sends from a thread."""
 
     def __init__(self, dsn: str) -> None:
-        import sentry_sdk
+        with needs_extra("sentry", "Sentry"):
+            import sentry_sdk
 
         self._new_scope = sentry_sdk.new_scope
         self._client = sentry_sdk.Client(
@@ -106,6 +131,12 @@ def _http_client() -> Any:
     import httpx
 
     return httpx.AsyncClient(timeout=None)
+
+
+def _headline(alerts: Sequence[Alert]) -> str:
+    ended = sum(alert.ended for alert in alerts)
+    counts = ((len(alerts) - ended, "started"), (ended, "ended"))
+    return ", ".join(f"{n} problem{'s' * (n > 1)} {event}" for n, event in counts if n)
 
 
 def _gravest_first(alerts: Sequence[Alert]) -> list[Alert]:

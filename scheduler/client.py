@@ -10,21 +10,24 @@ from typing import Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from scheduler import migrations
-from scheduler.clock import Clock
-from scheduler.database import Database, after_commit
-from scheduler.declaration import Job
-from scheduler.engine.process import Process
-from scheduler.errors import InvalidSchedule, UnknownName
-from scheduler.log import log
-from scheduler.records import DeclaredJob, RunRecord, Schedule
-from scheduler.store import history, one_offs, requests
-from scheduler.store.group_commit import GroupCommit
-from scheduler.store.one_offs import OneOff
-from scheduler.store.schedules import Edits
-from scheduler.store.vitals import name_database
-from scheduler.timing import Timing
-from scheduler.values import Duration, checked_key, encode_args, instant, seconds
+from . import migrations
+from .clock import Clock
+from .database import Database, after_commit
+from .database.joining import HostConnection, Joined
+from .declaration import Job
+from .engine.process import Process
+from .errors import InvalidSchedule, UnknownName
+from .hosts.background import running_loop
+from .hosts.unawaited import noting_calls
+from .log import log
+from .records import DeclaredJob, RunRecord, Schedule
+from .store import history, one_offs, requests
+from .store.group_commit import GroupCommit
+from .store.one_offs import OneOff
+from .store.schedules import Edits
+from .store.vitals import name_database
+from .timing import Timing
+from .values import Duration, checked_key, encode_args, instant, seconds
 
 T = TypeVar("T")
 
@@ -32,6 +35,7 @@ WAIT_POLL = 0.25
 """Seconds between looks at a run that another process may end."""
 
 
+@noting_calls
 class Client:
     """Calls that take a `connection` join that transaction and never commit it."""
 
@@ -39,14 +43,18 @@ class Client:
         self.database, self.clock, self.jobs = database, clock, jobs
         self._group_commit = GroupCommit(database)
         self._process: Process | None = None
-        self._migrated = False
+        self._home: asyncio.AbstractEventLoop | None = None
+        """The event loop that it has been started on."""
+        self._migrated = self._tables_exist = False
 
     async def migrate(self) -> None:
         """Create or upgrade the scheduler's tables. Every other call does this when first needed."""
         if not self._migrated:
             await self.database.migrate(migrations.VERSIONS, migrations.VERSION_TABLE)
             await self.database.transact(partial(name_database, now=self.clock.now()))
-            self._migrated = True
+            if not self.database.path:
+                await self.database.transact(migrations.keep_private)
+            self._migrated = self._tables_exist = True
 
     async def put_schedule(
         self,
@@ -61,7 +69,7 @@ class Client:
         jitter: Duration | None = None,
         args: Mapping[str, Any] | None = None,
         paused: bool | None = None,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> Schedule:
         """Create or replace a stored schedule, by default in its job's zone. `paused=None` keeps that."""
         known = self._job(job)
@@ -95,7 +103,7 @@ class Client:
         start: datetime | None = None,
         end: datetime | None = None,
         jitter: Duration | None = None,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> Schedule:
         """Change when a declared job or a stored schedule ticks. What is not given stays as it is.
 
@@ -114,19 +122,19 @@ class Client:
             ).ticking()
 
         given = any(each is not None for each in (cron, every, timezone, start, end, jitter))
-        edit = partial(Edits.reschedule, key=_name(key), change=change if given else None)
+        edit = partial(Edits.reschedule, key=name_of(key), change=change if given else None)
         return _warned(await self._edit(edit, connection))
 
-    async def delete_schedule(self, key: str, *, connection: AsyncConnection | None = None) -> bool:
+    async def delete_schedule(self, key: str, *, connection: HostConnection | None = None) -> bool:
         """Returns whether there was one. A run that is waiting is called off, and history is kept."""
         return await self._edit(lambda edits: edits.delete(key), connection)
 
-    async def pause(self, key: str, *, connection: AsyncConnection | None = None) -> Schedule:
+    async def pause(self, key: str | Job, *, connection: HostConnection | None = None) -> Schedule:
         """Takes a declared job's name or a stored schedule's key. A run that is waiting is called off."""
-        return await self._edit(lambda edits: edits.set_paused(key, True), connection)
+        return await self._edit(lambda edits: edits.set_paused(name_of(key), True), connection)
 
-    async def resume(self, key: str, *, connection: AsyncConnection | None = None) -> Schedule:
-        return await self._edit(lambda edits: edits.set_paused(key, False), connection)
+    async def resume(self, key: str | Job, *, connection: HostConnection | None = None) -> Schedule:
+        return await self._edit(lambda edits: edits.set_paused(name_of(key), False), connection)
 
     async def enqueue(
         self,
@@ -136,7 +144,7 @@ class Client:
         delay: Duration | None = None,
         at: datetime | None = None,
         key: str | None = None,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> RunRecord:
         """Queue one run: now, after a delay or at an instant. It replaces one that waits under its key."""
         now = self.clock.now()
@@ -156,7 +164,7 @@ class Client:
         *,
         delay: Duration | None = None,
         at: datetime | None = None,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> int:
         """Queue a run for each item of `args`, all or none. Returns how many."""
         name, due = self._job(job).name, _due(self.clock.now(), delay, at)
@@ -180,33 +188,37 @@ class Client:
         end: datetime,
         *,
         again: bool = False,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> int:
         """Queue the past ticks in [start, end) that have not succeeded, or `again` all. Returns how many."""
         start, end = instant("start", start), instant("end", end)
         Timing.parse(None, None, "UTC", start, end)
         return await self._edit(
-            partial(requests.backfill, key=_name(key), start=start, end=end, again=again), connection
+            partial(requests.backfill, key=name_of(key), start=start, end=end, again=again), connection
         )
 
-    async def cancel(self, run: int | str, *, connection: AsyncConnection | None = None) -> bool:
+    async def cancel(self, run: int | str | Job, *, connection: HostConnection | None = None) -> bool:
         """Takes a run's id or key, or a schedule's key. Says whether anything was waiting or running."""
-        return await self._edit(partial(requests.cancel, target=run), connection)
+        return await self._edit(
+            partial(requests.cancel, target=run.name if isinstance(run, Job) else run), connection
+        )
 
-    async def retry(self, run: int, *, connection: AsyncConnection | None = None) -> RunRecord:
+    async def retry(self, run: int, *, connection: HostConnection | None = None) -> RunRecord:
         """Queue one more attempt at a run that has ended without success."""
         return await self._edit(partial(requests.retry, run_id=run), connection)
 
-    async def dismiss(self, run: int | str, *, connection: AsyncConnection | None = None) -> int:
+    async def dismiss(self, run: int | str | Job, *, connection: HostConnection | None = None) -> int:
         """End the problem of failed one-off runs: one by its id, or all of a job or key. Returns how many."""
-        return await self._edit(partial(requests.dismiss, target=run), connection)
+        return await self._edit(
+            partial(requests.dismiss, target=run.name if isinstance(run, Job) else run), connection
+        )
 
     async def wait(self, run: int, timeout: Duration | None = None) -> RunRecord:
         """A run's last attempt, once no other will follow. Raises `TimeoutError`, and the run goes on."""
         limit = float("inf") if timeout is None else seconds("timeout", timeout, zero=True)
         deadline = self.clock.monotonic() + limit
         while True:
-            recorded = self._process.loop.recorded if self._process else asyncio.Event()
+            recorded = self._recorded(self._process)
             async with self.reading() as connection:
                 row = await connection.run_sync(history.last_attempt, run)
             if row is None:
@@ -224,7 +236,7 @@ class Client:
             )
             await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
 
-    async def schedule(self, key: str, *, connection: AsyncConnection | None = None) -> Schedule | None:
+    async def schedule(self, key: str, *, connection: HostConnection | None = None) -> Schedule | None:
         return next(iter(await self.schedules([key], connection=connection)), None)
 
     async def schedules(
@@ -234,11 +246,10 @@ class Client:
         search: str | None = None,
         after: str | None = None,
         limit: int = 50,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> list[Schedule]:
         """The schedules of these keys or, without any, a page of the stored ones. In order of key."""
-        async with self.reading(connection) as reader:
-            return await reader.run_sync(history.list_schedules, keys, search, after, limit)
+        return await self._read(lambda on: history.list_schedules(on, keys, search, after, limit), connection)
 
     async def declared(self) -> list[DeclaredJob]:
         async with self.reading() as connection:
@@ -246,17 +257,19 @@ class Client:
 
     async def history(
         self,
-        job: str | None = None,
+        job: str | Job | None = None,
         *,
         schedule: str | None = None,
         status: str | None = None,
         limit: int = 50,
         before: int | None = None,
-        connection: AsyncConnection | None = None,
+        connection: HostConnection | None = None,
     ) -> list[RunRecord]:
         """The ledger, newest first. For the next page, pass the last record's id as `before`."""
-        async with self.reading(connection) as reader:
-            return await reader.run_sync(history.list_runs, job, schedule, status, limit, before)
+        return await self._read(
+            lambda on: history.list_runs(on, name_of(job) if job else None, schedule, status, limit, before),
+            connection,
+        )
 
     @asynccontextmanager
     async def reading(self, connection: AsyncConnection | None = None) -> AsyncIterator[AsyncConnection]:
@@ -266,18 +279,35 @@ class Client:
             async with self.database.read() as own:
                 yield own
             return
-        if not self._migrated:
-            # On the host's own connection, because another would wait for the host's write lock.
-            await connection.run_sync(migrations.upgrade)
+        await self._join(connection)
         yield connection
 
+    def _must_migrate_for(self, joined: Joined) -> bool:
+        return not self._tables_exist and not joined.may_hold_sqlites_lock
+
+    async def _join(self, connection: HostConnection) -> Joined:
+        if self._must_migrate_for(joined := Joined(connection)):
+            await self.migrate()
+        if not self._tables_exist:
+            self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)
+        if not self._tables_exist:
+            # In the host's transaction, because any other would wait for that.
+            await joined.run(migrations.upgrade)
+        return joined
+
+    async def _read(self, work: Callable[[sa.Connection], T], connection: HostConnection | None) -> T:
+        if connection is not None:
+            return await (await self._join(connection)).run(work)
+        async with self.reading() as own:
+            return await own.run_sync(work)
+
     def _job(self, job: str | Job) -> Job:
-        name = _name(job)
+        name = name_of(job)
         if not isinstance(name, str) or name not in self.jobs:
             raise UnknownName("job", name, self.jobs)
         return self.jobs[name]
 
-    async def _edit(self, change: Callable[[Edits], T], connection: AsyncConnection | None) -> T:
+    async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:
         return await self._write(
             lambda joined: change(Edits(joined, self.jobs, self.clock.now())), connection
         )
@@ -285,25 +315,31 @@ class Client:
     async def _write(
         self,
         work: Callable[[sa.Connection], T],
-        connection: AsyncConnection | None,
+        connection: HostConnection | None,
         transact: Callable[..., Any] | None = None,
     ) -> T:
         if connection is not None:
-            if not self._migrated:
-                await connection.run_sync(migrations.upgrade)
-            after_commit(connection, self._look)
-            return await connection.run_sync(work)
+            if isinstance(connection, AsyncConnection):
+                after_commit(connection, self._look)
+            return await (await self._join(connection)).run(work)
         await self.migrate()
         result: T = await (transact or self.database.transact)(work)
         self._look()
         return result
 
     def _look(self) -> None:
-        if self._process:
-            self._process.loop.look()
+        if (process := self._process) and (home := self._home):
+            if home is running_loop():
+                process.loop.look()
+            elif not home.is_closed():
+                home.call_soon_threadsafe(process.loop.look)
+
+    def _recorded(self, process: Process | None) -> asyncio.Event:
+        """Set when the process has written results. Another event loop has to poll."""
+        return process.loop.recorded if process and self._home in (None, running_loop()) else asyncio.Event()
 
 
-def _name(job: str | Job) -> str:
+def name_of(job: str | Job) -> str:
     return job.name if isinstance(job, Job) else job
 
 

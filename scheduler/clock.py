@@ -33,7 +33,7 @@ class Clock:
         return asyncio.get_running_loop().call_later(seconds, callback)
 
     def timer(self, callback: Callable[[], object]) -> Timer:
-        from scheduler.timers import WallTimer
+        from .timers import WallTimer
 
         return WallTimer(self.now, callback)
 

@@ -9,11 +9,11 @@ from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal
 
-from scheduler.cron import Cron
-from scheduler.errors import InvalidSchedule
-from scheduler.run import Run
-from scheduler.timing import Timing
-from scheduler.values import Duration, seconds
+from .cron import Cron
+from .errors import InvalidSchedule
+from .run import Run
+from .timing import Timing
+from .values import Duration, seconds
 
 LONGEST_RETRY_DELAY = 30 * 86_400
 

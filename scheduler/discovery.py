@@ -7,10 +7,10 @@ from dataclasses import replace
 from pathlib import Path
 from types import ModuleType
 
-from scheduler.builtin import heartbeat, prune_history
-from scheduler.cron import Cron
-from scheduler.declaration import Job
-from scheduler.errors import InvalidSchedule, UnknownName
+from .builtin import heartbeat, prune_history
+from .cron import Cron
+from .declaration import Job
+from .errors import InvalidSchedule, UnknownName
 
 
 def discover(*modules: str) -> list[Job]:

@@ -8,12 +8,14 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import JSONResponse
-from starlette.routing import Route
+from .errors import needs_extra
+from .scheduler import Scheduler
+from .store.vitals import note_watchdog
 
-from scheduler.scheduler import Scheduler
-from scheduler.store.vitals import note_watchdog
+with needs_extra("dashboard", "Serving health"):
+    from starlette.requests import Request
+    from starlette.responses import JSONResponse
+    from starlette.routing import Route
 
 _FRESH = {"Cache-Control": "no-store"}
 

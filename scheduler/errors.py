@@ -1,6 +1,7 @@
 """What the scheduler raises."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -41,6 +42,16 @@ class QueueUnreachable(SchedulerError, ConnectionError):
 
 class Unrecoverable(Exception):
     """Raise this from a job to fail it without a retry."""
+
+
+@contextmanager
+def needs_extra(extra: str, what: str, kind: Callable[[str], Exception] = ImportError) -> Iterator[None]:
+    """Around the imports of an extra's libraries."""
+    try:
+        yield
+    except ImportError as error:
+        target = f"'everytick[{extra}]'" if __package__ == "everytick" else f"-e '.[{extra}]'"
+        raise kind(f"{what} needs {error.name or 'more libraries'}: pip install {target}") from None
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from scheduler.problem import Problem
+from .problem import Problem
 
 
 @dataclass(frozen=True)

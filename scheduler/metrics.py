@@ -7,20 +7,21 @@ from datetime import datetime
 from types import SimpleNamespace
 from typing import Any
 
-from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
-from starlette.routing import Route
+from .endpoints import has_token
+from .errors import describe_error, needs_extra
+from .health import Health
+from .log import log
+from .monitoring.checks import POOL_SILENCE
+from .scheduler import Scheduler
+from .store.processes import list_processes
+from .store.summaries import JobSummary, summarize
+from .store.tables import ENDINGS
+from .store.vitals import overdue_one_offs
 
-from scheduler.endpoints import has_token
-from scheduler.errors import describe_error
-from scheduler.health import Health
-from scheduler.log import log
-from scheduler.monitoring.checks import POOL_SILENCE
-from scheduler.scheduler import Scheduler
-from scheduler.store.processes import list_processes
-from scheduler.store.summaries import JobSummary, summarize
-from scheduler.store.tables import ENDINGS
-from scheduler.store.vitals import overdue_one_offs
+with needs_extra("dashboard", "Serving metrics"):
+    from starlette.requests import Request
+    from starlette.responses import PlainTextResponse, Response
+    from starlette.routing import Route
 
 
 @dataclass(frozen=True)

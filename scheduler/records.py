@@ -4,16 +4,19 @@ import json
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
-from scheduler.cron import Cron
-from scheduler.cron.dialects import doubt_about
-from scheduler.timing import Timing
-from scheduler.values import MAX_DEPTH, too_deep
+from .cron import Cron
+from .cron.dialects import doubt_about
+from .timing import Timing
+from .values import MAX_DEPTH, too_deep
 
-Row = sa.Row[*tuple[Any, ...]]
+if TYPE_CHECKING:
+    Row = sa.Row[*tuple[Any, ...]]
+else:
+    Row = sa.Row
 
 NEVER = datetime(9999, 1, 1, tzinfo=UTC)
 """The `next_tick` of a schedule that is more than a plain cron, so that revision 0002's code passes it by."""

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, Generic
 
 from typing_extensions import TypeVar
 
-from scheduler.database import is_outage
-from scheduler.errors import InvalidSchedule, describe_error
-from scheduler.log import log
+from .database import is_outage
+from .errors import InvalidSchedule, describe_error
+from .log import log
 
 if TYPE_CHECKING:
-    from scheduler.scheduler import Scheduler
+    from .scheduler import Scheduler
 
 Context = TypeVar("Context", default=Any)
 

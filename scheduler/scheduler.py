@@ -1,40 +1,49 @@
 """What a host holds: one object to start, stop, change schedules with and ask."""
 
+import asyncio
+import warnings
 from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
 
-from sqlalchemy.ext.asyncio import AsyncConnection
+from .blocking import Face, blocking
+from .client import WAIT_POLL, Client, name_of
+from .clock import Clock
+from .database import Database
+from .database.joining import HostConnection
+from .database.urls import Address
+from .declaration import Job
+from .discovery import by_name
+from .engine.process import Process, Role
+from .engine.reporter import OnRun, Reporter
+from .engine.runner import Runner
+from .engine.transport import Synced, Transport
+from .errors import AlreadyRunning, InvalidSchedule, needs_extra
+from .health import Health
+from .hosts import servers
+from .hosts.background import background, running_loop
+from .hosts.forks import reset_in_children
+from .hosts.unawaited import noting_calls
+from .log import log
+from .monitoring.alerts import Alerter
+from .monitoring.checks import queue_problems
+from .monitoring.stagger import clashes
+from .monitoring.verdict import examine
+from .problem import Check
+from .records import RunRecord
+from .run import Run
+from .shift import Service
+from .store import history, requests
+from .store.group_commit import GroupCommit
+from .store.pruning import prune
+from .store.runs import Claim
+from .store.schedules import Edits
+from .values import Duration, seconds
 
-from scheduler.client import WAIT_POLL, Client
-from scheduler.clock import Clock
-from scheduler.database import Database
-from scheduler.declaration import Job
-from scheduler.discovery import by_name
-from scheduler.engine.process import Process, Role
-from scheduler.engine.reporter import OnRun, Reporter
-from scheduler.engine.runner import Runner
-from scheduler.engine.transport import Synced, Transport
-from scheduler.errors import AlreadyRunning, InvalidSchedule
-from scheduler.health import Health
-from scheduler.log import log
-from scheduler.monitoring.alerts import Alerter
-from scheduler.monitoring.checks import queue_problems
-from scheduler.monitoring.stagger import clashes
-from scheduler.monitoring.verdict import examine
-from scheduler.problem import Check
-from scheduler.records import RunRecord
-from scheduler.run import Run
-from scheduler.shift import Service
-from scheduler.store import history, requests
-from scheduler.store.pruning import prune
-from scheduler.store.runs import Claim
-from scheduler.store.schedules import Edits
-from scheduler.values import Duration, seconds
 
-
+@noting_calls
 class Scheduler(Client):
     """Runs jobs on their schedules, once for each tick across all processes that share the database.
 
@@ -44,7 +53,7 @@ class Scheduler(Client):
 
     def __init__(
         self,
-        database: str | Database,
+        database: Address | Database,
         jobs: Iterable[Job] = (),
         *,
         context: Any = None,
@@ -97,11 +106,15 @@ class Scheduler(Client):
         self._role: Role = "worker" if worker else "server"
         self._on_run = on_run
         self._started = False
+        self._minders: list[asyncio.Task[None]] = []
+        self.sync = Sync(self)
+        """Every call, blocking, for any thread and for plain jobs."""
+        reset_in_children(self)
 
     async def start(self) -> None:
         if self._started:
             raise AlreadyRunning("this scheduler is already running: stop it before starting it again")
-        self._started = True
+        self._started, self._home = True, asyncio.get_running_loop()
         try:
             await self.migrate()
             if not self.enabled:
@@ -115,9 +128,28 @@ class Scheduler(Client):
             process = self._make_process(self._role, services, self._transport)
             await process.start()
             self._process = process
+            self._minders.append(asyncio.create_task(self._mind_the_loop()))
         except BaseException:
             await self.stop()
             raise
+
+    def start_in_thread(self) -> None:
+        """Start in a program that has no event loop. It stops, and drains, when the program exits."""
+        if servers.is_only_importing():
+            return
+        if servers.is_gunicorns_master():
+            self.sync.migrate()
+            servers.in_each_worker(self.start_in_thread)
+            return
+        background.run(self._start_in_background())
+        servers.exit_on_sigterm()
+
+    def run_forever(self) -> None:
+        """Run until SIGTERM or SIGINT, and then drain. For a program's main thread."""
+        if not servers.is_only_importing():
+            with servers.until_a_signal():
+                self.start_in_thread()
+            self.sync.stop()
 
     def begin_shutdown(self) -> None:
         """Stop the timers and start the shutdown timeout, ahead of `stop`. Call it on the event loop."""
@@ -126,13 +158,19 @@ class Scheduler(Client):
 
     async def stop(self) -> None:
         """Give running work until the shutdown timeout, then record what is left as interrupted."""
+        if (home := self._home) and home is not running_loop() and home.is_running():
+            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self.stop(), home))
         process, self._process = self._process, None
+        while self._minders:
+            if (minder := self._minders.pop()) is not asyncio.current_task():
+                minder.cancel()
         try:
             if process:
                 await process.stop()
                 self.stuck = process.stuck
         finally:
-            self._started = False
+            self._started, self._home = False, None
+            background.residents.pop(self, None)
             if self._owns_database:
                 await self.database.close()
 
@@ -149,7 +187,7 @@ class Scheduler(Client):
             yield
 
     async def run_now(
-        self, key: str, *, wait: bool = False, connection: AsyncConnection | None = None
+        self, key: str | Job, *, wait: bool = False, connection: HostConnection | None = None
     ) -> RunRecord:
         """Queue a run of a schedule under its overlap lock, or raise `AlreadyRunning`.
 
@@ -161,7 +199,7 @@ class Scheduler(Client):
                 "wait is True inside your transaction, where the run cannot start: commit, "
                 "then call wait(id)",
             )
-        run = await self._edit(partial(requests.queue_manual, key=key), connection)
+        run = await self._edit(partial(requests.queue_manual, key=name_of(key)), connection)
         if not wait:
             return run
         if self._process:
@@ -195,10 +233,40 @@ class Scheduler(Client):
         """A sentence for each group of declared jobs that start in the same minute, up to a few."""
         return clashes(self.jobs.values(), self.clock.now())
 
+    async def _start_in_background(self) -> None:
+        async def leave_to_the_child() -> None:
+            if await servers.turns_into_a_reloader():
+                await self.stop()
+
+        await self.start()
+        background.residents[self] = self.stop
+        self._minders.append(asyncio.create_task(leave_to_the_child()))
+
+    async def _mind_the_loop(self) -> None:
+        """`asyncio.run` cancels what is left when its coroutine returns."""
+        try:
+            await asyncio.Event().wait()
+        except asyncio.CancelledError:
+            if self._process:
+                advice = (
+                    "the scheduler's event loop has ended, so nothing will tick. In a blocking program call "
+                    "start_in_thread() or run_forever(); in an async one, stay inside `async with scheduler`"
+                )
+                log.error("scheduler.abandoned", advice=advice)
+                self._process.begin_shutdown(timeout=0)
+                await self.stop()
+                warnings.warn(advice, RuntimeWarning, stacklevel=1)
+
+    def _after_fork(self) -> object:
+        parents = self._process, self._minders, self._group_commit
+        self._process, self._home, self._started, self._minders = None, None, False, []
+        self._group_commit = GroupCommit(self.database)
+        return parents
+
     async def _see_through(self, process: Process, run: RunRecord) -> RunRecord:
         """Wait for the verdict on an attempt, whichever process gets to it, or until this one stops."""
         while not process.stopped:
-            recorded = process.loop.recorded
+            recorded = self._recorded(process)
             async with self.reading() as connection:
                 found = await connection.run_sync(history.find_run, run.id)
             run = found or run
@@ -236,13 +304,37 @@ class Scheduler(Client):
             raise InvalidSchedule(
                 "queue_url", "the queue URL cannot be read: use redis://host:6379 or rediss://…"
             )
-        try:
-            from scheduler.bull.transport import BullTransport
-        except ImportError:
-            raise InvalidSchedule("queue_url", "a queue needs BullMQ: pip install -e '.[bullmq]'") from None
+        with needs_extra("bullmq", "A queue", partial(InvalidSchedule, "queue_url")):
+            from .bull.transport import BullTransport
         return BullTransport(url, self.database, self.clock, self.jobs, self.concurrency, self.lease)
 
     def _queue(self) -> Transport:
         if self._transport is None:
             raise InvalidSchedule("queue_url", "there is no queue: set its URL, as in redis://host:6379")
         return self._transport
+
+
+class Sync(Face):
+    put_schedule = blocking(Scheduler.put_schedule)
+    reschedule = blocking(Scheduler.reschedule)
+    delete_schedule = blocking(Scheduler.delete_schedule)
+    pause = blocking(Scheduler.pause)
+    resume = blocking(Scheduler.resume)
+    enqueue = blocking(Scheduler.enqueue)
+    enqueue_many = blocking(Scheduler.enqueue_many)
+    run_now = blocking(Scheduler.run_now)
+    backfill = blocking(Scheduler.backfill)
+    cancel = blocking(Scheduler.cancel)
+    retry = blocking(Scheduler.retry)
+    dismiss = blocking(Scheduler.dismiss)
+    wait = blocking(Scheduler.wait)
+    schedule = blocking(Scheduler.schedule)
+    schedules = blocking(Scheduler.schedules)
+    declared = blocking(Scheduler.declared)
+    history = blocking(Scheduler.history)
+    health = blocking(Scheduler.health)
+    prune_history = blocking(Scheduler.prune_history)
+    migrate = blocking(Scheduler.migrate)
+    check_queue = blocking(Scheduler.check_queue)
+    sync_queue = blocking(Scheduler.sync_queue)
+    stop = blocking(Scheduler.stop)

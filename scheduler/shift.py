@@ -3,7 +3,7 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from scheduler.clock import Clock
+from .clock import Clock
 
 
 class Shift:

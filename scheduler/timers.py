@@ -9,7 +9,7 @@ from apscheduler.executors.base import BaseExecutor
 from apscheduler.schedulers.asyncio import AsyncIOScheduler
 from apscheduler.triggers.base import BaseTrigger
 
-_quiet = logging.getLogger("scheduler.timers")
+_quiet = logging.getLogger(__name__)
 _quiet.setLevel(logging.WARNING)
 
 

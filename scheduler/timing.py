@@ -8,11 +8,11 @@ from functools import cached_property, lru_cache
 from hashlib import blake2b
 from zoneinfo import ZoneInfo
 
-from scheduler.cron import SECOND, Cron
-from scheduler.cron.zones import find_zone, offset_change
-from scheduler.database import MICROSECOND
-from scheduler.errors import InvalidSchedule
-from scheduler.values import Duration, instant, seconds
+from .cron import SECOND, Cron
+from .cron.zones import find_zone, offset_change
+from .database import MICROSECOND
+from .errors import InvalidSchedule
+from .values import Duration, instant, seconds
 
 DAY = timedelta(days=1)
 JUST_NOW = 2 * SECOND

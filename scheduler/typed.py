@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import Any
 
-from scheduler.errors import InvalidSchedule
+from .errors import InvalidSchedule
 
 _UNITS = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
@@ -21,9 +21,15 @@ def duration(field: str, text: str | None) -> float | None:
     """Seconds, from `900`, `90m`, `1h 30min` or `2 weeks`. None if it is blank."""
     if not (line := " ".join((text or "").lower().split())):
         return None
-    parts = re.findall(_PART, line[:100])
+    plain = re.sub(r"^(every|in) |,? and |, ", " ", line)
+    parts = re.findall(_PART, plain[:100])
     units = [unit for _, unit in parts]
-    if re.sub(_PART, "", line).strip() or not set(units) <= _UNITS.keys() or ("" in units and units[1:]):
+    if (
+        not parts
+        or re.sub(_PART, "", plain).strip()
+        or not set(units) <= _UNITS.keys()
+        or ("" in units and units[1:])
+    ):
         raise InvalidSchedule(
             field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1h30m or 2 weeks"
         )

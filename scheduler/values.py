@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from scheduler.errors import InvalidSchedule, storable
+from .errors import InvalidSchedule, storable
 
 Duration = float | timedelta
 

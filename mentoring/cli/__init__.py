@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from mentoring.cli import check, listings, runs, schedules, server, simulate, storage
+from mentoring.cli import check, listings, schedules, server, shared, simulate, storage
 
 app = typer.Typer(
     name="mentoring",
@@ -22,18 +22,8 @@ app = typer.Typer(
 )
 app.command()(server.serve)
 app.command()(server.demo)
-app.command()(listings.jobs)
-app.command()(listings.history)
+shared.add_to(app)
 app.command()(listings.mail)
-app.command()(schedules.run)
-app.command()(schedules.pause)
-app.command()(schedules.resume)
-app.command()(schedules.reschedule)
-app.command()(runs.enqueue)
-app.command()(runs.cancel)
-app.command()(runs.retry)
-app.command()(runs.dismiss)
-app.command()(runs.backfill)
 app.command("next")(schedules.next_ticks)
 app.command()(check.check)
 app.command()(listings.token)
@@ -71,8 +61,8 @@ def main() -> None:
     try:
         app(prog_name="mentoring")
     except Exception as error:
-        from mentoring.config.logs import printable
         from mentoring.errors import explain
+        from scheduler.cli.output import printable
 
         if (message := explain(error)) is None:
             raise

@@ -65,7 +65,7 @@ async def _try_platform(platform: Platform, send_to: str | None) -> bool:
 
 
 def _report(part: str, passed: bool | None, detail: str) -> bool:
-    from mentoring.config.logs import printable
+    from scheduler.cli.output import printable
 
     verdict = {True: "ok", None: "warning", False: "FAILED"}[passed]
     print(f"{verdict:<8}{part:<10}{printable(detail)}", flush=True)

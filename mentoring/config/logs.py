@@ -10,17 +10,12 @@ import structlog
 from structlog.typing import EventDict, Processor
 
 from mentoring.settings import Settings
+from scheduler.cli.output import printable
 
 log = structlog.get_logger("mentoring")
 
 _CREDENTIALS = re.compile(r"(?<=://)[^\s/]+(?=@)|(?<=token=)[^\s&'\"]+")
 _LINK_SEGMENT = re.compile(r"[^/]{20,}")
-_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))} | {10: "\\n", 13: "\\r"}
-
-
-def printable(text: str) -> str:
-    """One line that cannot steer a terminal."""
-    return text.translate(_CONTROLS)
 
 
 def configure_logging(settings: Settings) -> None:

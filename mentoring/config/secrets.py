@@ -10,6 +10,7 @@ from filelock import FileLock
 from mentoring.settings import Settings
 from scheduler import Database
 from scheduler.database import insert
+from scheduler.migrations import keep_private
 
 NAMES = ("admin_token", "watchdog_token", "secret_key")
 
@@ -38,6 +39,7 @@ def keep_in_table(connection: sa.Connection, offered: dict[str, str]) -> dict[st
     """Store the values that are not there yet, and return the ones that are in force."""
     connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
     _shared.create(connection, checkfirst=True)
+    keep_private(connection, [_shared.name])
     connection.execute(insert(connection, _shared).values(list(offered.items())).on_conflict_do_nothing())
     return {name: value for name, value in connection.execute(sa.select(_shared)) if name in offered}
 

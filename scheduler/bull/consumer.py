@@ -1,18 +1,20 @@
 """Hands the ids in one queue to this process's runner."""
 
 import asyncio
-from contextlib import suppress
 from typing import Any
 
 from bullmq import Worker
 
-from scheduler.bull.queues import Queue, connect, stop_tasks
-from scheduler.engine.transport import Take
-from scheduler.errors import QueueUnreachable
+from ..engine.transport import Take
+from .markers import RETRY, Markers
+from .queues import Queue, stop_tasks
 
-RETRY = 0.5
-BLOCK = 20
-"""Seconds of one wait for a job. The socket's timeout has to be longer, or a wake-up can be lost."""
+
+class _SharingWorker(Worker):  # type: ignore[misc]
+    markers: Markers
+
+    async def waitForJob(self) -> int:
+        return await self.markers.wait(self.keys["marker"])
 
 
 class RunFailed(Exception):
@@ -20,12 +22,11 @@ class RunFailed(Exception):
 
 
 class Consumer:
-    def __init__(self, url: str, queue: Queue, take: Take, *, concurrency: int, lease: float) -> None:
-        self._url, self._queue, self._take = url, queue, take
+    def __init__(self, markers: Markers, queue: Queue, take: Take, *, concurrency: int, lease: float) -> None:
+        self._markers, self._queue, self._take = markers, queue, take
         self._options = {
             "autorun": False,
             "concurrency": concurrency,
-            "drainDelay": BLOCK,
             "runRetryDelay": RETRY * 1000,
             # Locks are renewed, so a job may run for hours. A dead worker's job fails without running again.
             "lockDuration": max(int(lease * 500), 1000),
@@ -41,18 +42,21 @@ class Consumer:
         self._ending.set()
 
     async def _consume(self) -> None:
-        with suppress(QueueUnreachable):
-            async with connect(self._url, timeout=BLOCK + 10) as redis:
-                worker = Worker(self._queue.name, self._process, self._options | {"connection": redis})
-                tasks = [asyncio.create_task(self._fetch(worker))]
-                try:
-                    await self._ending.wait()
-                    # `close` ignores cancellation, and with Redis down only a forced one ends it.
-                    tasks.append(asyncio.create_task(worker.close()))
-                    await asyncio.wait(tasks)
-                finally:
-                    await worker.close(force=True)
-                    await stop_tasks([*tasks, *worker.processing])
+        worker = _SharingWorker(
+            self._queue.name, self._process, self._options | {"connection": self._markers.redis}
+        )
+        worker.markers = self._markers
+        # Closing a worker would close the connections that the others are using.
+        worker.backend.close = lambda force=False: asyncio.sleep(0)
+        tasks = [asyncio.create_task(self._fetch(worker))]
+        try:
+            await self._ending.wait()
+            # `close` ignores cancellation, and with Redis down only a forced one ends it.
+            tasks.append(asyncio.create_task(worker.close()))
+            await asyncio.wait(tasks)
+        finally:
+            await worker.close(force=True)
+            await stop_tasks([*tasks, *worker.processing])
 
     async def _fetch(self, worker: Worker) -> None:
         while not worker.closing:

@@ -7,10 +7,10 @@ from datetime import datetime
 import bullmq
 from redis.asyncio import Redis
 
-from scheduler.bull.queues import Queue, job_id
-from scheduler.database import Database
-from scheduler.engine.transport import Synced
-from scheduler.store.claims import announceable
+from ..database import Database
+from ..engine.transport import Synced
+from ..store.claims import announceable
+from .queues import Queue, job_id
 
 BATCH = 100
 """Jobs in one call, which bounds how long the event loop and Redis are busy with it."""

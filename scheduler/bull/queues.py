@@ -10,7 +10,7 @@ from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
-from scheduler.errors import QueueUnreachable
+from ..errors import QueueUnreachable
 
 TIMEOUT = 2.0
 
@@ -32,24 +32,29 @@ def job_id(run: int) -> str:
     return f"run-{run}"
 
 
-@asynccontextmanager
-async def connect(url: str, *, timeout: float = TIMEOUT) -> AsyncIterator[Redis]:
+def client(url: str, *, timeout: float = TIMEOUT, connections: int = 1) -> Redis:
     """Fails fast, where BullMQ's own client would retry for minutes. One retry replaces a stale socket."""
     pool = BlockingConnectionPool.from_url(
         url,
-        max_connections=3,
+        max_connections=connections,
         timeout=None,
         decode_responses=True,
         socket_timeout=timeout,
         socket_connect_timeout=TIMEOUT,
         retry=Retry(NoBackoff(), 1),
     )
+    return Redis(connection_pool=pool)
+
+
+@asynccontextmanager
+async def connect(url: str, *, timeout: float = TIMEOUT) -> AsyncIterator[Redis]:
+    redis = client(url, timeout=timeout)
     try:
-        yield Redis(connection_pool=pool)
+        yield redis
     except (RedisError, OSError) as error:
         raise QueueUnreachable(error) from error
     finally:
-        await pool.disconnect()
+        await redis.connection_pool.disconnect()
 
 
 async def stop_tasks(tasks: Sequence[asyncio.Task[Any]]) -> None:

@@ -5,20 +5,23 @@ from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 
-from scheduler.bull.consumer import Consumer
-from scheduler.bull.producer import Producer
-from scheduler.bull.queues import TIMEOUT, Queue, connect, stop_tasks
-from scheduler.clock import Clock
-from scheduler.database import Database
-from scheduler.declaration import Job
-from scheduler.engine.transport import Synced, Take
-from scheduler.errors import QueueUnreachable, describe_error
-from scheduler.log import log
-from scheduler.store.runs import Claim
+from ..clock import Clock
+from ..database import Database
+from ..declaration import Job
+from ..engine.transport import Synced, Take
+from ..errors import QueueUnreachable, describe_error
+from ..log import log
+from ..store.runs import Claim
+from .consumer import Consumer
+from .markers import BLOCK, Markers
+from .producer import Producer
+from .queues import TIMEOUT, Queue, client, connect, stop_tasks
 
 SYNC_INTERVAL = 5.0
 """Seconds, and so how long runs wait after Redis has lost them. A long backlog is compared less often."""
 RETRY = 1.0
+SHARED_CONNECTIONS = 4
+"""For all consumers, one of them to wait on. Announcing and a health check take one each."""
 LAST_WORDS = 0.5
 """Real seconds for the last verdicts to reach Redis. The database has them anyway."""
 
@@ -36,6 +39,7 @@ class BullTransport:
         self._consumers: dict[Queue, Consumer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
         self._announcer: asyncio.Task[None] | None = None
+        self._markers: tuple[Markers, asyncio.Task[None]] | None = None
         self._failing = False
 
     async def check(self) -> None:
@@ -61,7 +65,7 @@ class BullTransport:
                 self._consumers.pop(queue).end()
             elif queue.job in jobs and queue not in self._consumers:
                 concurrency = self._slots if queue.pooled else 1
-                consumer = Consumer(self._url, queue, take, concurrency=concurrency, lease=self._lease)
+                consumer = Consumer(self._watching(), queue, take, concurrency=concurrency, lease=self._lease)
                 self._consumers[queue] = consumer
                 self._tasks.add(consumer.task)
                 consumer.task.add_done_callback(self._tasks.discard)
@@ -72,6 +76,16 @@ class BullTransport:
         if self._tasks:
             await asyncio.wait(self._tasks, timeout=LAST_WORDS)
         await stop_tasks([*self._tasks, *filter(None, [self._announcer])])
+        if self._markers:
+            (markers, watcher), self._markers = self._markers, None
+            await stop_tasks([watcher])
+            await markers.redis.connection_pool.disconnect()
+
+    def _watching(self) -> Markers:
+        if self._markers is None:
+            markers = Markers(client(self._url, timeout=BLOCK + 10, connections=SHARED_CONNECTIONS))
+            self._markers = markers, asyncio.create_task(markers.watch())
+        return self._markers[0]
 
     async def _keep_announcing(self) -> None:
         while True:

@@ -8,8 +8,8 @@ from zoneinfo import ZoneInfo
 
 from cronsim import CronSim, CronSimError
 
-from scheduler.cron.text import invalid, normalize, without_long_steps
-from scheduler.cron.zones import find_zone, offset_at, offset_change
+from .text import invalid, normalize, without_long_steps
+from .zones import find_zone, offset_at, offset_change
 
 SECOND = timedelta(seconds=1)
 

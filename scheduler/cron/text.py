@@ -5,8 +5,8 @@ from datetime import UTC, datetime
 
 from cronsim import CronSim, CronSimError
 
-from scheduler.cron.dialects import foreign
-from scheduler.errors import InvalidSchedule
+from ..errors import InvalidSchedule
+from .dialects import foreign
 
 MAX_LENGTH = 500
 

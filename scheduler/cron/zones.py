@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
-from scheduler.errors import InvalidSchedule
+from ..errors import InvalidSchedule
 
 _PROBE = timedelta(days=3)
 """No zone changes its offset twice within this."""

@@ -1,6 +1,9 @@
 """The health dashboard: `app.mount("/scheduler", Dashboard(scheduler, token=...))`."""
 
-from scheduler.dashboard.app import Dashboard
-from scheduler.dashboard.section import Section, Visit
+from ..errors import needs_extra
+
+with needs_extra("dashboard", "The dashboard"):
+    from .app import Dashboard
+    from .section import Section, Visit
 
 __all__ = ["Dashboard", "Section", "Visit"]

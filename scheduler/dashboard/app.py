@@ -1,25 +1,30 @@
 """Routes the sections, behind the sign-in."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route, Router
-from starlette.types import Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
-from scheduler.dashboard import listings, overview, runs
-from scheduler.dashboard.gate import FLASH, SESSION, Gate, address_of, same
-from scheduler.dashboard.look import Look
-from scheduler.dashboard.section import Section, Visit
-from scheduler.dashboard.words import span
-from scheduler.database import is_outage
-from scheduler.errors import SchedulerError, describe_error, storable
-from scheduler.log import log
-from scheduler.scheduler import Scheduler
+from ..database import is_outage
+from ..endpoints import health_routes
+from ..errors import SchedulerError, describe_error, storable
+from ..hosts.background import background
+from ..log import log
+from ..metrics import metrics_route
+from ..scheduler import Scheduler
+from . import listings, overview, runs
+from .gate import FLASH, SESSION, Gate, address_of, same
+from .look import Look
+from .section import Section, Visit
+from .words import span
 
 Handler = Callable[[Visit], Awaitable[Response]]
 
@@ -27,9 +32,19 @@ MAX_FORM_SIZE = 64 * 1024
 
 
 class Dashboard:
-    """An ASGI app to mount at any path. Operators sign in with `token`."""
+    """An ASGI app to mount at any path. Operators sign in with `token`.
 
-    def __init__(self, scheduler: Scheduler, token: str, *, sections: Iterable[Section] = ()) -> None:
+    It also serves `health`, `health/live` and `metrics`, to bearers of `token` or one of `monitor_tokens`.
+    """
+
+    def __init__(
+        self,
+        scheduler: Scheduler,
+        token: str,
+        *,
+        sections: Iterable[Section] = (),
+        monitor_tokens: Iterable[str] = (),
+    ) -> None:
         if not isinstance(token, str) or not token.strip():
             raise ValueError("the dashboard's token is empty: pass a long random secret")
         self._scheduler, self._gate = scheduler, Gate(token.strip(), scheduler.clock)
@@ -38,7 +53,10 @@ class Dashboard:
         folders = [section.templates for section in self._sections if section.templates]
         self._look = Look(*folders, script=Path(__file__).parent / "static" / "live.js")
 
+        tokens = [token.strip(), *monitor_tokens]
         routes = [
+            *health_routes(scheduler, tokens),
+            metrics_route(scheduler, tokens),
             self._route("GET", "/sign-in", self._sign_in_form, public=True),
             self._route("POST", "/sign-in", self._sign_in, public=True),
             self._route("POST", "/sign-out", self._sign_out),
@@ -51,7 +69,29 @@ class Dashboard:
         self._router = Router([*routes, self._route("GET", "/{rest:path}", _no_page)], redirect_slashes=False)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        await self._router(scope, receive, send)
+        await self._router(_with_prefix(scope), receive, send)
+
+    def wsgi(self, environ: Any, start_response: Any) -> Iterator[bytes]:
+        """The same as a WSGI app."""
+        from a2wsgi import ASGIMiddleware
+
+        with background.loop() as loop:
+            yield from ASGIMiddleware(self, loop=loop)({"REMOTE_PORT": "0"} | environ, start_response)  # type: ignore[arg-type]
+
+    def beside(self, app: Callable[[Any, Any], Any], path: str = "/scheduler") -> Callable[[Any, Any], Any]:
+        """A WSGI app that is this dashboard under `path`, and `app` everywhere else."""
+        path = f"/{path.strip('/')}"
+
+        def both(environ: Any, start_response: Any) -> Any:
+            if not f"{environ.get('PATH_INFO', '')}/".startswith(f"{path}/"):
+                return app(environ, start_response)
+            under = {
+                "SCRIPT_NAME": environ.get("SCRIPT_NAME", "") + path,
+                "PATH_INFO": environ["PATH_INFO"][len(path) :],
+            }
+            return self.wsgi(environ | under, start_response)
+
+        return both
 
     def _route(
         self,
@@ -66,7 +106,7 @@ class Dashboard:
             visit = Visit(request, self._scheduler, self._look, self._sections, section)
             try:
                 if method == "POST":
-                    async with request.form(max_files=0, max_fields=50) as form:
+                    async with _bounded(request).form(max_files=0, max_fields=50) as form:
                         visit.form = {name: str(value) for name, value in form.items()}
                 return await (handler(visit) if public else self._signed_in(handler, visit))
             except HTTPException as error:
@@ -78,7 +118,7 @@ class Dashboard:
                 log.error("dashboard.no_database", error=message)
                 return visit.page("error.html", 503, message=message)
 
-        return Route(path, endpoint, methods=[method], max_body_size=MAX_FORM_SIZE)
+        return Route(path, endpoint, methods=[method])
 
     async def _signed_in(self, handler: Handler, visit: Visit) -> Response:
         request, posted = visit.request, visit.request.method == "POST"
@@ -149,6 +189,30 @@ class Dashboard:
         response = _redirect(visit.url("/sign-in"))
         self._gate.write(visit.request, response, SESSION, None)
         return response
+
+
+def _with_prefix(scope: Scope) -> Scope:
+    """Litestar takes the mount's path off `path` without putting it in `root_path`, and adds a slash."""
+    root, path = scope.get("root_path", ""), scope.get("path", "")
+    whole = unquote((scope.get("raw_path") or b"").decode("latin-1").partition("?")[0]).removeprefix(root)
+    if "litestar_app" in scope and whole.rstrip("/").endswith(inner := f"/{path.strip('/')}".rstrip("/")):
+        root += whole.rstrip("/").removesuffix(inner)
+        path = root + inner
+    # A WSGI server hands over the mount's own address without its slash.
+    return {**scope, "root_path": root, "path": f"{root}/" if path == root else path}
+
+
+def _bounded(request: Request) -> Request:
+    size = 0
+
+    async def receive() -> Message:
+        nonlocal size
+        size += len((message := await request.receive()).get("body", b""))
+        if size > MAX_FORM_SIZE:
+            raise HTTPException(413, f"That form is over {MAX_FORM_SIZE // 1024} KB: send less.")
+        return message
+
+    return Request(request.scope, receive)
 
 
 async def _no_page(visit: Visit) -> Response:

@@ -6,12 +6,12 @@ from typing import Any
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from scheduler import typed
-from scheduler.dashboard.section import Visit
-from scheduler.dashboard.words import exact
-from scheduler.errors import InvalidSchedule
-from scheduler.store.history import timing_now
-from scheduler.timing import Timing
+from .. import typed
+from ..errors import InvalidSchedule
+from ..store.history import timing_now
+from ..timing import Timing
+from .section import Visit
+from .words import exact
 
 FIELDS = ("cron", "every", "timezone", "jitter")
 
@@ -48,8 +48,17 @@ async def save(visit: Visit) -> str:
     if "preview" in visit.form:
         return ""
     given = _typed(visit)
-    Timing.parse(**given).ticking()
-    schedule = await visit.scheduler.reschedule(visit.text("key", strip=False), **given)
+    wanted, key = Timing.parse(**given).ticking(), visit.text("key", strip=False)
+    if (old := await visit.scheduler.schedule(key)) and not (old.warning or old.unreadable):
+        cron = wanted.cron and wanted.cron.expression
+        if (cron, wanted.every, wanted.timezone, wanted.jitter) == (
+            old.cron,
+            old.every,
+            old.timezone,
+            old.jitter,
+        ):
+            return f"{key} is as it was."
+    schedule = await visit.scheduler.reschedule(key, **given)
     return f"{schedule.key} is saved: {schedule.description}."
 
 
@@ -59,6 +68,8 @@ async def reset(visit: Visit) -> str:
 
 
 def _typed(visit: Visit) -> dict[str, Any]:
+    if visit.text("cron") and visit.text("every"):
+        raise InvalidSchedule("every", "both a cron and an interval are filled in: give one of the two")
     return {
         "cron": visit.text("cron") or None,
         "every": typed.duration("every", visit.text("every")),

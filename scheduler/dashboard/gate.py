@@ -12,7 +12,7 @@ from itsdangerous import BadData, URLSafeSerializer
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scheduler.clock import Clock
+from ..clock import Clock
 
 SESSION, FLASH = "scheduler_session", "scheduler_flash"
 LIFETIMES = {SESSION: 7 * 86_400, FLASH: 60}

@@ -3,11 +3,11 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from scheduler.dashboard import editing
-from scheduler.dashboard.section import Section, Visit
-from scheduler.store import incidents, tables
-from scheduler.store.history import attempts_at, find_run
-from scheduler.store.processes import list_processes, runs_by_process
+from ..store import incidents, tables
+from ..store.history import attempts_at, find_run
+from ..store.processes import list_processes, runs_by_process
+from . import editing
+from .section import Section, Visit
 
 PAGE = 50
 MOST_ALERTS = 200

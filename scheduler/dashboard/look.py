@@ -9,7 +9,7 @@ import jinja2
 from markupsafe import Markup
 from starlette.responses import HTMLResponse
 
-from scheduler.dashboard import words
+from . import words
 
 _HERE = Path(__file__).parent
 

@@ -3,13 +3,13 @@
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from scheduler.dashboard import pictures
-from scheduler.dashboard.section import Section, Visit
-from scheduler.dashboard.timeline import timeline
-from scheduler.errors import UnknownName
-from scheduler.problem import Problem
-from scheduler.store.history import in_progress
-from scheduler.store.summaries import summarize
+from ..errors import UnknownName
+from ..problem import Problem
+from ..store.history import in_progress
+from ..store.summaries import summarize
+from . import pictures
+from .section import Section, Visit
+from .timeline import timeline
 
 RECENT_RUNS = 15
 

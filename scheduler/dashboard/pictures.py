@@ -6,10 +6,10 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.dashboard.words import duration
-from scheduler.declaration import Job
-from scheduler.monitoring.stagger import meetings, start_minutes
-from scheduler.store.activity import HOUR, by_hour
+from ..declaration import Job
+from ..monitoring.stagger import meetings, start_minutes
+from ..store.activity import HOUR, by_hour
+from .words import duration
 
 HOURS = 7 * 24
 

@@ -2,12 +2,12 @@
 
 from starlette.responses import Response
 
-from scheduler import typed
-from scheduler.dashboard.section import Section, Visit
-from scheduler.dashboard.words import counted, utc
-from scheduler.database import MICROSECOND
-from scheduler.errors import UnknownName
-from scheduler.store.history import find_run, list_one_offs
+from .. import typed
+from ..database import MICROSECOND
+from ..errors import InvalidSchedule, UnknownName
+from ..store.history import find_run, list_one_offs, timing_now
+from .section import Section, Visit
+from .words import counted, utc
 
 SHOWN = 50
 
@@ -52,8 +52,15 @@ async def dismiss(visit: Visit) -> str:
 async def backfill(visit: Visit) -> str:
     async with visit.scheduler.reading() as connection:
         gap = await connection.run_sync(find_run, visit.number("run") or 0)
+        timing = await connection.run_sync(timing_now, gap.schedule) if gap else None
     if gap is None:
         raise UnknownName("run", visit.text("run"))
+    if timing and any(timing.latest(tick) != tick for tick in (gap.tick, gap.last_tick or gap.tick)):
+        raise InvalidSchedule(
+            "run",
+            f"{gap.schedule} has been rescheduled since, and no longer has these ticks: run it now, or "
+            "backfill a range by command",
+        )
     count = await visit.scheduler.backfill(gap.schedule, gap.tick, (gap.last_tick or gap.tick) + MICROSECOND)
     return (
         f"Queued {counted(count, 'tick')} of {gap.schedule}."

@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from scheduler.dashboard.look import Look
-from scheduler.errors import storable
-from scheduler.scheduler import Scheduler
+from ..errors import storable
+from ..scheduler import Scheduler
+from .look import Look
 
 LONGEST_VALUE = 1_000
 

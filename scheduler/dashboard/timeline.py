@@ -6,11 +6,11 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.dashboard.pictures import Lane, Lanes
-from scheduler.store import activity
-from scheduler.store.results import BUCKET
-from scheduler.store.summaries import DAY, JobSummary, bucket_of
-from scheduler.store.tables import FAILURES, NOT_RUN
+from ..store import activity
+from ..store.results import BUCKET
+from ..store.summaries import DAY, JobSummary, bucket_of
+from ..store.tables import FAILURES, NOT_RUN
+from .pictures import Lane, Lanes
 
 SLOTS = DAY // BUCKET
 

@@ -8,15 +8,15 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
-from scheduler.clock import Cancellable, Clock
-from scheduler.declaration import Job
-from scheduler.engine.containment import Call
-from scheduler.errors import Unrecoverable, describe_error, storable
-from scheduler.log import log
-from scheduler.run import Run
-from scheduler.store.runs import Claim, Result
-from scheduler.store.tables import FAILURES
-from scheduler.values import MAX_DEPTH, MAX_JSON, too_deep
+from ..clock import Cancellable, Clock
+from ..declaration import Job
+from ..errors import Unrecoverable, describe_error, storable
+from ..log import log
+from ..run import Run
+from ..store.runs import Claim, Result
+from ..store.tables import FAILURES
+from ..values import MAX_DEPTH, MAX_JSON, too_deep
+from .containment import Call
 
 GRACE = 1.0
 """Seconds that cancelled work has to clean up before it counts as stuck."""

@@ -9,7 +9,10 @@ import traceback
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from typing import Any
+
+from ..hosts.unawaited import refuse_forgotten, watch_this_thread
 
 _in_job = contextvars.ContextVar("in_job", default=False)
 _abandoned: list[object] = []
@@ -29,11 +32,14 @@ class Call:
         _in_job.set(True)
         if is_async:
             return await self._drive(function(argument))
-        self._work, self.thread = _in_thread(function, argument)
+        made: list[Any] = []
+        self._work, self.thread = _in_thread(function, argument, made)
         value, error = await asyncio.shield(self.thread)
         if error is not None:
             raise error
-        return await self._drive(value) if inspect.isawaitable(value) else value
+        value = await self._drive(value) if inspect.isawaitable(value) else value
+        refuse_forgotten(made)
+        return value
 
     def frames(self) -> Iterator[tuple[types.FrameType, int]]:
         """Where the job's code stands now, outermost first."""
@@ -65,16 +71,21 @@ class Call:
 
 
 def _in_thread(
-    function: Callable[[Any], Any], argument: object
+    function: Callable[[Any], Any], argument: object, made: list[Any]
 ) -> tuple[threading.Thread, "asyncio.Future[Any]"]:
     """A daemon thread of its own: a pool would fill up with stuck jobs, and be waited for at exit."""
     outcome: Future[Any] = Future()
 
     def work() -> None:
+        watch_this_thread(made)
         try:
             outcome.set_result((function(argument), None))
         except BaseException as error:
             outcome.set_result((None, error))
+        if django := sys.modules.get("django.db"):
+            # It opens a connection for each thread, and closes only those of requests.
+            with suppress(Exception):
+                django.connections.close_all()
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="job", daemon=True)
     thread.start()

@@ -6,16 +6,16 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from scheduler.clock import Clock
-from scheduler.declaration import Job
-from scheduler.records import RunRecord
-from scheduler.store import claims, due, overlap, results, wakeups
-from scheduler.store.claims import Waiting
-from scheduler.store.clock_steps import recompute_ahead
-from scheduler.store.dispatch import Dispatch
-from scheduler.store.history import find_runs
-from scheduler.store.leases import Lease
-from scheduler.store.runs import Claim, Ended
+from ..clock import Clock
+from ..declaration import Job
+from ..records import RunRecord
+from ..store import claims, due, overlap, results, wakeups
+from ..store.claims import Waiting
+from ..store.clock_steps import recompute_ahead
+from ..store.dispatch import Dispatch
+from ..store.history import find_runs
+from ..store.leases import Lease
+from ..store.runs import Claim, Ended
 
 MOST_STARTS = 500
 """In one cycle, which bounds how long other writers wait for it."""

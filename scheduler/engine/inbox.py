@@ -2,8 +2,8 @@
 
 import asyncio
 
-from scheduler.engine.cycle import MOST_STARTS, Outcome, Request, Room
-from scheduler.store.runs import Result
+from ..store.runs import Result
+from .cycle import MOST_STARTS, Outcome, Request, Room
 
 
 class Inbox:

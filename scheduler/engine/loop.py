@@ -7,21 +7,21 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from scheduler.clock import Clock
-from scheduler.database import Database, is_outage
-from scheduler.declaration import Job
-from scheduler.engine.cycle import Request, Room, frees_others, run_cycle
-from scheduler.engine.inbox import Inbox
-from scheduler.engine.reporter import Reporter
-from scheduler.engine.runner import Runner
-from scheduler.engine.transport import Transport
-from scheduler.errors import describe_error
-from scheduler.log import log
-from scheduler.records import RunRecord
-from scheduler.store import wakeups
-from scheduler.store.claims import Waiting
-from scheduler.store.history import find_runs
-from scheduler.store.leases import Lease, LeaseLost
+from ..clock import Clock
+from ..database import Database, is_outage
+from ..declaration import Job
+from ..errors import describe_error
+from ..log import log
+from ..records import RunRecord
+from ..store import wakeups
+from ..store.claims import Waiting
+from ..store.history import find_runs
+from ..store.leases import Lease, LeaseLost
+from .cycle import Request, Room, frees_others, run_cycle
+from .inbox import Inbox
+from .reporter import Reporter
+from .runner import Runner
+from .transport import Transport
 
 POLL = 2.0
 """Seconds between looks for what nothing announces, such as a clock step. Half that while runs go on."""

@@ -6,24 +6,24 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from scheduler.clock import Clock
-from scheduler.database import Database, is_outage
-from scheduler.declaration import Job
-from scheduler.engine.containment import contain_child_tasks
-from scheduler.engine.loop import POLL, Loop
-from scheduler.engine.reporter import Reporter
-from scheduler.engine.runner import Runner
-from scheduler.engine.services import Services
-from scheduler.engine.transport import Transport
-from scheduler.errors import describe_error
-from scheduler.log import log
-from scheduler.records import RunRecord
-from scheduler.shift import Service
-from scheduler.store import wakeups
-from scheduler.store.history import find_runs
-from scheduler.store.leases import Lease, LeaseLost, Renewal
-from scheduler.store.processes import known_to_workers
-from scheduler.store.runs import Result
+from ..clock import Clock
+from ..database import Database, is_outage
+from ..declaration import Job
+from ..errors import describe_error
+from ..log import log
+from ..records import RunRecord
+from ..shift import Service
+from ..store import wakeups
+from ..store.history import find_runs
+from ..store.leases import Lease, LeaseLost, Renewal
+from ..store.processes import known_to_workers
+from ..store.runs import Result
+from .containment import contain_child_tasks
+from .loop import POLL, Loop
+from .reporter import Reporter
+from .runner import Runner
+from .services import Services
+from .transport import Transport
 
 Role = Literal["server", "worker", "command"]
 
@@ -68,10 +68,10 @@ class Process:
     def take(self, run_id: int, job: str, pooled: bool) -> "asyncio.Future[Result | None]":
         return self.loop.inbox.take(run_id, job, pooled)
 
-    def begin_shutdown(self) -> None:
+    def begin_shutdown(self, timeout: float | None = None) -> None:
         if self._deadline is not None:
             return
-        self._deadline = self._clock.monotonic() + self._shutdown_timeout
+        self._deadline = self._clock.monotonic() + (self._shutdown_timeout if timeout is None else timeout)
         if self._tasks:
             log.info("scheduler.stopping", running=len(self._runner.attempts))
             self.loop.close()

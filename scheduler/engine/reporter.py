@@ -5,11 +5,11 @@ import inspect
 from collections import deque
 from collections.abc import Callable, Sequence
 
-from scheduler.clock import Clock
-from scheduler.engine.containment import Call
-from scheduler.errors import describe_error
-from scheduler.log import log
-from scheduler.records import RunRecord
+from ..clock import Clock
+from ..errors import describe_error
+from ..log import log
+from ..records import RunRecord
+from .containment import Call
 
 PATIENCE = 30.0
 """Seconds for one call."""

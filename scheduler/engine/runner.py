@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 
-from scheduler.clock import Clock
-from scheduler.declaration import Job
-from scheduler.engine.attempt import Attempt, OnFailure
-from scheduler.engine.cycle import Room
-from scheduler.log import debug_is_on
-from scheduler.run import Run
-from scheduler.store.runs import Claim, Ended, Result
+from ..clock import Clock
+from ..declaration import Job
+from ..log import debug_is_on
+from ..run import Run
+from ..store.runs import Claim, Ended, Result
+from .attempt import Attempt, OnFailure
+from .cycle import Room
 
 STARTS_A_TURN = 25
 """Of the event loop, so that requests are served in between."""

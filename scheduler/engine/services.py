@@ -3,11 +3,11 @@
 import asyncio
 from collections.abc import Sequence
 
-from scheduler.clock import Clock
-from scheduler.engine.containment import contain_this_task
-from scheduler.errors import describe_error
-from scheduler.log import log
-from scheduler.shift import Service, Shift
+from ..clock import Clock
+from ..errors import describe_error
+from ..log import log
+from ..shift import Service, Shift
+from .containment import contain_this_task
 
 RESTART_DELAY = 5.0
 

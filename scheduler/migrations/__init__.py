@@ -5,12 +5,13 @@ older code can live with says so, as in `oldest = "0003"`: the first revision wh
 """
 
 import threading
+from collections.abc import Iterable
 from contextlib import nullcontext
 from pathlib import Path
 
 import sqlalchemy as sa
 
-from scheduler.errors import UnusableDatabase
+from ..errors import UnusableDatabase
 
 VERSIONS = Path(__file__).parent / "versions"
 VERSION_TABLE = "scheduler_version"
@@ -28,23 +29,62 @@ compatibility = sa.Table(
 )
 
 
-def upgrade(connection: sa.Connection, versions: Path = VERSIONS, version_table: str = VERSION_TABLE) -> None:
-    on_postgres = connection.dialect.name == "postgresql"
-    if on_postgres:
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
-    known = sorted(path.name.partition("_")[0] for path in versions.glob("[0-9]*.py"))
-    current = None
-    if sa.inspect(connection).has_table(version_table):
-        current = connection.scalar(sa.select(sa.table(version_table, sa.column("version_num"))))
-    if current == known[-1]:
-        return
-    if current is not None and current not in known:
-        if _oldest_for(connection, version_table, current) in known:
-            return
+_TABLES = {
+    f"scheduler_{name}"
+    for name in (
+        "schedules",
+        "runs",
+        "tallies",
+        "processes",
+        "heartbeats",
+        "identity",
+        "alerts",
+        "version",
+        "compatibility",
+    )
+}
+_EXPOSED = sa.text(
+    "SELECT DISTINCT CAST(CAST(class.oid AS regclass) AS text), rolname FROM pg_class AS class, "
+    "aclexplode(relacl) AS access JOIN pg_roles ON pg_roles.oid = access.grantee "
+    "WHERE rolname IN ('anon', 'authenticated') AND rolname <> current_user AND "
+    "pg_table_is_visible(class.oid) "
+    "AND regexp_replace(relname, '_id_seq$', '') = ANY(CAST(:tables AS text[]))"
+)
+
+
+def include_name(name: str | None, type_: str, parent_names: object = None) -> bool:
+    """For `context.configure` in the host's Alembic `env.py`: autogenerate leaves our tables alone."""
+    return not (type_ == "table" and name in _TABLES)
+
+
+def keep_private(connection: sa.Connection, tables: Iterable[str] = _TABLES) -> None:
+    """Supabase grants each new table to two roles that its web API serves to anyone."""
+    if connection.dialect.name == "postgresql":
+        for table, role in connection.execute(_EXPOSED, {"tables": list(tables)}).all():
+            connection.exec_driver_sql(f"REVOKE ALL ON {table} FROM {role}")
+
+
+def is_current(connection: sa.Connection, versions: Path, version_table: str) -> bool:
+    """Whether this code can use the database as it is. Raises `UnusableDatabase` if it never will."""
+    known = _revisions(versions)
+    current = _revision(connection, version_table)
+    if current is None or current in known:
+        return current == known[-1]
+    if _oldest_for(connection, version_table, current) not in known:
         raise UnusableDatabase(
             f"the database is newer than this code ({version_table} is {current}, and this code knows up to "
             f"{known[-1]}): deploy the newer release, or restore a backup made by this one"
         )
+    return True
+
+
+def upgrade(connection: sa.Connection, versions: Path = VERSIONS, version_table: str = VERSION_TABLE) -> None:
+    if is_current(connection, versions, version_table):
+        return
+    if on_postgres := connection.dialect.name == "postgresql":
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(_ADVISORY_LOCK)))
+        if is_current(connection, versions, version_table):
+            return
 
     # Imported here because a start with nothing to migrate is faster and smaller without it.
     from alembic import command
@@ -54,6 +94,10 @@ def upgrade(connection: sa.Connection, versions: Path = VERSIONS, version_table:
     # Outside a transaction, Python's SQLite driver would commit each table by itself.
     if not on_postgres and not getattr(connection.connection.driver_connection, "in_transaction", True):
         connection.exec_driver_sql("BEGIN IMMEDIATE")
+
+    if version_table == VERSION_TABLE and not on_postgres and _revision(connection, version_table) is None:
+        _drop_leftovers(connection)
+    before = set(sa.inspect(connection).get_table_names())
 
     config = Config(attributes={"connection": connection, "version_table": version_table})
     config.set_main_option("path_separator", "newline")
@@ -65,7 +109,27 @@ def upgrade(connection: sa.Connection, versions: Path = VERSIONS, version_table:
         oldest = max(getattr(script.module, "oldest", script.revision) for script in scripts)
     compatibility.create(connection, checkfirst=True)
     connection.execute(compatibility.delete().where(compatibility.c.version_table == version_table))
-    connection.execute(compatibility.insert().values((version_table, known[-1], oldest)))
+    connection.execute(compatibility.insert().values((version_table, _revisions(versions)[-1], oldest)))
+    keep_private(connection, set(sa.inspect(connection).get_table_names()) - before)
+
+
+def _revisions(versions: Path) -> list[str]:
+    return sorted(path.name.partition("_")[0] for path in versions.glob("[0-9]*.py"))
+
+
+def _revision(connection: sa.Connection, version_table: str) -> str | None:
+    if not sa.inspect(connection).has_table(version_table):
+        return None
+    revision: str | None = connection.scalar(sa.select(sa.table(version_table, sa.column("version_num"))))
+    return revision
+
+
+def _drop_leftovers(connection: sa.Connection) -> None:
+    """Revision 0002's code left empty tables and no version if the host's first transaction rolled back."""
+    found = _TABLES.intersection(sa.inspect(connection).get_table_names()) - {compatibility.name}
+    if not any(connection.exec_driver_sql(f"SELECT 1 FROM {table} LIMIT 1").first() for table in found):
+        for table in found:
+            connection.exec_driver_sql(f"DROP TABLE {table}")
 
 
 def _oldest_for(connection: sa.Connection, version_table: str, revision: str) -> str | None:

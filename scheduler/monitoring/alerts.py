@@ -9,17 +9,17 @@ from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from scheduler.channels import Alert, Channel
-from scheduler.clock import Clock
-from scheduler.database import Database
-from scheduler.errors import describe_error
-from scheduler.health import Health
-from scheduler.log import log
-from scheduler.problem import Problem
-from scheduler.run import Run
-from scheduler.shift import Shift
-from scheduler.store import incidents
-from scheduler.store.incidents import Incident, key_of
+from ..channels import Alert, Channel
+from ..clock import Clock
+from ..database import Database
+from ..errors import describe_error
+from ..health import Health
+from ..log import log
+from ..problem import Problem
+from ..run import Run
+from ..shift import Shift
+from ..store import incidents
+from ..store.incidents import Incident, key_of
 
 INTERVAL = 15.0
 PATIENCE = 5.0

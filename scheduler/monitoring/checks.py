@@ -5,14 +5,14 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.declaration import Job
-from scheduler.engine.transport import Transport
-from scheduler.errors import QueueUnreachable
-from scheduler.problem import Problem
-from scheduler.records import Row, RunRecord
-from scheduler.store import vitals
-from scheduler.store.history import last_runs
-from scheduler.store.processes import declared_names
+from ..declaration import Job
+from ..engine.transport import Transport
+from ..errors import QueueUnreachable
+from ..problem import Problem
+from ..records import Row, RunRecord
+from ..store import vitals
+from ..store.history import last_runs
+from ..store.processes import declared_names
 
 OVERDUE = timedelta(minutes=5)
 LONG_PAUSE = timedelta(hours=1)
@@ -88,7 +88,7 @@ def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
 
 def _one_offs(connection: sa.Connection, critical: set[str], now: datetime) -> Iterator[Problem]:
     for job, count, run, error in vitals.unresolved(connection):
-        summary = f"{count:,} one-off run(s) of {job} failed for good, last run {run}: {error}"
+        summary = f"{count:,} one-off or backfilled run(s) of {job} failed for good, last run {run}: {error}"
         yield Problem(
             f"runs-failed:{job}", summary, "Fix the cause, then retry or dismiss each.", job in critical
         )

@@ -8,10 +8,10 @@ from itertools import combinations_with_replacement, cycle
 
 from cronsim import CronSim
 
-from scheduler.cron.zones import offset_at
-from scheduler.database import MICROSECOND
-from scheduler.declaration import Job
-from scheduler.timing import Timing
+from ..cron.zones import offset_at
+from ..database import MICROSECOND
+from ..declaration import Job
+from ..timing import Timing
 
 YEAR = timedelta(days=366)
 MOST_WARNINGS = 5

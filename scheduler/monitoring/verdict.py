@@ -8,14 +8,14 @@ from typing import Literal
 
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from scheduler.clock import Clock
-from scheduler.declaration import Job
-from scheduler.errors import describe_error
-from scheduler.health import Health
-from scheduler.monitoring.checks import own_problems
-from scheduler.problem import Check, Problem
-from scheduler.store import vitals
-from scheduler.store.history import SKEW
+from ..clock import Clock
+from ..declaration import Job
+from ..errors import describe_error
+from ..health import Health
+from ..problem import Check, Problem
+from ..store import vitals
+from ..store.history import SKEW
+from .checks import own_problems
 
 MAX_HEARTBEAT_AGE = timedelta(minutes=15)
 CHECK_TIMEOUT = 5.0

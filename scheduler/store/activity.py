@@ -6,12 +6,12 @@ from functools import lru_cache
 
 import sqlalchemy as sa
 
-from scheduler.database import MICROSECOND, Instant, micros
-from scheduler.records import Row
-from scheduler.store.results import BUCKET
-from scheduler.store.sql import among
-from scheduler.store.summaries import total
-from scheduler.store.tables import NOTABLE, runs, tallies
+from ..database import MICROSECOND, Instant, micros
+from ..records import Row
+from .results import BUCKET
+from .sql import among, joined
+from .summaries import total
+from .tables import NOTABLE, runs, tallies
 
 HOUR = timedelta(hours=1)
 MOST_GAPS = 300
@@ -22,7 +22,7 @@ r, t = runs.c, tallies.c
 _start, _now = (sa.bindparam(name, type_=Instant) for name in ("start", "now"))
 _slot = sa.type_coerce(t.bucket - _start, sa.BigInteger) // (BUCKET // MICROSECOND)
 _ENDED = (
-    sa.select(t.job, t.status, sa.func.aggregate_strings(sa.cast(_slot, sa.Text), " "))
+    sa.select(t.job, t.status, joined(sa.cast(_slot, sa.Text)))
     .where(among(t.job, "names"), t.bucket.between(_start, _now))
     .group_by(t.job, t.status)
 )
@@ -33,7 +33,7 @@ def buckets(
 ) -> Iterator[tuple[str, str, set[int]]]:
     """Each job and status, with the buckets in which a run ended so, counted from `start`."""
     for name, status, taken in connection.execute(_ENDED, {"names": jobs, "start": start, "now": now}):
-        yield name, status, set(map(int, taken.split()))
+        yield name, status, set(map(int, taken.split(",")))
 
 
 def gaps(

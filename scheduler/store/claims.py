@@ -8,13 +8,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import from_micros, micros
-from scheduler.declaration import Job
-from scheduler.log import log
-from scheduler.records import NEVER, Row, timing_of
-from scheduler.store.prepared import Prepared
-from scheduler.store.runs import STILL_WANTED, Claim, Queue
-from scheduler.store.tables import (
+from ..database import from_micros, micros
+from ..declaration import Job
+from ..log import log
+from ..records import NEVER, Row, timing_of
+from .prepared import Prepared
+from .runs import STILL_WANTED, Claim, Queue
+from .tables import (
     AT_WORK,
     CLAIMABLE,
     IN_LINE,
@@ -25,7 +25,7 @@ from scheduler.store.tables import (
     runs,
     schedules,
 )
-from scheduler.store.ticks import too_late
+from .ticks import too_late
 
 r = runs.c
 

@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.database import Instant
-from scheduler.log import log
-from scheduler.records import NEVER, Row, timing_of
-from scheduler.store.dispatch import set_aside
-from scheduler.store.due import BATCH, next_columns
-from scheduler.store.tables import IN_LINE, LOCKED, READABLE, runs, schedules
+from ..database import Instant
+from ..log import log
+from ..records import NEVER, Row, timing_of
+from .dispatch import set_aside
+from .due import BATCH, next_columns
+from .tables import IN_LINE, LOCKED, READABLE, runs, schedules
 
 WAIT_OUT = timedelta(hours=3)
 """After a step back of up to this, schedules wait for the clock to catch up, as in Debian's cron."""

@@ -7,16 +7,16 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import Instant, insert
-from scheduler.declaration import Job
-from scheduler.errors import describe_error
-from scheduler.log import log
-from scheduler.records import Row
-from scheduler.store import due, overlap, ticks, wakeups
-from scheduler.store.runs import Claim, Queue, call_off
-from scheduler.store.sql import among, once_per_dialect
-from scheduler.store.tables import LOCKED, WAITING, runs, schedules
-from scheduler.timing import Timing
+from ..database import Instant, insert
+from ..declaration import Job
+from ..errors import describe_error
+from ..log import log
+from ..records import Row
+from ..timing import Timing
+from . import due, overlap, ticks, wakeups
+from .runs import Claim, Queue, call_off
+from .sql import among, once_per_dialect
+from .tables import LOCKED, WAITING, runs, schedules
 
 DOWNTIME = timedelta(minutes=1)
 """A tick that is found this late had no server to find it."""

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.database import Instant
-from scheduler.records import NEVER
-from scheduler.store.overlap import Holder
-from scheduler.store.prepared import Prepared
-from scheduler.store.sql import among, gathered
-from scheduler.store.tables import LOCKED, NEXT_TICKS, runs, schedules
+from ..database import Instant
+from ..records import NEVER
+from .overlap import Holder
+from .prepared import Prepared
+from .sql import among, gathered, joined
+from .tables import LOCKED, NEXT_TICKS, runs, schedules
 
 BATCH = 500
 
@@ -63,7 +63,7 @@ def _due(tick: sa.Column[datetime], indexed: sa.TextClause) -> sa.Select[Any]:
 
 def _grouped(due: sa.Subquery) -> sa.Executable:
     shared = [due.c[name] for name in _SHARED]
-    groups = sa.select(*shared, gathered(due.c.key), sa.func.aggregate_strings(due.c.args, ","))
+    groups = sa.select(*shared, gathered(due.c.key), joined(due.c.args))
     return groups.group_by(*shared).order_by(due.c.next_tick)
 
 

@@ -10,14 +10,15 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.cron.dialects import doubt_about
-from scheduler.database import Instant
-from scheduler.declaration import Job
-from scheduler.errors import InvalidSchedule, UnknownName, storable
-from scheduler.records import DeclaredJob, Row, RunRecord, Schedule, timing_of
-from scheduler.store.runs import each_value
-from scheduler.store.sql import among
-from scheduler.store.tables import (
+from ..cron.dialects import doubt_about
+from ..database import Instant
+from ..declaration import Job
+from ..errors import InvalidSchedule, UnknownName, storable
+from ..records import DeclaredJob, Row, RunRecord, Schedule, timing_of
+from ..timing import Timing
+from .runs import each_value
+from .sql import among
+from .tables import (
     AT_WORK,
     CLAIMABLE,
     DECLARED_SUCCESS,
@@ -33,7 +34,6 @@ from scheduler.store.tables import (
     runs,
     schedules,
 )
-from scheduler.timing import Timing
 
 SKEW = timedelta(seconds=90)
 """How far ahead another replica's clock may be before what it writes counts as dated in the future."""

@@ -8,10 +8,10 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import insert
-from scheduler.errors import storable
-from scheduler.problem import Problem
-from scheduler.store.tables import incidents
+from ..database import insert
+from ..errors import storable
+from ..problem import Problem
+from .tables import incidents
 
 KEPT = timedelta(days=90)
 

@@ -11,14 +11,14 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.clock import Clock
-from scheduler.declaration import Job
-from scheduler.log import log
-from scheduler.records import Row
-from scheduler.store.claims import holders_of_named_locks, lock_orphans
-from scheduler.store.prepared import Prepared
-from scheduler.store.results import interrupt
-from scheduler.store.tables import processes
+from ..clock import Clock
+from ..declaration import Job
+from ..log import log
+from ..records import Row
+from .claims import holders_of_named_locks, lock_orphans
+from .prepared import Prepared
+from .results import interrupt
+from .tables import processes
 
 RENEWALS = 12
 """How often a lease is renewed within its own length."""

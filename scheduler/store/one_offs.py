@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.database import micros
-from scheduler.records import RunRecord
-from scheduler.store import wakeups
-from scheduler.store.prepared import Prepared
-from scheduler.store.runs import call_off
-from scheduler.store.schedules import SOON
-from scheduler.store.tables import KEY_WAITS, runs
+from ..database import micros
+from ..records import RunRecord
+from . import wakeups
+from .prepared import Prepared
+from .runs import NEWER_RUN, call_off
+from .schedules import SOON
+from .tables import KEY_WAITS, runs
 
 _INSERT = (
     "INSERT INTO scheduler_runs (schedule, job, args, key, tick, ready_at, origin, status, attempt, pooled)"
@@ -68,8 +68,7 @@ def add(connection: sa.Connection, run: OneOff, now: datetime) -> int:
     """Returns its id, which is that of the waiting run that it has replaced, if any."""
     values = {"name": _name(), "job": run.job, "args": run.args, "key": run.key, "due": micros(run.due)}
     while not (added := (_ADD_OR_REPLACE if run.key else _ADD)(connection, **values)):
-        why = "The retry gave way to a new run of its key."
-        call_off(connection, now, "skipped", why, KEY_WAITS, runs.c.key == run.key, runs.c.attempt > 1)
+        call_off(connection, now, "skipped", NEWER_RUN, KEY_WAITS, runs.c.key == run.key, runs.c.attempt > 1)
     if run.due < now + SOON:
         wakeups.notify(connection)
     return int(added[0][0])

@@ -6,10 +6,10 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from scheduler.declaration import Job
-from scheduler.store.prepared import Prepared
-from scheduler.store.runs import call_off
-from scheduler.store.tables import IN_LINE, LOCKED, WAITING, runs
+from ..declaration import Job
+from .prepared import Prepared
+from .runs import call_off
+from .tables import IN_LINE, LOCKED, WAITING, runs
 
 r = runs.c
 

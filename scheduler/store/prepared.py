@@ -12,7 +12,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import micros
+from ..database import micros
 
 
 class Prepared:
@@ -24,7 +24,7 @@ class Prepared:
             "sqlite": re.sub(r"IN (:\w+)", r"IN (SELECT value FROM json_each(\1))", for_sqlite),
             "postgresql": re.sub(r"IN (:\w+)", r"= ANY(\1)", sql),
         }
-        self._compiled: dict[str, tuple[str, Sequence[str]]] = {}
+        self._compiled: dict[tuple[str, str], tuple[str, Sequence[str] | None]] = {}
 
     def __call__(self, connection: sa.Connection, **values: Any) -> Sequence[Any]:
         sql, names = self._for(connection)
@@ -34,26 +34,32 @@ class Prepared:
                 values[name] = micros(value)
             elif on_sqlite and isinstance(value, list):
                 values[name] = json.dumps(value)
-        parameters = tuple([values[name] for name in names])
+        parameters: Any = values if names is None else tuple([values[name] for name in names])
         if on_sqlite:
-            return _on_sqlite(connection, sql, parameters)
+            rows: Sequence[Any] = _on_sqlite(connection, sql, parameters)
+            return rows
         result = connection.exec_driver_sql(sql, parameters)
         return result.fetchall() if result.returns_rows else ()
 
     def many(self, connection: sa.Connection, rows: Sequence[tuple[Any, ...]]) -> None:
         """Each row has the parameters in order. PostgreSQL's statement gets an array for each."""
-        sql, _ = self._for(connection)
+        sql, names = self._for(connection)
         if connection.dialect.name == "sqlite":
             _on_sqlite(connection, sql, rows, many=True)
         else:
-            connection.exec_driver_sql(sql, tuple(map(list, zip(*rows, strict=True))))
+            arrays = tuple(map(list, zip(*rows, strict=True)))
+            named = dict(zip(re.findall(r"%\((\w+)\)s", sql), arrays, strict=False))
+            connection.exec_driver_sql(sql, named if names is None else arrays)
 
-    def _for(self, connection: sa.Connection) -> tuple[str, Sequence[str]]:
+    def _for(self, connection: sa.Connection) -> tuple[str, Sequence[str] | None]:
         dialect = connection.dialect
-        if dialect.name not in self._compiled:
+        if (kind := (dialect.name, dialect.paramstyle)) not in self._compiled:
             compiled = sa.text(self._sql[dialect.name]).compile(dialect=dialect)
-            self._compiled[dialect.name] = compiled.string, compiled.positiontup or ()
-        return self._compiled[dialect.name]
+            self._compiled[kind] = (
+                compiled.string,
+                (compiled.positiontup or ()) if dialect.positional else None,
+            )
+        return self._compiled[kind]
 
 
 def _on_sqlite(connection: sa.Connection, sql: str, parameters: Sequence[Any], *, many: bool = False) -> Any:
@@ -61,7 +67,7 @@ def _on_sqlite(connection: sa.Connection, sql: str, parameters: Sequence[Any], *
         connection.begin()
     driver: Any = connection.connection.dbapi_connection
     try:
-        if isinstance(driver, sqlite3.Connection):
+        if not hasattr(driver, "run_async"):
             return (driver.executemany if many else driver.execute)(sql, parameters).fetchall()
         # One trip to aiosqlite's thread, where a cursor makes four.
         return driver.run_async(

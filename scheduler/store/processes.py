@@ -4,9 +4,9 @@ from collections.abc import Mapping, Sequence
 
 import sqlalchemy as sa
 
-from scheduler.declaration import Job
-from scheduler.records import Row
-from scheduler.store.tables import AT_WORK, processes, runs
+from ..declaration import Job
+from ..records import Row
+from .tables import AT_WORK, processes, runs
 
 p = processes.c
 

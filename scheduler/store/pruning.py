@@ -6,8 +6,8 @@ from functools import partial
 
 import sqlalchemy as sa
 
-from scheduler.database import Database, Instant
-from scheduler.store.tables import FAILURES, FINISHED, ONE_OFF, heartbeats, runs, schedules, tallies
+from ..database import Database, Instant
+from .tables import FAILURES, FINISHED, ONE_OFF, heartbeats, runs, schedules, tallies
 
 KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 """Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
@@ -69,7 +69,7 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
         sa.select(
             r.id,
             r.schedule,
-            FINISHED.label("finished"),
+            (FINISHED & r.unresolved.is_(None)).label("finished"),
             kind.label("kept"),
             _ENDED_AT.label("ended_at"),
         )

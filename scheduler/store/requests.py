@@ -5,15 +5,15 @@ from itertools import islice, takewhile
 
 import sqlalchemy as sa
 
-from scheduler.cron import SECOND
-from scheduler.database import MICROSECOND, insert
-from scheduler.errors import AlreadyRunning, InvalidSchedule, UnknownName, storable
-from scheduler.records import Row, RunRecord, next_tick_of, timing_of
-from scheduler.store import history, overlap, wakeups
-from scheduler.store.runs import call_off, queue_again
-from scheduler.store.schedules import Edits
-from scheduler.store.tables import FAILURES, FINISHED, IN_LINE, KEY_WAITS, LOCKED, UNRESOLVED, WAITING, runs
-from scheduler.values import MAX_KEY
+from ..cron import SECOND
+from ..database import MICROSECOND, insert
+from ..errors import AlreadyRunning, InvalidSchedule, UnknownName, storable
+from ..records import Row, RunRecord, next_tick_of, timing_of
+from ..values import MAX_KEY
+from . import history, overlap, wakeups
+from .runs import call_off, queue_again
+from .schedules import Edits
+from .tables import FAILURES, FINISHED, IN_LINE, KEY_WAITS, LOCKED, UNRESOLVED, WAITING, runs
 
 MOST_BACKFILLED = 10_000
 
@@ -96,6 +96,10 @@ def backfill(edits: Edits, key: str, start: datetime, end: datetime, again: bool
     ]
     if wanted:
         connection.execute(runs.insert(), wanted)
+        redone = r.tick.in_([tick for tick in ticks if attempts.get(tick)])
+        connection.execute(
+            runs.update().where(UNRESOLVED, r.schedule == row.key, redone).values(unresolved=None)
+        )
         wakeups.notify(connection)
     return len(wanted)
 
@@ -158,6 +162,10 @@ def retry(edits: Edits, run_id: int) -> RunRecord:
         record.status in FAILURES[:2]
     )
     if (queued := queue_again(connection, last.id, edits.now, failures, requested=True)) is None:
+        if last.key:
+            raise AlreadyRunning(
+                f"a newer run waits under the key {last.key!r}: cancel that first, or dismiss this one"
+            )
         raise _busy(connection, record.schedule)
     connection.execute(runs.update().where(r.id == last.id).values(unresolved=None))
     wakeups.notify(connection)

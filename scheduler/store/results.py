@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.database import MICROSECOND, micros
-from scheduler.log import log
-from scheduler.store.claims import held_by
-from scheduler.store.prepared import Prepared
-from scheduler.store.runs import Ended, Result, queue_again
-from scheduler.store.tables import CANCELLING, FAILURES, runs
+from ..database import MICROSECOND, micros
+from ..log import log
+from .claims import held_by
+from .prepared import Prepared
+from .runs import Ended, Result, give_way, queue_again
+from .tables import CANCELLING, FAILURES, runs
 
 BUCKET = timedelta(minutes=5)
 MILLISECOND = timedelta(milliseconds=1)
@@ -74,7 +74,7 @@ def record(
             if result.status != "succeeded" and cancelled.get(claim.id):
                 result = result._replace(status="cancelled", retry_at=None)
             lost = (
-                claim.origin == "enqueued"
+                claim.origin != "schedule"
                 and result.status in FAILURES
                 and not (result.retry_at or result.stuck)
             )
@@ -94,10 +94,13 @@ def record(
     if others:
         connection.execute(_RECORD, others)
         for claim, result in written:
-            if result.retry_at:
-                queue_again(
-                    connection, claim.id, result.retry_at, claim.failures + (result.status != "interrupted")
-                )
+            failures = claim.failures + (result.status != "interrupted")
+            if (
+                result.retry_at
+                and not queue_again(connection, claim.id, result.retry_at, failures)
+                and claim.keyed
+            ):
+                give_way(connection, claim.id, result.retry_at)
     _tally(connection, process, written)
     return left
 

@@ -6,11 +6,14 @@ from typing import Any, Literal, NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.database import Instant, insert
-from scheduler.store.sql import once_per_dialect
-from scheduler.store.tables import runs, schedules
+from ..database import Instant, insert
+from .sql import once_per_dialect
+from .tables import runs, schedules
 
 r, s = runs.c, schedules.c
+
+NEWER_RUN = "The retry gave way to a newer run of its key."
+_SAME = ("schedule", "job", "tick", "manual", "pooled", "args", "origin", "key")
 
 Queue = Literal["declared", "pool", "backfill"]
 
@@ -79,6 +82,20 @@ def queue_again(
     return queued
 
 
+def give_way(connection: sa.Connection, run: int, now: datetime) -> None:
+    """Record that the attempt after this one does not follow, because a newer run waits under its key."""
+    values: dict[str, Any] = {name: r[name] for name in _SAME}
+    values |= {
+        "attempt": r.attempt + 1,
+        "first_id": sa.func.coalesce(r.first_id, r.id),
+        "status": sa.literal("skipped"),
+    }
+    values |= {"error": sa.literal(NEWER_RUN), "called_off_at": sa.literal(now, Instant)}
+    connection.execute(
+        runs.insert().from_select(list(values), sa.select(*values.values()).where(r.id == run))
+    )
+
+
 def each_value(connection: sa.Connection, column: sa.Column[str], *conditions: Any) -> Iterator[str]:
     """The distinct values of an index's next column, without reading the million rows that may share one."""
     following = sa.select(column).where(*conditions, column > sa.bindparam("after")).order_by(column).limit(1)
@@ -94,9 +111,7 @@ def _again(connection: sa.Connection) -> sa.Executable:
         sa.bindparam("asked", type_=sa.Boolean),
     )
     locks = r.origin == "schedule"
-    values: dict[str, Any] = {
-        name: r[name] for name in ("schedule", "job", "tick", "manual", "pooled", "args", "origin", "key")
-    }
+    values: dict[str, Any] = {name: r[name] for name in _SAME}
     values |= {
         "attempt": r.attempt + 1,
         "status": sa.literal_column("'queued'"),

@@ -7,21 +7,21 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import insert
-from scheduler.declaration import Job
-from scheduler.errors import InvalidSchedule, UnknownName, storable
-from scheduler.records import Row, Schedule, next_tick_of, timing_of
-from scheduler.store import dispatch, wakeups
-from scheduler.store.clock_steps import WAIT_OUT, recompute
-from scheduler.store.due import next_columns
-from scheduler.store.overlap import BEHIND
-from scheduler.store.prepared import Prepared
-from scheduler.store.processes import declared_names
-from scheduler.store.runs import call_off
-from scheduler.store.sql import once_per_dialect
-from scheduler.store.tables import IN_LINE, UNREADABLE, WAITING, runs, schedules
-from scheduler.timing import JUST_NOW, Timing
-from scheduler.values import MAX_KEY
+from ..database import insert
+from ..declaration import Job
+from ..errors import InvalidSchedule, UnknownName, storable
+from ..records import Row, Schedule, next_tick_of, timing_of
+from ..timing import JUST_NOW, Timing
+from ..values import MAX_KEY
+from . import dispatch, wakeups
+from .clock_steps import WAIT_OUT, recompute
+from .due import next_columns
+from .overlap import BEHIND
+from .prepared import Prepared
+from .processes import declared_names
+from .runs import call_off
+from .sql import once_per_dialect
+from .tables import IN_LINE, UNREADABLE, WAITING, runs, schedules
 
 SOON = timedelta(seconds=5)
 """Other processes find a later tick in time by themselves."""

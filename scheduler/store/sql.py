@@ -49,6 +49,19 @@ def _compile_gathered(element: gathered, compiler: SQLCompiler, **options: Any) 
     return f"{function}({compiler.process(element.clauses, **options)})"
 
 
+class joined(FunctionElement[str]):
+    """A group's texts, with a comma between them."""
+
+    type = sa.Text()
+    inherit_cache = True
+
+
+@compiles(joined)
+def _compile_joined(element: joined, compiler: SQLCompiler, **options: Any) -> str:
+    function = "group_concat" if compiler.dialect.name == "sqlite" else "string_agg"
+    return f"{function}({compiler.process(element.clauses, **options)}, ',')"
+
+
 def once_per_dialect(
     build: Callable[[sa.Connection], sa.Executable],
 ) -> Callable[[sa.Connection], sa.Executable]:

@@ -7,13 +7,13 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from scheduler.database import EPOCH, Instant
-from scheduler.declaration import Job
-from scheduler.records import NEVER, RunRecord, Schedule
-from scheduler.store.history import SKEW, last_runs, list_schedules
-from scheduler.store.results import BUCKET
-from scheduler.store.sql import among
-from scheduler.store.tables import (
+from ..database import EPOCH, Instant
+from ..declaration import Job
+from ..records import NEVER, RunRecord, Schedule
+from .history import SKEW, last_runs, list_schedules
+from .results import BUCKET
+from .sql import among
+from .tables import (
     AT_WORK,
     CLAIMABLE,
     ENDED,

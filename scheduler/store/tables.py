@@ -5,7 +5,7 @@ Their metadata, prefix and version table keep them apart from the host's.
 
 import sqlalchemy as sa
 
-from scheduler.database import Id, Instant
+from ..database import Id, Instant
 
 metadata = sa.MetaData()
 

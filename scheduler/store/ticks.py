@@ -5,8 +5,8 @@ from datetime import datetime
 from itertools import takewhile
 from typing import NamedTuple
 
-from scheduler.database import MICROSECOND
-from scheduler.timing import Timing
+from ..database import MICROSECOND
+from ..timing import Timing
 
 ON_TIME = 1.0
 """Seconds. A tick this late is on time, whatever the job's `catch_up`."""

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from scheduler.database import Instant, insert
-from scheduler.records import NEVER, Row, RunRecord
-from scheduler.store.runs import each_value
-from scheduler.store.sql import among
-from scheduler.store.tables import (
+from ..database import Instant, insert
+from ..records import NEVER, Row, RunRecord
+from .runs import each_value
+from .sql import among
+from .tables import (
     CLAIMABLE,
     LOCKED,
     NEXT_TICKS,

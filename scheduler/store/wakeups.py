@@ -3,13 +3,15 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 import sqlalchemy as sa
 
-from scheduler.database import Database
-from scheduler.store.prepared import Prepared
+from ..database import Database
+from .prepared import Prepared
 
 SQLITE_POLL = 0.25
+POOLER_POLL = 1.0
 RECONNECT = 2.0
 
 _CHANNEL = "scheduler_wake"
@@ -40,15 +42,32 @@ async def _on_sqlite(database: Database, wake: Callable[[], None]) -> None:
 
 
 async def _on_postgres(database: Database, wake: Callable[[], None]) -> None:
-    lost = asyncio.Event()
+    while database.pooled:
+        # A pooler may lend the server that listens to someone else.
+        await asyncio.sleep(POOLER_POLL)
+        wake()
     async with database.read() as connection:
-        driver = (await connection.get_raw_connection()).driver_connection
-        assert driver
+        driver: Any = (await connection.get_raw_connection()).driver_connection
         try:
-            driver.add_termination_listener(lambda _: lost.set())
-            await driver.add_listener(_CHANNEL, lambda *_: wake())
-            wake()
-            await lost.wait()
+            await (_with_asyncpg if connection.dialect.driver == "asyncpg" else _with_psycopg)(driver, wake)
         finally:
-            driver.terminate()
             await connection.invalidate()
+
+
+async def _with_asyncpg(driver: Any, wake: Callable[[], None]) -> None:
+    lost = asyncio.Event()
+    try:
+        driver.add_termination_listener(lambda _: lost.set())
+        await driver.add_listener(_CHANNEL, lambda *_: wake())
+        wake()
+        await lost.wait()
+    finally:
+        driver.terminate()
+
+
+async def _with_psycopg(driver: Any, wake: Callable[[], None]) -> None:
+    await driver.execute(f"LISTEN {_CHANNEL}")
+    await driver.commit()
+    wake()
+    async for _ in driver.notifies():
+        wake()

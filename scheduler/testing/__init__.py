@@ -1,9 +1,44 @@
-"""Run the real scheduler in virtual time."""
+"""Run the real scheduler in virtual time, or a job's body alone."""
 
-from scheduler.scheduler import Scheduler
-from scheduler.testing.clock import VirtualClock
+import json
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from typing import Any, cast
 
-__all__ = ["VirtualClock", "crash"]
+from ..clock import Clock
+from ..run import Run
+from ..scheduler import Scheduler
+from ..values import encode_args, instant
+from .clock import VirtualClock
+
+__all__ = ["VirtualClock", "crash", "make_run"]
+
+
+def make_run(
+    args: Mapping[str, Any] | None = None,
+    tick: datetime | None = None,
+    context: Any = None,
+    *,
+    job: str = "job",
+    schedule: str | None = None,
+    attempt: int = 1,
+    manual: bool = False,
+    cancelled: bool = False,
+    scheduler: Scheduler | None = None,
+) -> Run[Any]:
+    """A run to call a job with, so as to test its body alone. The tick is now by default."""
+    at = datetime.now(UTC) if tick is None else instant("tick", tick)
+    values, its = json.loads(encode_args(args) or "{}"), scheduler or cast(Scheduler, _OnlyAClock())
+    return Run(1, job, schedule or job, at, at, attempt, manual, values, context, its, cancelled=cancelled)
+
+
+class _OnlyAClock:
+    clock = Clock()
+
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(
+            f"this run has no scheduler to give {name!r}: pass one, as in make_run(scheduler=...)"
+        )
 
 
 async def crash(scheduler: Scheduler) -> None:

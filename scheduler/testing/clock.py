@@ -8,9 +8,9 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
 
-from scheduler.clock import Cancellable, Clock, Timer
-from scheduler.database import MICROSECOND
-from scheduler.values import Duration
+from ..clock import Cancellable, Clock, Timer
+from ..database import MICROSECOND
+from ..values import Duration
 
 T = TypeVar("T")
 

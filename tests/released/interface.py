@@ -20,6 +20,7 @@ import typer
 import mentoring
 from mentoring import cli
 from mentoring.app import build_app
+from mentoring.cli import shared
 from mentoring.mail import Outcome
 from mentoring.settings import PREFIX, Settings
 from mentoring.wiring import open_platform
@@ -72,7 +73,9 @@ def _described(path, value):
                 yield from _described(f"{path}.{name}", member)
     elif inspect.isroutine(value) and callable(value):
         parameters = [each for each in inspect.signature(value).parameters.values() if each.name != "self"]
-        needed = [each.name for each in parameters if each.default is each.empty and "*" not in str(each)]
+        needed = [
+            each.name for each in parameters if each.default is each.empty and not str(each).startswith("*")
+        ]
         yield f"call {'await ' * inspect.iscoroutinefunction(value)}{path}({', '.join(needed)})"
         for position, each in enumerate(parameters):
             place = position if each.kind < each.VAR_POSITIONAL else each.kind.name.lower()
@@ -81,6 +84,18 @@ def _described(path, value):
 
 def commands():
     for name, command in typer.main.get_command(cli.app).commands.items():
+        if name in shared.SUMMARIES:
+            actions = shared.parser_of(name)._actions[1:]
+            yield (
+                f"command {name} needs "
+                f"({', '.join(each.dest for each in actions if each.required and each.nargs != '?')})"
+            )
+            for each in actions:
+                yield from (
+                    f"command {name} {flag} default {each.default}"
+                    for flag in each.option_strings or [each.dest]
+                )
+            continue
         yield f"command {name} needs ({', '.join(each.name for each in command.params if each.required)})"
         for each in command.params:
             yield from (f"command {name} {flag} default {each.default}" for flag in each.opts)

@@ -26,7 +26,9 @@ def free_port():
 
 def find_program(program):
     # Debian keeps PostgreSQL's programs off the PATH.
-    path = os.pathsep.join([os.environ["PATH"], *map(str, Path("/usr/lib/postgresql").glob("*/bin"))])
+    path = os.pathsep.join(
+        [os.environ["PATH"], "/usr/sbin", *map(str, Path("/usr/lib/postgresql").glob("*/bin"))]
+    )
     if not (found := shutil.which(program, path=path)):
         raise Missing(f"{program} is not installed")
     return found
@@ -137,3 +139,53 @@ class Redis(_Daemon):
     def _answers(self):
         with socket.socket() as probe:
             return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class SecurePostgres(Postgres):
+    """The role `app` needs TLS and a password. `authority` is the file that vouches for the server."""
+
+    password = "p@ss/w:rd"
+
+    def _prepare(self):
+        import trustme
+
+        super()._prepare()
+        authority, self.authority, data = trustme.CA(), self.folder / "authority.pem", self.folder / "db"
+        authority.cert_pem.write_to_path(self.authority)
+        authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(data / "server.pem")
+        (data / "server.pem").chmod(0o600)
+        if self.user:
+            shutil.chown(data / "server.pem", self.user)
+        (data / "pg_hba.conf").write_text(
+            "hostssl all app 127.0.0.1/32 scram-sha-256\nhost all postgres 127.0.0.1/32 trust\n"
+        )
+        (data / "postgresql.auto.conf").write_text(
+            "ssl = on\nssl_cert_file = 'server.pem'\nssl_key_file = 'server.pem'\n"
+        )
+
+    def start(self):
+        super().start()
+        self._execute(f"CREATE ROLE app SUPERUSER LOGIN PASSWORD '{self.password}'")
+
+
+class PgBouncer(Postgres):
+    """In front of a server, with few connections to it."""
+
+    stop_signal = signal.SIGTERM
+
+    def __init__(self, server, mode):
+        self._server, self._mode = server, mode
+
+    def _prepare(self):
+        (self.folder / "users").write_text('"postgres" ""\n')
+        (self.folder / "settings.ini").write_text(
+            "[databases]\n* = host=127.0.0.1 "
+            f"port={self._server.port}\n[pgbouncer]\nlisten_addr = 127.0.0.1\n"
+            f"listen_port = {self.port}\nunix_socket_dir =\nauth_type = trust\nauth_file = users\n"
+            f"pool_mode = {self._mode}\ndefault_pool_size = {3 if self._mode == 'transaction' else 40}\n"
+        )
+        if self.user:
+            shutil.chown(self.folder, self.user)
+
+    def _command(self):
+        return [find_program("pgbouncer"), "settings.ini"]

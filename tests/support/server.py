@@ -119,6 +119,8 @@ class Site:
             "mail_interval": 0,
         }
         self.servers = []
+        self.inherited = {}
+        """More of the environment."""
 
     def serve(self, *, port=0, env=None, **settings):
         return self.start("serve", "--port", port, env=env, **settings).ready()
@@ -159,7 +161,7 @@ class Site:
             for name, value in (self.settings | settings).items()
             if value is not None
         }
-        return inherited | ours | (env or {})
+        return inherited | self.inherited | ours | (env or {})
 
 
 @pytest.fixture

@@ -11,10 +11,10 @@ import pytest
 import sqlalchemy as sa
 
 from mentoring.storage.schema import migrate
-from tests.support.daemons import Missing, Postgres, Redis
+from tests.support.daemons import Missing, PgBouncer, Postgres, Redis, SecurePostgres
 from tests.support.traffic import hold_time_for_redis
 
-NOT_PYTHON = {"postgres_server", "redis_server", "own_postgres", "own_redis", "chromium"}
+NOT_PYTHON = {"postgres_server", "redis_server", "own_postgres", "own_redis", "chromium", "secure_postgres"}
 
 
 def pytest_addoption(parser):
@@ -78,6 +78,16 @@ def redis_server():
 def own_postgres():
     """For a test that stops it."""
     yield from _running(Postgres())
+
+
+@pytest.fixture(scope="module")
+def secure_postgres():
+    yield from _running(SecurePostgres())
+
+
+@pytest.fixture(params=["session", "transaction"])
+def pgbouncer(postgres_server, request):
+    yield from _running(PgBouncer(postgres_server, request.param))
 
 
 @pytest.fixture

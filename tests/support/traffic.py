@@ -20,14 +20,14 @@ def hold_time_for_redis(monkeypatch, redis):
             taken.difference_update(job_id(run) for run, _ in waiting)
         await add(producer, queue, waiting)
 
-    def watched_construct(consumer, url, queue, take, *, concurrency, lease):
+    def watched_construct(consumer, markers, queue, take, *, concurrency, lease):
         def watched_take(run, job, pooled):
             taken.add(job_id(run))
             in_hand[job_id(run)] = take(run, job, pooled)
             return in_hand[job_id(run)]
 
         consumers[consumer] = queue, concurrency, (in_hand := {})
-        construct(consumer, url, queue, watched_take, concurrency=concurrency, lease=lease)
+        construct(consumer, markers, queue, watched_take, concurrency=concurrency, lease=lease)
 
     def under_way(queue):
         pipeline = redis.pipeline().llen(f"bull:{queue.name}:wait").lrange(f"bull:{queue.name}:active", 0, -1)

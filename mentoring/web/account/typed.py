@@ -68,7 +68,7 @@ def timing(form: Mapping[str, str]) -> dict[str, str | bool]:
     chosen = line if line and line != form.get("was") else form.get("preset") or line
     if not chosen:
         raise Invalid(cron="choose a time from the list, or write a cron such as 30 7 * * MON")
-    line, found = re.subn(f"(?i)^{FORTNIGHTLY}", "", chosen)
+    line, found = re.subn(r"(?i)^(every\s+(two|2|other)\s+weeks?|fortnightly)[\s,:]+", "", chosen)
     return {"cron": line, "fortnightly": bool(found)}
 
 

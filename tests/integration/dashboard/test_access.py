@@ -152,3 +152,17 @@ async def test_it_mounts_anywhere_in_a_bare_fastapi_app_with_the_hosts_own_secti
 async def test_an_empty_token_is_refused(shop):
     with pytest.raises(ValueError, match="token is empty"):
         Dashboard(shop.scheduler, " ")
+
+
+async def test_under_litestar_the_links_keep_the_prefix(shop):
+    from litestar import Litestar, asgi
+
+    @asgi("/ops/scheduler", is_mount=True, copy_scope=True)
+    async def mounted(scope: dict, receive: object, send: object) -> None:
+        await dashboard(scope, receive, send)
+
+    dashboard = Dashboard(shop.scheduler, TOKEN)
+    async with client_of(Litestar([mounted])) as client:
+        await (operator := Operator(client, "/ops/scheduler")).sign_in()
+        assert 'href="/ops/scheduler/jobs/tidy"' in await operator.open()
+        assert "tidy is paused" in await operator.press("/jobs/tidy", "Pause tidy")

@@ -25,7 +25,7 @@ async def test_failed_runs_are_retried_or_dismissed_from_their_problem(shop, ope
     shop.error = "no"
     await shop.scheduler.enqueue_many("tidy", [{}, {}])
     await clock.advance(60)
-    assert "2 one-off run(s) of tidy failed for good" in await operator.read()
+    assert "2 one-off or backfilled run(s) of tidy failed for good" in await operator.read()
     assert 'href="/scheduler/one-offs">Open One-off runs' in await operator.open()
     shop.error = None
     assert "as attempt 3" in await operator.press("/one-offs", "Retry run 3")
@@ -66,3 +66,17 @@ async def test_a_timing_is_previewed_saved_marked_and_reset(shop, operator):
     assert "Differs from the code" in await operator.read()
     assert "follows the code again" in await operator.press("/jobs/tidy", "Reset to the code")
     assert (await shop.scheduler.schedule("tidy")).next_tick == at("00:10")
+
+
+async def test_saving_unchanged_overrides_nothing_and_a_gap_of_an_earlier_timing_says_so(
+    shop, operator, clock
+):
+    assert "tidy is as it was" in await operator.press(
+        "/edit?key=tidy", "Save", cron=" 10 * * * *", timezone="utc"
+    )
+    await shop.scheduler.pause("tidy")
+    await clock.advance(minutes=15)
+    assert not (await shop.scheduler.schedule("tidy")).rescheduled
+    await shop.scheduler.reschedule("tidy", cron="5 * * * *")
+    (gap,) = await shop.scheduler.history("tidy")
+    assert "has been rescheduled since" in await operator.press("/jobs/tidy", f"ticks of run {gap.id}")

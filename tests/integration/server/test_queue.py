@@ -106,3 +106,9 @@ def test_shutdown_waits_as_set_and_ends_with_redis_away(site, own_redis, outage,
     assert worker.process.wait(25) == 0, worker.log()
     assert statuses(site, "gated")[-1] == verdict
     assert all(json.loads(line) for line in worker.log().splitlines())
+
+
+def test_a_process_shares_a_few_connections_among_all_its_queues(site, own_redis):
+    server = site.serve(cron_heartbeat="* * * * * *")
+    server.let_finish("heartbeat")
+    assert 2 <= len(own_redis.call("CLIENT LIST")) - 1 <= 6

@@ -75,6 +75,7 @@ async def test_a_retry_gives_way_to_a_newer_run_of_its_key(start, clock):
         await scheduler.enqueue("nudge", args={"v": version}, key="k")
         await clock.advance(pause)
     assert [(run.args["v"], run.attempt) for run in nudge.runs] == [(0, 1), (1, 1), (2, 1), (2, 2)]
+    assert (await statuses(scheduler, "nudge")).count("skipped") == 2
 
 
 async def test_of_many_who_enqueue_one_key_at_once_one_run_waits(make_scheduler):

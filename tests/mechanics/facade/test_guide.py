@@ -5,35 +5,28 @@ import inspect
 import re
 import sys
 from datetime import timedelta
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 from apscheduler.triggers.cron import CronTrigger
 
 from scheduler import Cron, Scheduler, job
+from tests.support.guide import GUIDE, write_examples
 from tests.support.ledger import MONDAY, eventually, serving
 
 pytestmark = pytest.mark.empty_database
 
-GUIDE = "".join(
-    (Path(__file__).parents[3] / "docs" / name).read_text() for name in ("scheduler.md", "runs.md")
-)
-
 
 @pytest.fixture
-def example(tmp_path, monkeypatch):
+def example(tmp_path, monkeypatch, everytick):
     """Imports one of the guide's files, in an empty folder."""
-    blocks = re.findall(r"`(\w+)\.py`(?:, continued)?:\n\n```python\n(.*?)```", GUIDE, re.DOTALL)
-    assert len(blocks) == GUIDE.count("```python")
-    for name, source in blocks:
-        with (tmp_path / f"{name}.py").open("a") as file:
-            file.write(source)
+    write_examples(tmp_path)
     monkeypatch.chdir(tmp_path)
-    monkeypatch.syspath_prepend(tmp_path)
+    for folder in (everytick, tmp_path):
+        monkeypatch.syspath_prepend(folder)
     yield importlib.import_module
-    for name, _ in blocks:
-        sys.modules.pop(name, None)
+    for file in tmp_path.glob("*.py"):
+        sys.modules.pop(file.stem, None)
 
 
 async def test_the_app_stores_a_schedule_and_runs_it(example, capsys):

@@ -102,3 +102,13 @@ async def test_a_bad_range_is_refused_and_stores_nothing(make_scheduler, start_a
     with pytest.raises(InvalidSchedule, match=says):
         await scheduler.backfill("tidy", start_at, MONDAY)
     assert await scheduler.history() == []
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_a_backfilled_tick_that_fails_is_a_problem_until_it_is_run_again(start, clock):
+    scheduler = await start(tidy := Probe(cron=YEARLY, raises=KeyError()))
+    for standing in (["runs-failed:tidy"], []):
+        assert await scheduler.backfill("tidy", MONDAY.replace(day=1), MONDAY) == 1
+        await clock.advance(1)
+        assert list(await problems(scheduler)) == standing
+        tidy.raises = None

@@ -2,12 +2,15 @@
 
 import asyncio
 import json
+import os
 import sqlite3
+import threading
 import traceback
 import weakref
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
 from pathlib import Path
@@ -16,9 +19,14 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
+from sqlalchemy.util import greenlet_spawn
 
-from scheduler.errors import UnusableDatabase
-from scheduler.migrations import upgrade
+from ..errors import UnusableDatabase
+from ..hosts.forks import reset_in_children
+from ..migrations import is_current, upgrade
+from .postgres import Postgres
+from .urls import Address, locate
+from .urls import parse_url as parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
@@ -29,6 +37,8 @@ EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MICROSECOND = timedelta(microseconds=1)
 BUSY_TIMEOUT = 10
 """Seconds that a SQLite writer waits for another process's write."""
+# The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
+_NO_LINGERING = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 
 UNAVAILABLE = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)
 """What a database that is down, full or locked may raise."""
@@ -89,24 +99,17 @@ def after_commit(connection: AsyncConnection, callback: Callable[[], object]) ->
     connection.info.get("after_commit", {})[callback] = None
 
 
-def parse_url(url: str) -> sa.URL:
-    """The async form of a URL as people and hosts write it."""
-    advice = "use sqlite:///path/to/file.db or postgresql://user:password@host/name"
-    try:
-        parsed = sa.make_url(url.strip())
-    except (sa.exc.ArgumentError, ValueError):
-        raise UnusableDatabase(f"the database URL cannot be read: {advice}") from None
-    kind = parsed.drivername.lower().partition("+")[0]
-    if kind in ("postgres", "postgresql"):
-        query = {"ssl" if name == "sslmode" else name: value for name, value in parsed.query.items()}
-        return parsed.set(drivername="postgresql+asyncpg", query=query)
-    if kind != "sqlite":
-        raise UnusableDatabase(f"the database {kind!r} is not supported: {advice}")
-    if not parsed.database or parsed.database == ":memory:":
-        raise UnusableDatabase(f"a database in memory would lose ticks at a restart: {advice}")
-    return parsed.set(
-        drivername="sqlite+aiosqlite", database=str(Path(parsed.database).expanduser().absolute())
-    )
+@dataclass
+class _Local:
+    """Connections and locks serve one event loop alone."""
+
+    engine: AsyncEngine
+    reserved: AsyncEngine
+    life: AsyncGenerator[None, None]
+    lock: asyncio.Lock = field(default_factory=asyncio.Lock)
+    line: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Taken before `lock` by all but the urgent, who thus wait for one writer at most."""
+    writer: "asyncio.Task[Any] | None" = None
 
 
 class Database:
@@ -115,18 +118,22 @@ class Database:
     `synced=False` stops SQLite from waiting for the disk. It is for scratch databases only.
     """
 
-    def __init__(self, url: str, *, synced: bool = True) -> None:
-        self.url = parse_url(url)
+    def __init__(self, url: Address, *, synced: bool = True) -> None:
+        self.url, self._connect_args = locate(url)
         self.path = Path(str(self.url.database)) if self.url.get_backend_name() == "sqlite" else None
         """The SQLite file, or None on PostgreSQL."""
+        if self.path and sqlite3.sqlite_version_info < (3, 35):
+            raise UnusableDatabase(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and runs are claimed with "
+                "RETURNING, which came "
+                "in 3.35: upgrade SQLite, or use PostgreSQL"
+            )
         self._synced = synced
-        self._lock, self._line = asyncio.Lock(), asyncio.Lock()
-        self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
-        self._writer: asyncio.Task[Any] | None = None
-        self._thread: ThreadPoolExecutor | None = None
-        self._thread_connection: sa.Connection | None = None
-        self.engine = self._sqlite_engine() if self.path else self._postgres_engine()
-        self._reserved = self.engine if self.path else self._postgres_engine(pool_size=3, max_overflow=-1)
+        self._postgres = None if self.path else Postgres(self.url, self._connect_args)
+        self.engine = self._make_engine()
+        """That of the first event loop to use the database. Any other loop gets its own."""
+        self._start_afresh()
+        reset_in_children(self)
 
     def put_first(self) -> None:
         """From now on this task waits behind no crowd, for a connection or for SQLite's write lock."""
@@ -135,7 +142,13 @@ class Database:
     @property
     def writing(self) -> bool:
         """Whether this task holds SQLite's write lock."""
-        return asyncio.current_task() is self._writer
+        local = self._locals.get(asyncio.get_running_loop())
+        return local is not None and asyncio.current_task() is local.writer
+
+    @property
+    def pooled(self) -> bool:
+        """Whether PostgreSQL has been found to be behind a pooler, such as PgBouncer."""
+        return bool(self._postgres and self._postgres.pooled)
 
     async def data_version(self) -> int:
         """Changes when SQLite gets a commit that did not come through `transact`."""
@@ -153,8 +166,7 @@ class Database:
         callbacks: dict[Callable[[], object], None] = {}
         async with self._turn(), self._connect() as connection:
             connection.info["after_commit"] = callbacks
-            if self.path:
-                await connection.exec_driver_sql("BEGIN IMMEDIATE")
+            await connection.exec_driver_sql("BEGIN IMMEDIATE" if self.path else _NO_LINGERING)
             yield connection
             await _finish(asyncio.ensure_future(connection.commit()))
         for callback in callbacks:
@@ -188,38 +200,109 @@ class Database:
                 if not tries_left or getattr(error.orig, "sqlstate", None) != "40P01":
                     raise
 
-    async def close(self) -> None:
-        for engine in {self.engine, self._reserved}:
-            await engine.dispose()
-        if thread := self._thread:
-            await self._in_thread(self._close_thread_connection)
-            self._thread = None
-            thread.shutdown(wait=False)
+    def is_migrated(self, versions: Path, version_table: str) -> bool:
+        """For SQLite. It takes no lock, so the caller may hold one."""
+        engine = sa.create_engine(self.url.set(drivername="sqlite"), poolclass=sa.NullPool)
+        with suppress(sa.exc.OperationalError), engine.connect() as connection:
+            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
+            return is_current(connection, versions, version_table)
+        return False
 
-    def _connect(self) -> AsyncConnection:
-        return (self._reserved if asyncio.current_task() in self._urgent else self.engine).connect()
+    async def close(self) -> None:
+        """Close this event loop's connections. Those of another close when it ends."""
+        if local := self._locals.get(asyncio.get_running_loop()):
+            await local.life.aclose()
+        else:
+            await self._release(None)
+
+    def _start_afresh(self) -> None:
+        self._guard = threading.Lock()
+        self._locals: dict[asyncio.AbstractEventLoop, _Local] = {}
+        self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._thread: ThreadPoolExecutor | None = None
+        self._thread_connection: sa.Connection | None = None
+
+    def _after_fork(self) -> object:
+        parents = self._locals, self._thread_connection, self.engine.sync_engine.pool
+        self.engine.sync_engine.dispose(close=False)
+        self._start_afresh()
+        return parents
+
+    async def _local(self) -> "_Local":
+        loop = asyncio.get_running_loop()
+        if loop not in self._locals:
+            with self._guard:
+                for ended in [each for each in self._locals if each.is_closed()]:
+                    self._locals.pop(ended).engine.sync_engine.dispose(close=False)
+                taken = any(each.engine is self.engine for each in self._locals.values())
+                engine = self._make_engine() if taken else self.engine
+                reserved = engine if self.path else self._make_engine(pool_size=3, max_overflow=-1)
+                self._locals[loop] = _Local(engine, reserved, self._life(loop))
+            await anext(self._locals[loop].life)
+        return self._locals[loop]
+
+    async def _life(self, loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
+        """`asyncio.run` closes every generator before it closes its loop, which is the last chance."""
+        pid = os.getpid()
+        try:
+            yield
+        finally:
+            if pid == os.getpid():
+                await self._release(loop)
+
+    async def _release(self, loop: asyncio.AbstractEventLoop | None) -> None:
+        with self._guard:
+            local = self._locals.pop(loop, None) if loop else None
+            engines = {local.engine, local.reserved} if local else set() if self._locals else {self.engine}
+            pools = [engine.sync_engine.pool for engine in engines]
+            for engine in engines:
+                engine.sync_engine.dispose(close=False)
+            closed = (
+                self._thread.submit(self._close_thread_connection)
+                if self._thread and not self._locals
+                else None
+            )
+        for pool in pools:
+            await greenlet_spawn(pool.dispose)
+        if closed:
+            await _finish(asyncio.wrap_future(closed))
+            with self._guard:
+                if self._thread and not self._locals:
+                    self._thread.shutdown(wait=False)
+                    self._thread = None
+
+    @asynccontextmanager
+    async def _connect(self) -> AsyncIterator[AsyncConnection]:
+        local = await self._local()
+        async with (
+            local.reserved if asyncio.current_task() in self._urgent else local.engine
+        ).connect() as connection:
+            yield connection
 
     def _driver(self) -> Any:
         return self._sqlite_connection().connection.driver_connection
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
-        task = asyncio.current_task()
-        if task is self._writer:
-            raise RuntimeError("this task is inside Database.write() already: pass on its connection instead")
         if not self.path:
             yield
             return
-        async with nullcontext() if task in self._urgent else self._line, self._lock:
-            self._writer = task
+        task, local = asyncio.current_task(), await self._local()
+        if task is local.writer:
+            raise RuntimeError("this task is inside Database.write() already: pass on its connection instead")
+        async with nullcontext() if task in self._urgent else local.line, local.lock:
+            local.writer = task
             try:
                 yield
             finally:
-                self._writer = None
+                local.writer = None
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
-        self._thread = self._thread or ThreadPoolExecutor(1, "database")
-        return await _finish(asyncio.get_running_loop().run_in_executor(self._thread, work))
+        await self._local()
+        with self._guard:
+            self._thread = self._thread or ThreadPoolExecutor(1, "database")
+            done = asyncio.get_running_loop().run_in_executor(self._thread, work)
+        return await _finish(done)
 
     def _sqlite_connection(self) -> sa.Connection:
         if self._thread_connection is None:
@@ -264,8 +347,11 @@ class Database:
         if connection is not None:
             connection.invalidate()
 
-    def _sqlite_engine(self) -> AsyncEngine:
-        engine = create_async_engine(self.url, pool_size=5, max_overflow=25, pool_use_lifo=True, **_ENGINE)
+    def _make_engine(self, **pool: int) -> AsyncEngine:
+        if self._postgres:
+            return self._postgres.engine(**_ENGINE, **pool)
+        sizes = {"pool_size": 5, "max_overflow": 25, "pool_use_lifo": True}
+        engine = create_async_engine(self.url, poolclass=sa.AsyncAdaptedQueuePool, **sizes, **_ENGINE)
         self._configure_sqlite(engine.sync_engine)
         return engine
 
@@ -282,20 +368,6 @@ class Database:
             cursor.execute(f"PRAGMA synchronous = {'FULL' if self._synced else 'OFF'}")
             cursor.execute("PRAGMA foreign_keys = ON")
             cursor.close()
-
-    def _postgres_engine(self, **pool: int) -> AsyncEngine:
-        # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
-        settings = {"idle_in_transaction_session_timeout": "60s"}
-        try:
-            return create_async_engine(
-                self.url,
-                pool_pre_ping=True,
-                **pool,
-                connect_args={"timeout": 10, "command_timeout": 120, "server_settings": settings},
-                **_ENGINE,
-            )
-        except ImportError:
-            raise UnusableDatabase("PostgreSQL needs its driver: pip install -e '.[postgres]'") from None
 
 
 # Bound values may be secrets, and errors are logged.

@@ -1,0 +1,76 @@
+"""`everytick app:scheduler COMMAND`. It exits with 0 when done, 1 if the job failed, and 2 for bad input."""
+
+import argparse
+import asyncio
+import importlib
+import logging
+import sys
+from contextlib import redirect_stdout
+from pathlib import Path
+
+from ..database import is_outage
+from ..errors import SchedulerError, describe_error
+from ..hosts.servers import only_importing
+from ..scheduler import Scheduler
+from . import commands
+from .output import printable
+from .serving import serve
+
+
+def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    given = _parser().parse_args()
+    try:
+        scheduler = _load(given.scheduler)
+        if given.command is not serve:
+            sys.exit(asyncio.run(given.command(scheduler, given)))
+        logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+        if not (ours := logging.getLogger(__name__.partition(".")[0])).level:
+            ours.setLevel(logging.INFO)
+        serve(scheduler, given.host, given.port)
+    except Exception as error:
+        if not isinstance(error, SchedulerError) and not is_outage(error):
+            raise
+        cause = (
+            str(error)
+            if isinstance(error, SchedulerError)
+            else f"the database cannot be used ({describe_error(error)})"
+        )
+        print("Error:", *map(printable, cause.splitlines()), file=sys.stderr)
+        sys.exit(2)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser("everytick", description="Look at a scheduler, act on it, or run it.")
+    parser.add_argument("scheduler", metavar="MODULE:NAME", help="Where it is, as in app:scheduler.")
+    choices = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name, (command, _) in commands.COMMANDS.items():
+        commands.add_to(choices.add_parser(name, help=command.__doc__), name)
+    about = "Run the scheduler until SIGTERM or SIGINT."
+    serving = choices.add_parser("serve", help=about, description=about)
+    serving.add_argument(
+        "--port", type=int, help="Serve the dashboard, /health and /metrics, with EVERYTICK_TOKEN."
+    )
+    serving.add_argument("--host", default="127.0.0.1")
+    serving.set_defaults(command=serve)
+    return parser
+
+
+def _load(place: str) -> Scheduler:
+    module, _, name = place.strip().partition(":")
+    module, name = module.removesuffix(".py").replace("/", ".").strip("."), name or "scheduler"
+    sys.path.insert(0, str(Path.cwd()))
+    try:
+        with only_importing(), redirect_stdout(sys.stderr):
+            members = vars(importlib.import_module(module or "app"))
+    except ModuleNotFoundError as error:
+        if not f"{module}.".startswith(f"{error.name}."):
+            raise
+        raise SchedulerError(
+            f"there is no module {module!r}: run this in the app's folder, as in app:scheduler"
+        ) from None
+    if not isinstance(found := members.get(name), Scheduler):
+        others = [f"{module}:{key}" for key, value in members.items() if isinstance(value, Scheduler)]
+        advice = f"did you mean {others[0]}?" if others else "name the variable that holds one"
+        raise SchedulerError(f"{module}:{name} is no Scheduler: {advice}")
+    return found

@@ -1,0 +1,188 @@
+"""The commands that act on a scheduler. A host's own command line can offer them too."""
+
+import argparse
+import os
+import sys
+from collections.abc import Awaitable, Callable
+from contextlib import redirect_stdout
+from dataclasses import asdict
+from typing import Any
+
+from .. import typed
+from ..errors import SchedulerError, UnknownName
+from ..scheduler import Scheduler
+from .output import printable, show
+
+Given = argparse.Namespace
+Command = Callable[[Scheduler, Given], Awaitable[int | None]]
+"""Returns the exit code, if that is not 0."""
+_Argument = tuple[str, dict[str, Any]]
+
+COMMANDS: dict[str, tuple[Command, tuple[_Argument, ...]]] = {}
+
+
+def add_to(parser: argparse.ArgumentParser, name: str) -> None:
+    command, arguments = COMMANDS[name]
+    parser.description = command.__doc__
+    parser.set_defaults(command=command)
+    for flag, options in arguments:
+        parser.add_argument(flag, **options)
+
+
+def _command(*arguments: _Argument) -> Callable[[Command], Command]:
+    def register(command: Command) -> Command:
+        COMMANDS[command.__name__] = command, arguments
+        return command
+
+    return register
+
+
+def _takes(flag: str, metavar: str, help: str, **options: Any) -> _Argument:
+    return flag, {"metavar": metavar, "help": help, **options}
+
+
+def _count(text: str) -> int:
+    if not text.strip().isdecimal() or not 1 <= int(text[:20]) <= 1_000_000:
+        raise argparse.ArgumentTypeError(f"{text[:80]!r} will not do: use a whole number from 1 to 1000000")
+    return int(text)
+
+
+_JSON: _Argument = "--json", {"action": "store_true", "help": "Print a JSON array."}
+_KEY = _takes("job", "JOB", "A job's name, or a stored schedule's key.")
+_KINDS: list[_Argument] = [
+    (
+        f"--{kind}",
+        {"action": "store_const", "const": kind, "dest": "kind", "help": f"Take a number as the {kind}."},
+    )
+    for kind in ("id", "key")
+]
+_QUEUED = "id job schedule tick status attempt"
+
+
+@_command(_JSON)
+async def jobs(scheduler: Scheduler, given: Given) -> None:
+    """List the declared jobs."""
+    columns = "name cron timezone paused next_tick last_success every rescheduled"
+    show([asdict(job) for job in await scheduler.declared()], columns, as_json=given.json)
+
+
+@_command(
+    _takes("job", "JOB", "Only this job, stored schedule or one-off key.", nargs="?"),
+    _takes("--limit", "N", "How many, newest first.", type=_count, default=50),
+    _JSON,
+)
+async def history(scheduler: Scheduler, given: Given) -> None:
+    """List runs, and the ticks that did not run."""
+    found = await scheduler.history(given.job, limit=given.limit)
+    if not found and given.job and given.job not in scheduler.jobs:
+        # A deleted schedule is known only by its runs, as a retired job is.
+        found = await scheduler.history(schedule=given.job, limit=given.limit)
+        if not found and not await scheduler.schedule(given.job):
+            raise UnknownName("job", given.job, scheduler.jobs)
+    columns = "job tick status attempt started_at duration_ms metrics error id origin progress"
+    show([asdict(run) for run in found], columns, as_json=given.json)
+
+
+@_command(_KEY, _JSON)
+async def run(scheduler: Scheduler, given: Given) -> int:
+    """Run a job now, with or without a server. Exits 1 if it fails."""
+    with redirect_stdout(sys.stderr):
+        record = await scheduler.run_now(given.job, wait=True)
+    show([asdict(record)], "job status duration_ms metrics error", as_json=given.json)
+    if scheduler.stuck:
+        sys.stdout.flush()
+        os._exit(1)
+    return int(record.status != "succeeded")
+
+
+@_command(_KEY)
+async def pause(scheduler: Scheduler, given: Given) -> None:
+    """Stop a job's ticks until it is resumed, in every process."""
+    print(f"{(await scheduler.pause(given.job)).key} is paused")
+
+
+@_command(_KEY)
+async def resume(scheduler: Scheduler, given: Given) -> None:
+    """Let a paused job run again, from now."""
+    schedule = await scheduler.resume(given.job)
+    print(f"{schedule.key} runs next at {schedule.next_tick and schedule.next_tick.isoformat()}")
+
+
+@_command(
+    _KEY,
+    _takes("--cron", "CRON", "In quotes, as in '0 6 * * MON'."),
+    _takes("--every", "DURATION", "Seconds, or as in 90m."),
+    _takes("--tz", "ZONE", "The zone that it is read in."),
+)
+async def reschedule(scheduler: Scheduler, given: Given) -> None:
+    """Change when a job ticks, across deploys too. With no option, go back to the code."""
+    if (every := typed.duration("--every", given.every)) is None and given.every is not None:
+        raise SchedulerError("--every is empty: write it as in 90m, or leave it out to go back to the code")
+    schedule = await scheduler.reschedule(given.job, cron=given.cron, every=every, timezone=given.tz)
+    following = schedule.next_tick.isoformat() if schedule.next_tick else "none"
+    print(f"{schedule.key}: {schedule.description} ({schedule.timezone}); next tick: {following}")
+
+
+@_command(
+    _takes("job", "JOB", "A job's name."),
+    _takes("--args", "JSON", "As in '{\"order\": 7}'."),
+    _takes("--delay", "DURATION", "Seconds, or as in 2h."),
+    _takes("--at", "INSTANT", "With an offset."),
+    _takes("--key", "KEY", "Replaces the run that waits under it."),
+    _JSON,
+)
+async def enqueue(scheduler: Scheduler, given: Given) -> None:
+    """Queue a one-off run, for a server to run."""
+    args, delay = typed.arguments("--args", given.args), typed.duration("--delay", given.delay)
+    at = None if given.at is None else typed.instant("--at", given.at)
+    record = await scheduler.enqueue(given.job, args, delay=delay, at=at, key=given.key)
+    show([asdict(record)], _QUEUED, as_json=given.json)
+
+
+@_command(_takes("run", "RUN", "A run's id or key, or a schedule's key."), *_KINDS)
+async def cancel(scheduler: Scheduler, given: Given) -> int:
+    """Cancel what waits or is running, in any process. Exits 1 if there is nothing."""
+    found = await scheduler.cancel(await _id_or_name(scheduler, given))
+    print(
+        printable(f"{given.run} is cancelled" if found else f"nothing of {given.run} is waiting or running")
+    )
+    return int(not found)
+
+
+@_command(_takes("run", "ID", "A run's id, from `history`.", type=int), _JSON)
+async def retry(scheduler: Scheduler, given: Given) -> None:
+    """Queue one more attempt at a run that has ended without success."""
+    show([asdict(await scheduler.retry(given.run))], _QUEUED, as_json=given.json)
+
+
+@_command(_takes("run", "RUN", "A run's id or key, or a job for all of its."), *_KINDS)
+async def dismiss(scheduler: Scheduler, given: Given) -> int:
+    """Let failed one-off runs stop being a problem. Exits 1 if there are none."""
+    print(f"dismissed: {(count := await scheduler.dismiss(await _id_or_name(scheduler, given)))}")
+    return int(not count)
+
+
+@_command(
+    _KEY,
+    _takes("--from", "INSTANT", "With an offset.", dest="start", required=True),
+    _takes("--to", "INSTANT", "Or `now`. A tick at this instant is left out.", dest="end", required=True),
+    ("--again", {"action": "store_true", "help": "Also the ticks that have succeeded."}),
+)
+async def backfill(scheduler: Scheduler, given: Given) -> None:
+    """Queue past ticks that have not succeeded, for a server to run."""
+    start = typed.instant("--from", given.start)
+    end = scheduler.clock.now() if given.end.strip().lower() == "now" else typed.instant("--to", given.end)
+    print(f"queued: {await scheduler.backfill(given.job, start, end, again=given.again)}")
+
+
+async def _id_or_name(scheduler: Scheduler, given: Given) -> int | str:
+    text: str = given.run
+    if given.kind == "key" or not text.strip().isdecimal() or len(text) > 18:
+        return text
+    if given.kind is None and (
+        await scheduler.history(schedule=text, limit=1) or await scheduler.schedule(text)
+    ):
+        if [run.id for run in await scheduler.history(limit=1, before=int(text) + 1)] == [int(text)]:
+            raise SchedulerError(f"{text} is both a run's id and a key: add --id or --key")
+        return text
+    return int(text)

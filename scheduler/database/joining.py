@@ -1,0 +1,75 @@
+"""The host's transaction, whatever kind of connection it is on."""
+
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any, Protocol, TypeVar
+
+import sqlalchemy as sa
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from ..errors import InvalidSchedule
+
+T = TypeVar("T")
+
+
+class DjangoConnection(Protocol):
+    vendor: str
+
+
+HostConnection = AsyncConnection | sa.Connection | DjangoConnection
+
+
+class Joined:
+    def __init__(self, connection: Any) -> None:
+        if not isinstance(connection, AsyncConnection | sa.Connection) and not hasattr(
+            connection, "in_atomic_block"
+        ):
+            raise InvalidSchedule(
+                "connection",
+                f"connection is a {type(connection).__name__}: pass a SQLAlchemy connection, such as "
+                "session.connection(), or Django's connection",
+            )
+        self._connection = connection
+        self.blocking = not isinstance(connection, AsyncConnection)
+        """It has to be used in the caller's thread, and `run` then never suspends."""
+
+    @property
+    def may_hold_sqlites_lock(self) -> bool:
+        connection = self._connection if self.blocking else self._connection.sync_connection
+        driver = (
+            connection.connection.driver_connection
+            if isinstance(connection, sa.Connection)
+            else connection.connection
+        )
+        return getattr(driver, "in_transaction", False) is True
+
+    async def run(self, work: Callable[[sa.Connection], T]) -> T:
+        connection = self._connection
+        if isinstance(connection, AsyncConnection):
+            return await connection.run_sync(work)
+        if isinstance(connection, sa.Connection):
+            return work(connection)
+        with sys.modules["django.db.transaction"].atomic(using=connection.alias):
+            dialect, compiled = _dialect(connection.Database.__name__.partition(".")[0])
+            pool = sa.NullPool(lambda: _Lent(connection.connection), reset_on_return=None)
+            # Not `create_engine`, which would set the connection up in its own way.
+            engine = sa.Engine(pool, dialect, sa.URL.create(dialect.name), hide_parameters=True)
+            with engine.connect().execution_options(compiled_cache=compiled) as lent:
+                return work(lent)
+
+
+class _Lent:
+    """Django's own connection, whose transaction only Django ends."""
+
+    def __init__(self, driver: Any) -> None:
+        self._driver = driver
+
+    def __getattr__(self, name: str) -> Any:
+        return (lambda: None) if name in ("commit", "rollback", "close") else getattr(self._driver, name)
+
+
+@cache
+def _dialect(driver: str) -> tuple[sa.Dialect, Any]:
+    kind: Any = sa.URL.create("sqlite" if driver == "sqlite3" else f"postgresql+{driver}").get_dialect()
+    return kind(dbapi=kind.import_dbapi()), sa.util.LRUCache(500)

@@ -1,0 +1,98 @@
+"""The event loop of a blocking program: one for the process, in a thread that starts when first needed."""
+
+import asyncio
+import concurrent.futures.thread
+import os
+import threading
+from collections.abc import Awaitable, Callable, Coroutine, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+from .forks import reset_in_children
+
+T = TypeVar("T")
+
+
+class Background:
+    _running: tuple[threading.Thread, asyncio.AbstractEventLoop, asyncio.Event] | None
+
+    def __init__(self) -> None:
+        self._after_fork()
+        # Unlike `atexit`, this comes while threads can still be used: before the hook of the import above.
+        threading._register_atexit(self._at_exit)  # type: ignore[attr-defined]
+        reset_in_children(self)
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(before=self._end_if_idle)
+
+    @contextmanager
+    def loop(self) -> Iterator[asyncio.AbstractEventLoop]:
+        with self._guard:
+            if self._running is None:
+                ready: concurrent.futures.Future[Any] = concurrent.futures.Future()
+                thread = threading.Thread(
+                    target=asyncio.run, args=[_idle(ready)], name="scheduler", daemon=True
+                )
+                thread.start()
+                loop, done = ready.result()
+                self._running = thread, loop, done
+            self._users += 1
+            loop = self._running[1]
+        try:
+            yield loop
+        finally:
+            with self._guard:
+                self._users -= 1
+
+    def run(self, work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
+        """On another thread's loop, by default this one."""
+        if loop is None:
+            with self.loop() as own:
+                return self.run(work, own)
+        if loop is running_loop():
+            work.close()
+            raise RuntimeError(
+                "this call would block the scheduler's own event loop: await it instead, without .sync"
+            )
+        answer = asyncio.run_coroutine_threadsafe(work, loop)
+        try:
+            return answer.result()
+        finally:
+            answer.cancel()
+
+    def _after_fork(self) -> object:
+        parents = dict(vars(self))
+        self._guard, self._users = threading.Lock(), 0
+        self._running = None
+        self.residents: dict[object, Callable[[], Awaitable[None]]] = {}
+        """What has been started on it, with how to stop that."""
+        return parents
+
+    def _end_if_idle(self) -> None:
+        """Its connections close with it, and so none is carried into a forked child."""
+        with self._guard:
+            if self._running and not self._users and not self.residents:
+                (thread, loop, done), self._running = self._running, None
+                loop.call_soon_threadsafe(done.set)
+                thread.join(2)
+
+    def _at_exit(self) -> None:
+        async def stop_all() -> None:
+            await asyncio.gather(*(stop() for stop in list(self.residents.values())))
+
+        if self.residents:
+            self.run(stop_all())
+        self._end_if_idle()
+
+
+async def _idle(ready: "concurrent.futures.Future[Any]") -> None:
+    ready.set_result((asyncio.get_running_loop(), done := asyncio.Event()))
+    await done.wait()
+
+
+def running_loop() -> asyncio.AbstractEventLoop | None:
+    with suppress(RuntimeError):
+        return asyncio.get_running_loop()
+    return None
+
+
+background = Background()

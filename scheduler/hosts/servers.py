@@ -1,0 +1,90 @@
+"""Finds the processes that import an app without being the one that serves it."""
+
+import asyncio
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+RELOADER_WATCH = 60
+"""Seconds in which a program may still turn out to be a reloader."""
+
+_only_importing = False
+
+
+@contextmanager
+def only_importing() -> Iterator[None]:
+    """A command that imports the app to get at its scheduler must not start that."""
+    global _only_importing
+    _only_importing = True
+    try:
+        yield
+    finally:
+        _only_importing = False
+
+
+def is_only_importing() -> bool:
+    return _only_importing
+
+
+def is_gunicorns_master() -> bool:
+    """With `--preload` it imports the app. No thread outlasts the fork, and no connection should."""
+    calls = _calls(sys._getframe())
+    return ("gunicorn.arbiter", "setup") in calls and not _is_gunicorns_worker()
+
+
+def in_each_worker(start: Callable[[], None]) -> None:
+    master = os.getpid()
+    os.register_at_fork(
+        after_in_child=lambda: start() if os.getppid() == master and _is_gunicorns_worker() else None
+    )
+
+
+async def turns_into_a_reloader() -> bool:
+    """Flask's and Django's import the app and then only watch a child. They would run stale code for good."""
+    for _ in range(RELOADER_WATCH * 10):
+        main = sys._current_frames().get(threading.main_thread().ident or 0)
+        if any(function == "restart_with_reloader" for _, function in _calls(main)):
+            return True
+        await asyncio.sleep(0.1)
+    return False
+
+
+def exit_on_sigterm() -> None:
+    """Left to its default, SIGTERM ends the process at once, and nothing drains."""
+    if (
+        threading.current_thread() is threading.main_thread()
+        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
+    ):
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+
+
+@contextmanager
+def until_a_signal() -> Iterator[None]:
+    """After the block, wait for SIGTERM or SIGINT. A second one then does what it did before."""
+    heard: list[int] = []
+    before = {
+        each: signal.signal(each, lambda number, _: heard.append(number))
+        for each in (signal.SIGTERM, signal.SIGINT)
+    }
+    try:
+        yield
+        while not heard:
+            time.sleep(0.1)
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+
+
+def _is_gunicorns_worker() -> bool:
+    return ("gunicorn.arbiter", "spawn_worker") in _calls(sys._getframe())
+
+
+def _calls(frame: FrameType | None) -> set[tuple[str, str]]:
+    frames = traceback.walk_stack(frame) if frame else ()
+    return {(each.f_globals.get("__name__", ""), each.f_code.co_name) for each, _ in frames}
