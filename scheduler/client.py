@@ -1,14 +1,15 @@
 """The calls that change and read schedules and runs. None needs a started scheduler."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from . import migrations
 from .clock import Clock
@@ -28,6 +29,9 @@ from .store.schedules import Edits
 from .store.vitals import name_database
 from .timing import Timing
 from .values import Duration, checked_key, encode_args, instant, seconds
+
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncConnection
 
 T = TypeVar("T")
 
@@ -319,9 +323,9 @@ class Client:
         transact: Callable[..., Any] | None = None,
     ) -> T:
         if connection is not None:
-            if isinstance(connection, AsyncConnection):
-                after_commit(connection, self._look)
-            return await (await self._join(connection)).run(work)
+            if not (joined := await self._join(connection)).blocking:
+                after_commit(cast("AsyncConnection", connection), self._look)
+            return await joined.run(work)
         await self.migrate()
         result: T = await (transact or self.database.transact)(work)
         self._look()

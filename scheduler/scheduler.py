@@ -278,8 +278,7 @@ class Scheduler(Client):
     async def _warn(self) -> None:
         for warning in self.stagger_warnings():
             log.warning("stagger.clash", detail=warning)
-        async with self.reading() as connection:
-            stored = await connection.run_sync(history.doubtful_schedules, 20)
+        stored = await self.database.transact(partial(history.doubtful_schedules, limit=20))
         doubts = {name: job.cron.warning for name, job in self.jobs.items() if job.cron}
         for key, advice in (doubts | {each.key: each.warning for each in stored}).items():
             if advice:

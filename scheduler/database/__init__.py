@@ -1,24 +1,27 @@
 """The one database that the scheduler and its host share."""
 
+from __future__ import annotations
+
 import asyncio
 import json
 import os
 import sqlite3
+import sys
 import threading
 import traceback
 import weakref
-from collections.abc import AsyncGenerator, AsyncIterator, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
 from sqlalchemy.dialects import sqlite
-from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 from sqlalchemy.util import greenlet_spawn
 
 from ..errors import UnusableDatabase
@@ -30,6 +33,8 @@ from .urls import parse_url as parse_url
 
 if TYPE_CHECKING:
     from sqlalchemy.dialects import postgresql
+    from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
+
 
 T = TypeVar("T")
 
@@ -39,6 +44,8 @@ BUSY_TIMEOUT = 10
 """Seconds that a SQLite writer waits for another process's write."""
 # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
 _NO_LINGERING = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
+_ASYNCIO = "sqlalchemy.ext.asyncio"
+"""It imports the whole ORM, which a short script on SQLite never needs, so this package imports it late."""
 
 UNAVAILABLE = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)
 """What a database that is down, full or locked may raise."""
@@ -71,9 +78,7 @@ Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 """A 64-bit key. SQLite numbers rows by itself only when the type is spelled INTEGER."""
 
 
-def insert(
-    connection: sa.Connection | AsyncConnection, table: sa.Table
-) -> "sqlite.Insert | postgresql.Insert":
+def insert(connection: sa.Connection | AsyncConnection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
     """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
     if connection.dialect.name == "sqlite":
         return sqlite.insert(table)
@@ -103,13 +108,13 @@ def after_commit(connection: AsyncConnection, callback: Callable[[], object]) ->
 class _Local:
     """Connections and locks serve one event loop alone."""
 
-    engine: AsyncEngine
-    reserved: AsyncEngine
     life: AsyncGenerator[None, None]
+    engines: list[AsyncEngine] = field(default_factory=list)
+    """Made when first needed. On PostgreSQL a second is for the urgent."""
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     line: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Taken before `lock` by all but the urgent, who thus wait for one writer at most."""
-    writer: "asyncio.Task[Any] | None" = None
+    writer: asyncio.Task[Any] | None = None
 
 
 class Database:
@@ -130,10 +135,15 @@ class Database:
             )
         self._synced = synced
         self._postgres = None if self.path else Postgres(self.url, self._connect_args)
-        self.engine = self._make_engine()
-        """That of the first event loop to use the database. Any other loop gets its own."""
+        self._engine = self._make_engine() if self._postgres else None
         self._start_afresh()
         reset_in_children(self)
+
+    @property
+    def engine(self) -> AsyncEngine:
+        """That of the first event loop to use the database. Any other loop gets its own."""
+        self._engine = self._engine or self._make_engine()
+        return self._engine
 
     def put_first(self) -> None:
         """From now on this task waits behind no crowd, for a connection or for SQLite's write lock."""
@@ -223,21 +233,17 @@ class Database:
         self._thread_connection: sa.Connection | None = None
 
     def _after_fork(self) -> object:
-        parents = self._locals, self._thread_connection, self.engine.sync_engine.pool
-        self.engine.sync_engine.dispose(close=False)
+        parents = self._locals, self._thread_connection, _let_go([self._engine])
         self._start_afresh()
         return parents
 
-    async def _local(self) -> "_Local":
+    async def _local(self) -> _Local:
         loop = asyncio.get_running_loop()
         if loop not in self._locals:
             with self._guard:
                 for ended in [each for each in self._locals if each.is_closed()]:
-                    self._locals.pop(ended).engine.sync_engine.dispose(close=False)
-                taken = any(each.engine is self.engine for each in self._locals.values())
-                engine = self._make_engine() if taken else self.engine
-                reserved = engine if self.path else self._make_engine(pool_size=3, max_overflow=-1)
-                self._locals[loop] = _Local(engine, reserved, self._life(loop))
+                    _let_go(self._locals.pop(ended).engines)
+                self._locals[loop] = _Local(self._life(loop))
             await anext(self._locals[loop].life)
         return self._locals[loop]
 
@@ -253,10 +259,7 @@ class Database:
     async def _release(self, loop: asyncio.AbstractEventLoop | None) -> None:
         with self._guard:
             local = self._locals.pop(loop, None) if loop else None
-            engines = {local.engine, local.reserved} if local else set() if self._locals else {self.engine}
-            pools = [engine.sync_engine.pool for engine in engines]
-            for engine in engines:
-                engine.sync_engine.dispose(close=False)
+            pools = _let_go(local.engines if local else () if self._locals else [self._engine])
             closed = (
                 self._thread.submit(self._close_thread_connection)
                 if self._thread and not self._locals
@@ -273,10 +276,15 @@ class Database:
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[AsyncConnection]:
-        local = await self._local()
-        async with (
-            local.reserved if asyncio.current_task() in self._urgent else local.engine
-        ).connect() as connection:
+        engines = (await self._local()).engines
+        if not engines and _ASYNCIO not in sys.modules:
+            await asyncio.to_thread(import_module, _ASYNCIO)
+        if not engines:
+            with self._guard:
+                taken = any(self.engine in each.engines for each in self._locals.values())
+                engines.append(self._make_engine() if taken else self.engine)
+                engines += [] if self.path else [self._make_engine(pool_size=3, max_overflow=-1)]
+        async with engines[-1 if asyncio.current_task() in self._urgent else 0].connect() as connection:
             yield connection
 
     def _driver(self) -> Any:
@@ -350,6 +358,8 @@ class Database:
     def _make_engine(self, **pool: int) -> AsyncEngine:
         if self._postgres:
             return self._postgres.engine(**_ENGINE, **pool)
+        from sqlalchemy.ext.asyncio import create_async_engine
+
         sizes = {"pool_size": 5, "max_overflow": 25, "pool_use_lifo": True}
         engine = create_async_engine(self.url, poolclass=sa.AsyncAdaptedQueuePool, **sizes, **_ENGINE)
         self._configure_sqlite(engine.sync_engine)
@@ -374,7 +384,16 @@ class Database:
 _ENGINE: dict[str, Any] = {"hide_parameters": True, "json_serializer": partial(json.dumps, allow_nan=False)}
 
 
-async def _finish(future: "asyncio.Future[T]") -> T:
+def _let_go(engines: Iterable[AsyncEngine | None]) -> list[sa.Pool]:
+    """Give each a new pool, and return the old ones as they are."""
+    pools = []
+    for engine in filter(None, engines):
+        pools.append(engine.sync_engine.pool)
+        engine.sync_engine.dispose(close=False)
+    return pools
+
+
+async def _finish(future: asyncio.Future[T]) -> T:
     """Await a commit to its end even when cancelled: cut short, it may still land after the lock is gone."""
     try:
         return await asyncio.shield(future)

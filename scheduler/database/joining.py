@@ -3,10 +3,9 @@
 import sys
 from collections.abc import Callable
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ..errors import InvalidSchedule
 
@@ -17,13 +16,22 @@ class DjangoConnection(Protocol):
     vendor: str
 
 
-HostConnection = AsyncConnection | sa.Connection | DjangoConnection
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncConnection
+
+    HostConnection = AsyncConnection | sa.Connection | DjangoConnection
+else:
+    HostConnection = Any
 
 
 class Joined:
     def __init__(self, connection: Any) -> None:
-        if not isinstance(connection, AsyncConnection | sa.Connection) and not hasattr(
-            connection, "in_atomic_block"
+        self.blocking = not hasattr(connection, "sync_connection")
+        """It has to be used in the caller's thread, and `run` then never suspends."""
+        if (
+            self.blocking
+            and not isinstance(connection, sa.Connection)
+            and not hasattr(connection, "in_atomic_block")
         ):
             raise InvalidSchedule(
                 "connection",
@@ -31,8 +39,6 @@ class Joined:
                 "session.connection(), or Django's connection",
             )
         self._connection = connection
-        self.blocking = not isinstance(connection, AsyncConnection)
-        """It has to be used in the caller's thread, and `run` then never suspends."""
 
     @property
     def may_hold_sqlites_lock(self) -> bool:
@@ -46,8 +52,9 @@ class Joined:
 
     async def run(self, work: Callable[[sa.Connection], T]) -> T:
         connection = self._connection
-        if isinstance(connection, AsyncConnection):
-            return await connection.run_sync(work)
+        if not self.blocking:
+            result: T = await connection.run_sync(work)
+            return result
         if isinstance(connection, sa.Connection):
             return work(connection)
         with sys.modules["django.db.transaction"].atomic(using=connection.alias):

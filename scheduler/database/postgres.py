@@ -3,13 +3,18 @@
 asyncpg is the driver, being the faster. A URL with an option of libpq's that it cannot honour gets psycopg.
 """
 
-from typing import Any
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncEngine, create_async_engine
 
 from ..errors import UnusableDatabase, did_you_mean, needs_extra
+
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncEngine
 
 _IN_DSN = {
     "sslrootcert",
@@ -75,6 +80,8 @@ class Postgres:
         """None until the first connection has told."""
 
     def engine(self, **options: Any) -> AsyncEngine:
+        from sqlalchemy.ext.asyncio import create_async_engine
+
         with needs_extra("postgres", "PostgreSQL", UnusableDatabase):
             engine = create_async_engine(
                 self._url, pool_pre_ping=True, connect_args=self._connect_args, **options
@@ -89,7 +96,7 @@ class Postgres:
             else {"connect_timeout": 10, "prepare_threshold": None} | shared
         )
         if self.pooled is None:
-            probe = dialect.connect(*args, **given | (_UNPREPARED if dialect.driver == "asyncpg" else {}))
+            probe = dialect.connect(*args, **given | (_unprepared() if dialect.driver == "asyncpg" else {}))
             try:
                 cursor, driver = probe.cursor(), probe.driver_connection
                 cursor.execute("SELECT pg_backend_pid()")
@@ -100,16 +107,20 @@ class Postgres:
             finally:
                 probe.close()
         return dialect.connect(
-            *args, **given | (_UNPREPARED if self.pooled and dialect.driver == "asyncpg" else {})
+            *args, **given | (_unprepared() if self.pooled and dialect.driver == "asyncpg" else {})
         )
 
 
-# Behind a pooler the next transaction may get another server, where a named statement is missing or taken.
-_UNPREPARED = {
-    "statement_cache_size": 0,
-    "prepared_statement_cache_size": 0,
-    "prepared_statement_name_func": lambda: "",
-}
+@cache
+def _unprepared() -> dict[str, Any]:
+    """Behind a pooler the next transaction may get another server, which lacks a named statement."""
+    import asyncpg
+
+    class Unnamed(asyncpg.Connection):  # type: ignore[misc]
+        async def prepare(self, query: str, **options: Any) -> Any:
+            return await super().prepare(query, **options | {"name": ""})
+
+    return {"statement_cache_size": 0, "prepared_statement_cache_size": 0, "connection_class": Unnamed}
 
 
 def _for_asyncpg(arguments: dict[str, Any]) -> dict[str, Any]:

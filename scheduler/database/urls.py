@@ -1,18 +1,25 @@
 """Where the database is: a URL as people and providers write it, or the host's engine."""
 
+from __future__ import annotations
+
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
 import sqlalchemy as sa
-from sqlalchemy.ext.asyncio import AsyncEngine
 
 from ..errors import UnusableDatabase
 from .postgres import choose_driver
 
-Address = str | sa.URL | sa.Engine | AsyncEngine
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncEngine
+
+    Address = str | sa.URL | sa.Engine | AsyncEngine
+else:
+    Address = Any
+
 
 _ADVICE = "use sqlite:///path/to/file.db or postgresql://user:password@host/name"
 _ADDRESS = {
@@ -28,9 +35,9 @@ _OF_THE_DRIVER = {"context", "prepare_threshold", "cursor_factory", "autocommit"
 
 def locate(address: Address) -> tuple[sa.URL, dict[str, Any]]:
     """The URL, and what else to connect with. Of an engine only these are taken, and not its connections."""
-    if not isinstance(address, sa.Engine | AsyncEngine):
-        return parse_url(address), {}
-    engine = address.sync_engine if isinstance(address, AsyncEngine) else address
+    engine: Any = getattr(address, "sync_engine", address)
+    if not isinstance(engine, sa.Engine):
+        return parse_url(engine), {}
     if engine.dialect.name != "postgresql":
         return parse_url(engine.url), {}
     given = _arguments_of(engine)

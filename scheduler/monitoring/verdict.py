@@ -1,12 +1,12 @@
 """The verdict, derived from rows when asked."""
 
+from __future__ import annotations
+
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime, timedelta
-from typing import Literal
-
-from sqlalchemy.ext.asyncio import AsyncConnection
+from typing import TYPE_CHECKING, Literal
 
 from ..clock import Clock
 from ..declaration import Job
@@ -17,10 +17,13 @@ from ..store import vitals
 from ..store.history import SKEW
 from .checks import own_problems
 
+if TYPE_CHECKING:
+    from sqlalchemy.ext.asyncio import AsyncConnection
+
 MAX_HEARTBEAT_AGE = timedelta(minutes=15)
 CHECK_TIMEOUT = 5.0
 
-Reading = Callable[[], AbstractAsyncContextManager[AsyncConnection]]
+Reading = Callable[[], AbstractAsyncContextManager["AsyncConnection"]]
 
 
 async def examine(reading: Reading, clock: Clock, jobs: Mapping[str, Job], checks: Iterable[Check]) -> Health:

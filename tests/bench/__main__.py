@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ["scheduling", "runs", "server", "load", "members", "pages", "growing"]
+ALL = ["scheduling", "runs", "hosts", "server", "load", "members", "pages", "growing"]
 
 flags = [word for word in sys.argv[1:] if word.startswith("-")]
 for name in [word for word in sys.argv[1:] if word not in flags] or ALL:

@@ -92,6 +92,22 @@ async def enqueues(folder, count, callers):
     return {"seconds": seconds}
 
 
+async def blocking_calls(folder, count):
+    def blocked():
+        began = time.perf_counter()
+        scheduler.sync.enqueue("report", {"user": 1}, delay=3600)
+        return time.perf_counter() - began
+
+    async def awaited():
+        began = time.perf_counter()
+        await scheduler.enqueue("report", {"user": 1}, delay=3600)
+        return time.perf_counter() - began
+
+    async with _scheduler(folder, None) as scheduler:
+        pairs = [(await asyncio.to_thread(blocked), await awaited()) for _ in range(count)]
+    return dict(zip(("sync", "awaited"), map(median, zip(*pairs, strict=True)), strict=True))
+
+
 async def puts(folder, count):
     await (scheduler := _scheduler(folder, None)).migrate()
     began = time.perf_counter()

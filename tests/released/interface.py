@@ -135,7 +135,7 @@ async def served(folder):
         lines.append(" ".join(["metric", name, *re.findall(r'(\w+)="', labels)]))
     lines += [f"field {name}.{field}" for name in shapes for field in shapes[name].get("properties", ())]
     for part in (platform.scheduler, platform.context.database, platform.context.outbox):
-        lines += [f"attribute {type(part).__name__}.{name}" for name in vars(part) if name[0] != "_"]
+        lines += [f"attribute {type(part).__name__}.{name}" for name in dir(part) if name[0] != "_"]
     return [*lines, *_routes(app.routes), *(f"job {name}" for name in platform.scheduler.jobs)]
 
 

@@ -38,7 +38,8 @@ from fastapi.testclient import TestClient
 from everytick import Scheduler, job
 from everytick.dashboard import Dashboard
 
-scheduler = Scheduler(sys.argv[1], [job("echo", every=1, retries=1, retry_delay=0)(lambda run: 1 / (run.attempt - 1))])
+echo = job("echo", every=1, retries=1, retry_delay=0)(lambda run: 1 / (run.attempt - 1))
+scheduler = Scheduler(sys.argv[1], [echo])
 (app := FastAPI(lifespan=scheduler.lifespan)).mount("/scheduler", Dashboard(scheduler, "secret"))
 with TestClient(app) as client:
     assert scheduler.sync.wait(scheduler.sync.enqueue("echo", key="k").id, 30).status == "succeeded"
@@ -47,9 +48,10 @@ with TestClient(app) as client:
         time.sleep(0.1)
     scheduler.sync.prune_history()
     client.post("/scheduler/sign-in", data={"token": "secret"})
-    for path in ("", "jobs/echo", "history", "runs/1", "one-offs", "schedules", "edit?key=s", "processes", "metrics"):
+    for path in ",jobs/echo,history,runs/1,one-offs,schedules,edit?key=s,processes,metrics".split(","):
         page = client.get(f"/scheduler/{path}", headers={"Authorization": "Bearer secret"})
-        assert page.status_code == 200 and "Admin token" not in page.text and "check-failed" not in page.text, path
+        assert page.status_code == 200 and "Admin token" not in page.text, path
+    assert {each.key for each in scheduler.sync.health().problems} <= {"job-failed:echo"}
 """
 
 
@@ -142,11 +144,9 @@ def test_the_platform_works_on_the_oldest_libraries_that_it_names(python, site):
         "-r",
         ROOT / "pyproject.toml",
     )
-    demo = site.start(
-        "demo", "--port", 0, program=[python, "-m", "mentoring"], env={"PYTHONPATH": str(ROOT)}
-    ).ready()
+    demo = site.start("demo", "--port", 0, program=[python, "-m", "mentoring"]).ready()
     demo.wait_for("mail.captured", template="session_reminder")
     for path in ("/api/openapi.json", "/account/sign-in", "/scheduler/sign-in", "/health"):
         assert demo.api.get(path).status_code == 200
     assert demo.stop() == 0 and '"level": "error"' not in demo.log()
-    site.run("jobs", program=[python, "-m", "mentoring"], env={"PYTHONPATH": str(ROOT)})
+    site.run("jobs", program=[python, "-m", "mentoring"])

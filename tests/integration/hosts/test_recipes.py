@@ -188,7 +188,7 @@ for fate in ("rolled back", "committed"):
             raise KeyError
 last = scheduler.sync.enqueue("confirm", {"fate": "committed"}, connection=connection)
 scheduler.start_in_thread()
-print(sorted((run.args["fate"], scheduler.sync.wait(run.id, 30).status) for run in scheduler.sync.history("confirm")))
+print(sorted((run.args["fate"], sync.wait(run.id, 30).status) for run in sync.history("confirm")))
 """
 
 

@@ -137,6 +137,7 @@ async def test_a_file_that_a_rolled_back_first_call_left_half_made_is_repaired(d
 
 
 @pytest.mark.empty_database
+@pytest.mark.filterwarnings("ignore:Skipped unsupported reflection")
 async def test_a_read_on_the_hosts_connection_leaves_a_whole_schema_and_takes_no_lock(database, tmp_path):
     (tmp_path / "data").mkdir()
     engine, statements = create_async_engine(database.url), []
@@ -168,8 +169,9 @@ def test_an_old_sqlite_is_refused(database_url, monkeypatch):
 async def test_without_structlog_the_events_obey_logging(start, caplog, monkeypatch):
     monkeypatch.setattr(structlog, "is_configured", lambda: False)
     caplog.set_level(logging.WARNING, "scheduler")
-    await (await start(Probe(raises=KeyError("a\nb")))).run_now("tidy", wait=True)
-    (record,) = caplog.records
+    await (await start(Probe(cron=YEARLY, raises=KeyError("a\nb")))).run_now("tidy", wait=True)
+    record, *others = [each for each in caplog.records if each.name.startswith("scheduler")]
+    assert all(each.levelno >= logging.WARNING for each in others)
     assert (record.name, record.levelname, record.event) == ("scheduler", "ERROR", "run.failed")
     assert record.getMessage().startswith("run.failed job='tidy'") and "Traceback" in record.getMessage()
 
