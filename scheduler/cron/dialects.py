@@ -27,9 +27,8 @@ def foreign(typed: str, text: str) -> str | None:
         return "it needs five fields, or six with seconds first, not 7; for years use start= and end="
     if len(fields) in (5, 6) and (nearest := re.search(r"\b(\d+)W\b", fields[-3])):
         return (
-            f"W, the weekday nearest to day {nearest[1]}, is not supported; use {nearest[1]} for "
-            "that very day, "
-            "LW for the last weekday, or a weekday such as MON#3"
+            f"W, the weekday nearest to day {nearest[1]}, is not supported; use {nearest[1]} for that very "
+            "day, LW for the last weekday, or a weekday such as MON#3"
         )
     if any(re.fullmatch(r"H(\(.*\))?(/\d+)?", field) for field in fields):
         return "Jenkins's H is not supported; write a number, and spread the starts with jitter="

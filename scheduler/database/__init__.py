@@ -8,95 +8,54 @@ import os
 import sqlite3
 import sys
 import threading
-import traceback
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta
-from functools import lru_cache, partial
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import sqlalchemy as sa
-from sqlalchemy.dialects import sqlite
 from sqlalchemy.util import greenlet_spawn
 
 from ..errors import UnusableDatabase
 from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
+from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
+from .outages import UNAVAILABLE, is_outage
 from .postgres import Postgres
-from .urls import Address, locate
-from .urls import parse_url as parse_url
+from .urls import Address, locate, parse_url
 
 if TYPE_CHECKING:
-    from sqlalchemy.dialects import postgresql
     from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine
 
 
+__all__ = [
+    "EPOCH",
+    "MICROSECOND",
+    "UNAVAILABLE",
+    "Database",
+    "Id",
+    "Instant",
+    "after_commit",
+    "from_micros",
+    "insert",
+    "is_outage",
+    "micros",
+    "parse_url",
+]
+
 T = TypeVar("T")
 
-EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-MICROSECOND = timedelta(microseconds=1)
 BUSY_TIMEOUT = 10
 """Seconds that a SQLite writer waits for another process's write."""
 # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
 _NO_LINGERING = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 _ASYNCIO = "sqlalchemy.ext.asyncio"
 """It imports the whole ORM, which a short script on SQLite never needs, so this package imports it late."""
-
-UNAVAILABLE = (sa.exc.DBAPIError, sa.exc.TimeoutError, sqlite3.Error, OSError)
-"""What a database that is down, full or locked may raise."""
-_DRIVERS = ("sqlalchemy.pool", "sqlalchemy.engine", "sqlalchemy.dialects", "asyncpg", "aiosqlite")
-
-
-def micros(instant: datetime) -> int:
-    return (instant - EPOCH) // MICROSECOND
-
-
-@lru_cache(maxsize=256)  # rows that are read together mostly share their instants
-def from_micros(value: int) -> datetime:
-    return EPOCH + timedelta(0, 0, value)
-
-
-class Instant(sa.TypeDecorator[datetime]):
-    """An aware datetime, stored as microseconds since 1970: it compares alike in every database."""
-
-    impl = sa.BigInteger
-    cache_ok = True
-
-    def process_bind_param(self, value: datetime | None, dialect: sa.Dialect) -> int | None:
-        return None if value is None else micros(value)
-
-    def process_result_value(self, value: int | None, dialect: sa.Dialect) -> datetime | None:
-        return None if value is None else from_micros(value)
-
-
-Id = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
-"""A 64-bit key. SQLite numbers rows by itself only when the type is spelled INTEGER."""
-
-
-def insert(connection: sa.Connection | AsyncConnection, table: sa.Table) -> sqlite.Insert | postgresql.Insert:
-    """An INSERT that offers `on_conflict_do_nothing` and `on_conflict_do_update` on either database."""
-    if connection.dialect.name == "sqlite":
-        return sqlite.insert(table)
-    from sqlalchemy.dialects import postgresql  # slow to import
-
-    return postgresql.insert(table)
-
-
-def is_outage(error: BaseException) -> bool:
-    """Whether the database is at fault, rather than the statement or the row."""
-    if isinstance(error, sa.exc.SQLAlchemyError):
-        row_faults = (sa.exc.IntegrityError, sa.exc.DataError, sa.exc.ProgrammingError)
-        return isinstance(error, UNAVAILABLE) and not isinstance(error, row_faults)
-    # A job's own files and sockets raise the same classes as a driver does, so where it came from tells.
-    modules = (frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__))
-    # asyncpg's errors on connecting are not wrapped by SQLAlchemy.
-    suspect = isinstance(error, UNAVAILABLE) or type(error).__module__.startswith("asyncpg")
-    return suspect and any(module.startswith(_DRIVERS) for module in modules)
 
 
 def after_commit(connection: AsyncConnection, callback: Callable[[], object]) -> None:
@@ -129,9 +88,8 @@ class Database:
         """The SQLite file, or None on PostgreSQL."""
         if self.path and sqlite3.sqlite_version_info < (3, 35):
             raise UnusableDatabase(
-                f"this Python has SQLite {sqlite3.sqlite_version}, and runs are claimed with "
-                "RETURNING, which came "
-                "in 3.35: upgrade SQLite, or use PostgreSQL"
+                f"this Python has SQLite {sqlite3.sqlite_version}, and runs are claimed with RETURNING, "
+                "which came in 3.35: upgrade SQLite, or use PostgreSQL"
             )
         self._synced = synced
         self._postgres = None if self.path else Postgres(self.url, self._connect_args)

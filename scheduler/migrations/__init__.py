@@ -45,10 +45,9 @@ _TABLES = {
 }
 _EXPOSED = sa.text(
     "SELECT DISTINCT CAST(CAST(class.oid AS regclass) AS text), rolname FROM pg_class AS class, "
-    "aclexplode(relacl) AS access JOIN pg_roles ON pg_roles.oid = access.grantee "
-    "WHERE rolname IN ('anon', 'authenticated') AND rolname <> current_user AND "
-    "pg_table_is_visible(class.oid) "
-    "AND regexp_replace(relname, '_id_seq$', '') = ANY(CAST(:tables AS text[]))"
+    "aclexplode(relacl) AS access JOIN pg_roles ON pg_roles.oid = access.grantee WHERE rolname IN ('anon', "
+    "'authenticated') AND rolname <> current_user AND pg_table_is_visible(class.oid) AND "
+    "regexp_replace(relname, '_id_seq$', '') = ANY(CAST(:tables AS text[]))"
 )
 
 

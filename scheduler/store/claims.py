@@ -35,17 +35,16 @@ Waiting = frozenset[tuple[str, bool]]
 _READY = "coalesce(start_at, ready_at)"
 _FIELDS = (
     "id, job, CASE origin WHEN 'enqueued' THEN coalesce(key, job) ELSE schedule END, tick, attempt, "
-    "manual, pooled, "
-    f"args, {_READY}, origin, coalesce(failures, attempt - 1), key, requested"
+    f"manual, pooled, args, {_READY}, origin, coalesce(failures, attempt - 1), key, requested"
 )
 _LOCK_NAME = (
-    "CASE origin WHEN 'backfill' THEN 'backfill ' || schedule WHEN 'enqueued' THEN coalesce('key ' || "
-    "key, schedule) END"
+    "CASE origin WHEN 'backfill' THEN 'backfill ' || schedule "
+    "WHEN 'enqueued' THEN coalesce('key ' || key, schedule) END"
 )
 _RUNNING = f"status = 'running', process = :me, started_at = :now, lock_name = {_LOCK_NAME}"
 _KEY_IS_FREE = (
-    "(key IS NULL OR NOT EXISTS (SELECT 1 FROM scheduler_runs AS other WHERE other.lock_name = 'key ' || "
-    "scheduler_runs.key))"
+    "(key IS NULL OR NOT EXISTS "
+    "(SELECT 1 FROM scheduler_runs AS other WHERE other.lock_name = 'key ' || scheduler_runs.key))"
 )
 _OF_JOB = (
     f"FROM scheduler_runs WHERE {CLAIMABLE} AND job = {{job}} AND pooled = {{pooled}} AND announced = false"
@@ -89,6 +88,7 @@ _NEXT_TICKS = Prepared(
 _CANDIDATES = Prepared(f"SELECT {_READY}, id, job {_OLDEST}")
 _CLAIM_OLDEST = _take(_RUNNING, _OLDEST)
 _ANNOUNCE_OLDEST = _take("announced = true", _OLDEST)
+# `|| ''` keeps the planner on the primary key.
 _CLAIM_THESE = _take(
     _RUNNING,
     "FROM scheduler_runs WHERE id IN :ids AND status || '' = 'queued' AND job || '' IN :jobs "
@@ -96,9 +96,8 @@ _CLAIM_THESE = _take(
 )
 _BACKFILL_AFTER = Prepared(
     "SELECT schedule, id, job, ready_at, EXISTS (SELECT 1 FROM scheduler_runs AS other WHERE "
-    "other.lock_name = "
-    f"'backfill ' || scheduler_runs.schedule) FROM scheduler_runs WHERE {IN_LINE} AND origin = 'backfill' "
-    "AND schedule > :after ORDER BY schedule, tick LIMIT 1"
+    f"other.lock_name = 'backfill ' || scheduler_runs.schedule) FROM scheduler_runs WHERE {IN_LINE} AND "
+    "origin = 'backfill' AND schedule > :after ORDER BY schedule, tick LIMIT 1"
 )
 _CLAIM_BACKFILL = _take(
     f"{_RUNNING}, ready_at = :now", "FROM scheduler_runs WHERE id = :id AND status || '' = 'queued'"

@@ -40,9 +40,8 @@ class Group(NamedTuple):
 
 
 _HOLDER = sa.literal_column(
-    "CASE WHEN scheduler_runs.id IS NULL THEN NULL WHEN process IS NOT NULL THEN 'running' "
-    "WHEN requested OR (manual AND attempt = 1) THEN 'requested' WHEN attempt = 1 THEN 'first' "
-    "ELSE 'retry' END",
+    "CASE WHEN scheduler_runs.id IS NULL THEN NULL WHEN process IS NOT NULL THEN 'running' WHEN requested "
+    "OR (manual AND attempt = 1) THEN 'requested' WHEN attempt = 1 THEN 'first' ELSE 'retry' END",
     sa.Text,
 )
 _SHARED = Group._fields[:-2]

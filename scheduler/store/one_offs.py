@@ -25,8 +25,8 @@ _ONE = f"{_INSERT} VALUES (:name, :job, :args, :key, {_QUEUED})"
 _ADD = Prepared(f"{_ONE} RETURNING id")
 _ADD_OR_REPLACE = Prepared(
     f"{_ONE} ON CONFLICT (key) WHERE {KEY_WAITS} DO UPDATE SET job = excluded.job, args = excluded.args, "
-    "tick = excluded.tick, ready_at = excluded.ready_at, announced = false WHERE scheduler_runs.attempt "
-    "= 1 RETURNING id"
+    "tick = excluded.tick, ready_at = excluded.ready_at, announced = false WHERE scheduler_runs.attempt = "
+    "1 RETURNING id"
 )
 _ADD_MANY = Prepared(
     f"{_INSERT} SELECT CAST(:name AS text) || place, :job, value, NULL, {_QUEUED} "

@@ -24,21 +24,20 @@ GAVE_WAY = "The retry gave way to the next tick."
 _BEHIND = f"{IN_LINE} AND origin = 'schedule'"
 _LINES = Prepared(
     f"WITH RECURSIVE line(name) AS (SELECT min(schedule) FROM scheduler_runs WHERE {_BEHIND} UNION ALL "
-    f"SELECT (SELECT min(schedule) FROM scheduler_runs WHERE {_BEHIND} AND schedule > name) FROM line "
-    "WHERE name IS NOT NULL) SELECT name FROM line WHERE name IS NOT NULL"
+    f"SELECT (SELECT min(schedule) FROM scheduler_runs WHERE {_BEHIND} AND schedule > name) FROM line WHERE "
+    "name IS NOT NULL) SELECT name FROM line WHERE name IS NOT NULL"
 )
 _HOLDER = f"SELECT 1 FROM scheduler_runs WHERE {LOCKED} AND schedule = scheduler_schedules.key"
 # Whoever else takes the overlap lock has locked the schedule's row.
 _MOVABLE = Prepared(
-    f"SELECT key, job, EXISTS ({_HOLDER}) FROM scheduler_schedules WHERE key IN :keys AND EXISTS "
-    f"(SELECT 1 FROM scheduler_runs WHERE {_BEHIND} AND schedule = scheduler_schedules.key) "
-    f"AND NOT EXISTS ({_HOLDER} AND (process IS NOT NULL OR attempt = 1 OR requested)) FOR UPDATE SKIP LOCKED"
+    f"SELECT key, job, EXISTS ({_HOLDER}) FROM scheduler_schedules WHERE key IN :keys AND EXISTS (SELECT 1 "
+    f"FROM scheduler_runs WHERE {_BEHIND} AND schedule = scheduler_schedules.key) AND NOT EXISTS ({_HOLDER} "
+    "AND (process IS NOT NULL OR attempt = 1 OR requested)) FOR UPDATE SKIP LOCKED"
 )
 _MOVE_UP = Prepared(
     "UPDATE scheduler_runs SET flag = true, start_at = ready_at, last_tick = NULL WHERE status || '' = "
-    "'queued' AND id = "
-    f"(SELECT id FROM scheduler_runs WHERE {_BEHIND} AND schedule = :key ORDER BY tick LIMIT 1) "
-    f"AND NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE {LOCKED} AND schedule = :key)"
+    f"'queued' AND id = (SELECT id FROM scheduler_runs WHERE {_BEHIND} AND schedule = :key ORDER BY tick "
+    f"LIMIT 1) AND NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE {LOCKED} AND schedule = :key)"
 )
 
 

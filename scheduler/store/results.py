@@ -22,9 +22,8 @@ _CANCEL_REQUESTS = "SELECT id, cancel_at FROM scheduler_runs WHERE id IN :ids FO
 _LOCK = {True: Prepared(_CANCEL_REQUESTS), False: Prepared(f"{_CANCEL_REQUESTS} SKIP LOCKED")}
 _SUCCEED = Prepared(
     "UPDATE scheduler_runs SET status = 'succeeded', flag = NULL, lock_name = NULL, duration_ms = took, "
-    "metrics = result "
-    "FROM unnest(CAST(:took AS bigint[]), CAST(:result AS text[]), CAST(:run AS bigint[])) AS "
-    "ended(took, result, run) WHERE id = run",
+    "metrics = result FROM unnest(CAST(:took AS bigint[]), CAST(:result AS text[]), CAST(:run AS "
+    "bigint[])) AS ended(took, result, run) WHERE id = run",
     sqlite=(
         "UPDATE scheduler_runs SET status = 'succeeded', flag = NULL, lock_name = NULL, duration_ms = "
         ":took, metrics = :result WHERE id = :run"
@@ -40,8 +39,8 @@ _RECORD = (
 )
 _TALLY = Prepared(
     "INSERT INTO scheduler_tallies AS old (job, bucket, status, process, runs, duration_ms, lateness_ms) "
-    "VALUES (:job, :bucket, :status, :me, :runs, :took, :late) ON CONFLICT (job, bucket, status, "
-    "process) DO UPDATE SET "
+    "VALUES (:job, :bucket, :status, :me, :runs, :took, :late) ON CONFLICT (job, bucket, status, process) "
+    "DO UPDATE SET "
     + ", ".join(f"{name} = old.{name} + excluded.{name}" for name in ("runs", "duration_ms", "lateness_ms"))
 )
 _PROGRESS = Prepared(

@@ -40,11 +40,9 @@ _LAST_RECORDED = (
 _LAST_RUN = sa.select(sa.func.coalesce(sa.func.max(r.id), 0))
 _CREATE_UNUSED = Prepared(
     "INSERT INTO scheduler_schedules (key, job, cron, timezone, extras, args, pooled, paused_at, "
-    "next_tick, upcoming, "
-    "computed_at, since_run) SELECT :key, :job, :cron, :timezone, :extras, :args, true, "
-    ":paused_at, :next_tick, "
-    ":upcoming, :now, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE schedule = :key) "
-    "ON CONFLICT DO NOTHING RETURNING 1"
+    "next_tick, upcoming, computed_at, since_run) SELECT :key, :job, :cron, :timezone, :extras, :args, "
+    "true, :paused_at, :next_tick, :upcoming, :now, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE "
+    "schedule = :key) ON CONFLICT DO NOTHING RETURNING 1"
 )
 
 

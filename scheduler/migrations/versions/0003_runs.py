@@ -40,9 +40,9 @@ def upgrade() -> None:
         "scheduler_runs.tick"
     )
     op.execute(
-        f"UPDATE scheduler_runs SET first_id = (SELECT other.id {same} AND other.attempt = 1), "
-        f"failures = (SELECT count(*) {same} AND other.attempt < scheduler_runs.attempt "
-        "AND other.status IN ('failed', 'timed_out')) WHERE attempt > 1"
+        f"UPDATE scheduler_runs SET first_id = (SELECT other.id {same} AND other.attempt = 1), failures = "
+        f"(SELECT count(*) {same} AND other.attempt < scheduler_runs.attempt AND other.status IN ('failed', "
+        "'timed_out')) WHERE attempt > 1"
     )
 
     index(

@@ -144,6 +144,7 @@ def test_the_platform_works_on_the_oldest_libraries_that_it_names(python, site):
         "-r",
         ROOT / "pyproject.toml",
     )
+    run(*UV, "pip", "install", "--python", python, "--no-deps", "--no-cache", ROOT)
     demo = site.start("demo", "--port", 0, program=[python, "-m", "mentoring"]).ready()
     demo.wait_for("mail.captured", template="session_reminder")
     for path in ("/api/openapi.json", "/account/sign-in", "/scheduler/sign-in", "/health"):
