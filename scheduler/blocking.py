@@ -29,7 +29,7 @@ def blocking(
         )
         if (connection := options.get("connection")) is None:
             return background.run(method(*args, **options), client._home)
-        if not (joined := Joined(connection)).blocking:
+        if not (joined := Joined(connection, client.database.path)).blocking:
             raise InvalidSchedule(
                 "connection", f"connection is async: await scheduler.{call.__name__}() without .sync"
             )

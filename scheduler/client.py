@@ -290,7 +290,7 @@ class Client:
         return not self._tables_exist and not joined.may_hold_sqlites_lock
 
     async def _join(self, connection: HostConnection) -> Joined:
-        if self._must_migrate_for(joined := Joined(connection)):
+        if self._must_migrate_for(joined := Joined(connection, self.database.path)):
             await self.migrate()
         if not self._tables_exist:
             self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)

@@ -89,6 +89,10 @@ def job(
     With "all", every tick runs. `limit` is how many of its runs a process has at once.
     `idempotent` lets a run that was interrupted run once more. `backoff` multiplies each retry's delay.
     """
+    if callable(name) or "* " in str(name):
+        raise InvalidSchedule(
+            "name", f"invalid job name {name!r:.60}: the name comes first, as in @job('tidy', '0 6 * * *')"
+        )
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.:-]{0,99}", name):
         raise InvalidSchedule(
             "name", f"invalid job name {name!r}: use up to 100 letters, digits and dashes, as in @job('tidy')"

@@ -33,7 +33,7 @@ def _walk(name: str) -> Iterator[ModuleType]:
 def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:
     """These jobs and the built-in ones, with `crons` in place of the declared."""
     named: dict[str, Job] = {}
-    jobs = list(jobs)
+    jobs = [jobs] if isinstance(jobs, Job) else list(jobs)
     for job in jobs if heartbeat in jobs else [*jobs, heartbeat]:
         if not isinstance(job, Job):
             raise InvalidSchedule("jobs", f"{job!r} is not a job: decorate it with @job('name', 'cron')")

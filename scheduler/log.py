@@ -25,7 +25,11 @@ def _at(name: str, level: int) -> Callable[..., None]:
                 line = " ".join([event, *(f"{key}={value!r}" for key, value in details.items())])
                 extra = {"event": event, "details": details}
                 _standard.log(
-                    level, f"{line}\n{stack.rstrip()}" if stack else line, exc_info=error or None, extra=extra
+                    level,
+                    f"{line}\n{stack.rstrip()}" if stack else line,
+                    exc_info=error or None,
+                    extra=extra,
+                    stacklevel=2,
                 )
 
     return write

@@ -71,6 +71,10 @@ def _load(place: str) -> Scheduler:
         ) from None
     if not isinstance(found := members.get(name), Scheduler):
         others = [f"{module}:{key}" for key, value in members.items() if isinstance(value, Scheduler)]
-        advice = f"did you mean {others[0]}?" if others else "name the variable that holds one"
-        raise SchedulerError(f"{module}:{name} is no Scheduler: {advice}")
+        advice = (
+            f"did you mean {others[0]}?"
+            if others
+            else "keep one in a variable, as in scheduler = Scheduler(...)"
+        )
+        raise SchedulerError(f"{module} has no Scheduler named {name!r}: {advice}")
     return found

@@ -1,8 +1,10 @@
 """The host's transaction, whatever kind of connection it is on."""
 
+import re
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import sqlalchemy as sa
@@ -25,7 +27,8 @@ else:
 
 
 class Joined:
-    def __init__(self, connection: Any) -> None:
+    def __init__(self, connection: Any, file: Path | None) -> None:
+        """`file` is the scheduler's database, if that is SQLite."""
         self.blocking = not hasattr(connection, "sync_connection")
         """It has to be used in the caller's thread, and `run` then never suspends."""
         if (
@@ -38,7 +41,7 @@ class Joined:
                 f"connection is a {type(connection).__name__}: pass a SQLAlchemy connection, such as "
                 "session.connection(), or Django's connection",
             )
-        self._connection = connection
+        self._connection, self._file = connection, file
 
     @property
     def may_hold_sqlites_lock(self) -> bool:
@@ -51,7 +54,7 @@ class Joined:
         return getattr(driver, "in_transaction", False) is True
 
     async def run(self, work: Callable[[sa.Connection], T]) -> T:
-        connection = self._connection
+        connection, work = self._connection, partial(self._on_our_database, work)
         if not self.blocking:
             result: T = await connection.run_sync(work)
             return result
@@ -64,6 +67,28 @@ class Joined:
             engine = sa.Engine(pool, dialect, sa.URL.create(dialect.name), hide_parameters=True)
             with engine.connect().execution_options(compiled_cache=compiled) as lent:
                 return work(lent)
+
+    def _on_our_database(self, work: Callable[[sa.Connection], T], connection: sa.Connection) -> T:
+        """Written to another database, a run would wait there unseen."""
+        if connection.dialect.name != ("sqlite" if self._file else "postgresql"):
+            raise _elsewhere(f"a {connection.dialect.name} database")
+        if self._file and connection.info.get("scheduler_file") != self._file:
+            name = connection.exec_driver_sql("PRAGMA database_list").all()[0][2]
+            if not (name and self._file.exists() and self._file.samefile(name)):
+                raise _elsewhere(name or "a database in memory")
+            connection.info["scheduler_file"] = self._file
+        try:
+            return work(connection)
+        except sa.exc.ProgrammingError as error:
+            if re.search(r'relation "scheduler_\w+" does not exist', str(error.orig)):
+                raise _elsewhere("a database or schema without the scheduler's tables") from None
+            raise
+
+
+def _elsewhere(place: str) -> InvalidSchedule:
+    return InvalidSchedule(
+        "connection", f"connection is to {place}: pass one to the scheduler's own database"
+    )
 
 
 class _Lent:

@@ -54,12 +54,9 @@ class Alerter:
                     channel.job_failed(run, error)
 
     async def serve(self, shift: Shift) -> None:
-        await shift.rest(INTERVAL, poll=True)
-        if shift.ending:
-            return
-        async with self._database.read() as connection:
-            known = await connection.run_sync(incidents.load, self._clock.now() - MEMORY)
+        known = await self._database.transact(partial(incidents.load, since=self._clock.now() - MEMORY))
         watch = _Watch(self._database, self._clock, self._health, self._channels, known)
+        await shift.rest(INTERVAL, poll=True)
         while not shift.ending:
             await watch.look()
             await shift.rest(INTERVAL, poll=True)

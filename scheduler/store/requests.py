@@ -190,7 +190,9 @@ def _existing(connection: sa.Connection, run_id: int) -> Row:
 
 def _busy(connection: sa.Connection, key: str) -> AlreadyRunning:
     status = connection.scalar(sa.select(r.status).where(r.schedule == key, LOCKED)) or "queued"
+    if status == "queued":
+        return AlreadyRunning(f"{key!r} is already queued: let a server run that, or cancel it")
     return AlreadyRunning(
-        f"{key!r} is already {'queued' if status == 'queued' else 'running'}: wait for that run to end "
+        f"{key!r} is already running: wait for that run to end "
         "(if its process has died, a running server clears it once the lease is over)"
     )

@@ -59,7 +59,7 @@ async def test_it_runs_now_after_a_delay_or_at_an_instant_also_across_a_restart(
     assert (done.id, done.status, done.origin) == (queued.id, "succeeded", "enqueued")
 
 
-async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock):
+async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock, scheduler_log):
     scheduler = await start(nudge := Probe("nudge", None, takes=100))
     for version in range(5):
         await scheduler.enqueue("nudge", args={"v": version}, delay=60, key="k")
@@ -67,6 +67,7 @@ async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock
     await clock.advance(minutes=10)
     assert [run.args["v"] for run in nudge.runs] == [2, 4]
     assert (nudge.starts, nudge.most_active) == (["00:02", "00:03:40"], 1)
+    assert [entry for entry in scheduler_log if entry["log_level"] == "error"] == []
 
 
 async def test_a_retry_gives_way_to_a_newer_run_of_its_key(start, clock):

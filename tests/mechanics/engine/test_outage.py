@@ -190,3 +190,15 @@ async def test_jobs_that_hold_every_connection_starve_neither_the_lease_nor_the_
         await clock.advance(70)
         assert tidy.ticks == ["00:01"]
     assert events(scheduler_log, "lease.not_renewed") == []
+
+
+@pytest.mark.stages("sqlite")
+async def test_the_lease_and_the_loop_wait_for_one_writer_and_not_for_the_crowd(database):
+    async def write(name):
+        if name == "urgent":
+            database.put_first()
+        await database.transact(lambda _: order.append(name))
+
+    order = []
+    await asyncio.gather(*map(write, [*["job"] * 20, "urgent"]))
+    assert order.index("urgent") == 1

@@ -174,3 +174,15 @@ async def test_queued_runs_survive_a_crash(start, clock):
     assert sorted(run.schedule for run in report.runs) == ["a", "b", "c"]
     statuses = sorted(run.status for run in await scheduler.history("report"))
     assert statuses == ["interrupted", "succeeded", "succeeded"]
+
+
+@pytest.mark.stages("sqlite")
+async def test_after_downtime_no_stale_run_starts_while_its_schedule_waits_for_a_later_batch(start, clock):
+    scheduler = await start(report := Probe("report", None, takes=100), concurrency=1, shutdown_timeout=0)
+    await store_reports(scheduler, 520)
+    await clock.advance(60)
+    await scheduler.stop()
+    await clock.advance(days=3)
+    report.runs.clear()
+    await start(report, concurrency=600)
+    assert report.ticks == ["2026-01-08 00:01"] * 520

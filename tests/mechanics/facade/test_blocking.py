@@ -146,7 +146,7 @@ async def test_a_read_on_the_hosts_connection_leaves_a_whole_schema_and_takes_no
     async with engine.connect() as connection:
         for _ in range(2):
             assert await scheduler.schedule("x", connection=connection) is None
-    assert [sql for sql in statements if "FROM scheduler_schedules" not in sql] == []
+    assert [sql for sql in statements if not re.search("FROM scheduler_schedules|database_list", sql)] == []
     async with scheduler, engine.connect() as connection:
         options = {"include_name": migrations.include_name}
         assert (
@@ -182,3 +182,12 @@ async def test_a_jobs_body_runs_alone():
     assert (run.args, run.tick, run.context) == ({"a": [1]}, MONDAY, "mine")
     with pytest.raises(AttributeError, match=r"make_run\(scheduler="):
         await run.scheduler.pause("tidy")
+
+
+@pytest.mark.parametrize("other", ["sqlite://", "sqlite:///{folder}/other.db", "{server}/postgres"])
+def test_a_connection_to_another_database_is_refused(scheduler, database_url, stage, tmp_path, other):
+    if stage == "sqlite" and "server" in other:
+        Scheduler(other := f"sqlite:///{tmp_path}/migrated.db").sync.migrate()
+    engine = blocking_engine(other.format(folder=tmp_path, server=database_url.rpartition("/")[0]))
+    with engine.connect() as connection, pytest.raises(InvalidSchedule, match="the scheduler's own database"):
+        scheduler.sync.enqueue("echo", connection=connection)

@@ -81,7 +81,7 @@ async def test_a_problem_is_told_once_when_it_starts_and_once_when_it_ends(watch
     )
 
 
-async def test_a_restart_and_a_change_of_duty_neither_repeat_nor_lose_an_alert(watched):
+async def test_a_restart_and_a_change_of_leader_neither_repeat_nor_lose_an_alert(watched):
     first = await watched.start()
     await watched.during(1, "disk")
     await first.stop()
@@ -92,6 +92,18 @@ async def test_a_restart_and_a_change_of_duty_neither_repeat_nor_lose_an_alert(w
     await crash(second)
     await watched.during(3)
     assert watched.told == [["+disk"], ["-disk"]]
+
+
+async def test_a_crash_right_after_an_alert_does_not_repeat_it(watched, clock):
+    first = await watched.start()
+    await clock.advance()
+    watched.standing = ["disk"]
+    await clock.advance()
+    assert watched.told == [["+disk"]]
+    await crash(first)
+    await watched.start()
+    await watched.during(3, "disk")
+    assert watched.told == [["+disk"]]
 
 
 async def test_what_a_webhook_refused_is_offered_ever_more_rarely_and_survives_a_crash(watched, hook):

@@ -1,7 +1,11 @@
 """Processes that die or freeze."""
 
+from functools import partial
+
 import pytest
 
+from scheduler.engine.cycle import Request, Room, run_cycle
+from scheduler.store.leases import Lease, LeaseLost
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, ledger, problems
 
@@ -114,3 +118,17 @@ async def test_several_survivors_give_one_verdict_and_one_repeat(start, clock):
     await clock.advance(120)
     assert await ledger(survivors[0]) == ["00:01 interrupted", "00:01 #2 succeeded"]
     assert len(tidy.runs) == 2
+
+
+async def test_a_cycle_of_a_process_without_a_lease_claims_nothing(make_scheduler, clock):
+    """Its own renewal may not have told it yet."""
+    scheduler = make_scheduler(Probe())
+    await scheduler.run_now("tidy")
+    lease = Lease(clock, scheduler.jobs, "server", 60)
+    cycle = partial(
+        run_cycle, request=Request((), Room(1), survey=True), clock=clock, lease=lease, jobs=scheduler.jobs
+    )
+    with pytest.raises(LeaseLost):
+        await scheduler.database.transact(cycle)
+    await scheduler.database.transact(lease.take)
+    assert len((await scheduler.database.transact(cycle)).claims) == 1
