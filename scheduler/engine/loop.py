@@ -88,9 +88,12 @@ class Loop:
             except LeaseLost:
                 raise
             except Exception as error:
-                event = "database.unavailable" if is_outage(error) else "loop.failed"
+                # SQLite reports a faulty statement with the class that it uses for a full disk.
+                faulty = getattr(getattr(error, "orig", None), "sqlite_errorname", "") == "SQLITE_ERROR"
+                ours = faulty or not is_outage(error)
+                event = "loop.failed" if ours else "database.unavailable"
                 if self._failure != event:
-                    log.error(event, error=describe_error(error), exc_info=error)
+                    log.error(event, error=describe_error(error), exc_info=ours and error)
                 self._failure, self._thorough = event, True
                 await self._clock.sleep(POLL / 2)
                 continue
