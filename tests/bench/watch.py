@@ -1,6 +1,7 @@
 """What every contender is measured with. It needs the standard library alone."""
 
 import asyncio
+import gc
 import time
 
 PROBE = 0.002
@@ -20,6 +21,7 @@ class Watch:
 
     async def burst(self, due):
         """Seconds from `due` to the last start, and the longest stall."""
+        gc.freeze()  # as `mentoring serve` does once it has started
         self._probe(time.perf_counter())
         await self._done.wait()
         await asyncio.sleep(2 * PROBE)

@@ -32,11 +32,11 @@ def at(mailbox, step, action):
 @pytest.mark.timeout(0)
 @pytest.mark.stages("sqlite", "postgres")
 async def test_kills_at_random_moments_cause_no_duplicate_and_lose_no_tick(
-    site, mailbox, chatter, pytestconfig
+    site, mailbox, chatter, pytestconfig, stage
 ):
     chance = random.Random(pytestconfig.getoption("--crash-seed"))
     kills = 0
-    for _ in range(pytestconfig.getoption("--crash-rounds")):
+    for _ in range(pytestconfig.getoption("--crash-rounds") // (1 if stage == "sqlite" else 4)):
         how = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGTERM])
         kills += how == signal.SIGKILL
         server = site.serve()

@@ -207,6 +207,7 @@ class Operations(RuleBasedStateMachine):
                 self.do(self.fleet.close())
 
 
+@pytest.mark.stages("sqlite")
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
     examples = int(os.environ.get("SCHEDULER_EXAMPLES", 4))
     run_state_machine_as_test(

@@ -138,6 +138,7 @@ async def test_a_tick_that_meets_a_queued_run_is_skipped(start, clock):
     assert await ledger(scheduler, "r") == ["00:01 running", "00:02..00:03 skipped"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("concurrency", [70, 600])
 async def test_more_schedules_than_one_transaction_takes_all_run_once(start, clock, concurrency):
     scheduler = await start(report := Probe("report", None, takes=1), concurrency=concurrency)

@@ -24,7 +24,7 @@ async def test_the_latest_progress_is_seen_elsewhere_and_kept(start, make_schedu
     async def convert(run):
         for done in range(10_000):
             run.progress(done, 20_000, "b.mov \0")
-        await clock.sleep(60)
+        await clock.sleep(4)
         run.progress(20_000, 20_000)
 
     scheduler = await start(convert)

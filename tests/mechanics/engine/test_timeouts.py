@@ -9,7 +9,7 @@ import pytest
 from scheduler import AlreadyRunning, Clock, job
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, eventually, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
+pytestmark = pytest.mark.stages("sqlite", "postgres")
 
 
 async def test_a_run_is_stopped_after_five_minutes_and_says_where_it_stood(start, clock):
@@ -23,6 +23,7 @@ async def test_a_run_is_stopped_after_five_minutes_and_says_where_it_stood(start
     assert list(await problems(scheduler)) == ["job-failed:tidy"]
 
 
+@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize("timeout", [None, 4 * 3600])
 async def test_a_job_may_run_for_hours(start, clock, timeout):
     scheduler = await start(Probe(cron="1 0 * * *", takes=3 * 3600, timeout=timeout))

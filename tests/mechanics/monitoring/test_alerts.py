@@ -9,7 +9,7 @@ import pytest
 from structlog.testing import capture_logs
 
 from scheduler import Database, Problem, Scheduler
-from scheduler.channels import Sentry, Webhook
+from scheduler.channels import Alert, Apprise, Sentry, Webhook
 from scheduler.monitoring import alerts
 from scheduler.store import incidents
 from scheduler.testing import crash
@@ -246,3 +246,17 @@ async def test_sentry_gets_alerts_and_a_jobs_exception_without_its_variables(dat
         ("error", "job-failed:tidy"),
         ("info", "job-failed:tidy"),
     ]
+
+
+async def test_apprise_delivers_to_its_address_and_says_when_it_cannot(hook):
+    channel, alert = (
+        Apprise(hook.url.replace("http", "json")),
+        Alert(Problem("disk", "It is full.", "Grow it."), False),
+    )
+    await channel.send([alert])
+    assert "PROBLEM: It is full." in json.loads(hook.requests[0].body)["message"]
+    hook.answer = (500, b"")
+    with pytest.raises(ConnectionError):
+        await channel.send([alert])
+    with pytest.raises(ValueError, match="cannot read the address"):
+        Apprise("nowhere")

@@ -87,6 +87,7 @@ async def test_a_database_newer_than_the_code_is_refused_and_left_alone(make_sch
     assert await first.schedule("tidy") is None
 
 
+@pytest.mark.filterwarnings("ignore:Skipped unsupported reflection")
 async def test_the_tables_in_the_code_are_those_that_the_migrations_make(make_scheduler, database):
     def differences(connection):
         options = {"version_table": "scheduler_version", "compare_server_default": True}

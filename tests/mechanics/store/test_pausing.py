@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, ledger
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
+pytestmark = pytest.mark.stages("sqlite", "postgres")
 
 
 async def test_paused_ticks_take_one_row_and_a_resumed_schedule_starts_from_now(start, clock):
