@@ -75,13 +75,13 @@ _TALLIED = (
     .where(among(t.job, "names"), t.bucket.between(_week, _until))
     .group_by(t.job)
 )
-_counted = sa.select(r.job, r.status, sa.func.count())
+_queued = sa.literal_column("'queued'", sa.Text)
+# `|| ''` keeps SQLite off the index of all runs by job.
+_lined_up_job = r.job + sa.literal_column("''", sa.Text)
 _UNFINISHED = [
-    _counted.where(AT_WORK).group_by(r.status, r.job),
-    *(
-        sa.select(r.job, sa.literal_column("'queued'"), sa.func.count()).where(each).group_by(r.job)
-        for each in (CLAIMABLE, IN_LINE)
-    ),
+    sa.select(r.job, r.status, sa.func.count()).where(AT_WORK).group_by(r.status, r.job),
+    sa.select(r.job, _queued, sa.func.count()).where(CLAIMABLE).group_by(r.job),
+    sa.select(_lined_up_job, _queued, sa.func.count()).where(IN_LINE).group_by(_lined_up_job),
 ]
 _UNRESOLVED = sa.select(r.job, sa.func.count()).where(UNRESOLVED).group_by(r.job)
 

@@ -2,8 +2,11 @@
 
 import html
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 from prometheus_client.parser import text_string_to_metric_families
 from starlette.applications import Starlette
 from starlette.routing import Mount
@@ -255,3 +258,19 @@ async def test_metrics_count_one_off_runs_and_mark_a_rescheduled_job(shop, clock
         ("rescheduled", "tidy"),
     ]
     assert [metrics[f"scheduler_job_{name}", job] for name, job in asked] == [3, 2, 1, 1]
+
+
+@pytest.mark.stages("sqlite")
+async def test_no_summary_reads_the_whole_ledger(shop, operator, database):
+    asked = []
+    sa.event.listen(
+        database.engine.sync_engine, "before_cursor_execute", lambda *call: asked.append(call[2:4])
+    )
+    for path in ("/", "/jobs/tidy", "/one-offs", "/processes"):
+        await operator.open(path)
+    with closing(sqlite3.connect(database.path)) as connection:
+        steps = {
+            row[3] for sql, values in asked for row in connection.execute(f"EXPLAIN QUERY PLAN {sql}", values)
+        }
+    whole = r"SCAN scheduler_runs( USING (COVERING )?INDEX scheduler_runs_(job|once|ended))?"
+    assert len(asked) > 20 and [step for step in steps if re.fullmatch(whole, step)] == []
