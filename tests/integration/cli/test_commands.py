@@ -41,6 +41,7 @@ def test_a_job_is_run_beside_a_live_server(site):
     assert len(site.listing("history", "--limit", 2)) == 2
 
 
+@pytest.mark.slow
 def test_a_failed_run_exits_1_and_its_error_stays_text(site):
     site.add_jobs(JOBS)
     assert site.run("run", "noisy", "--json", code=1).stdout.startswith("[")
@@ -81,6 +82,7 @@ def test_next_prints_ticks_in_the_zone(site):
         (["sync"], {"queue_url": None}, "set MENTORING_QUEUE_URL"),
     ],
 )
+@pytest.mark.slow
 def test_bad_input_is_one_message_and_exit_2(site, arguments, settings, advice):
     result = site.run(*arguments, code=2, **settings)
     (message,) = result.stderr.splitlines()
@@ -89,6 +91,7 @@ def test_bad_input_is_one_message_and_exit_2(site, arguments, settings, advice):
 
 
 @pytest.mark.filterwarnings("ignore:Requiring AUTH", "ignore:Session.login_data")
+@pytest.mark.slow
 def test_check_tries_the_login_sends_a_mail_and_warns_of_a_clash(site, open_mailbox):
     mailbox = open_mailbox(login=("me", "right"))
     url = f"smtp://me:{{}}@127.0.0.1:{mailbox.port}".format
@@ -121,6 +124,7 @@ def test_help_loads_no_heavy_library():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "\n"
 
 
+@pytest.mark.slow
 def test_runs_are_queued_cancelled_retried_and_backfilled_and_a_job_rescheduled(site):
     (run,) = site.listing("enqueue", "purge-tokens", "--args", '{"a": 1}', "--delay", "2h", "--key", "k")
     assert (run["args"], run["schedule"], run["origin"]) == ({"a": 1}, "k", "enqueued")

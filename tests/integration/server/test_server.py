@@ -86,6 +86,7 @@ def test_two_servers_start_together_on_an_empty_database_and_run_each_tick_once(
     assert Counter((site.folder / "ticks").read_text().split()) == dict.fromkeys(ticks(), 1)
 
 
+@pytest.mark.slow
 def test_the_database_and_the_secrets_made_at_first_start_are_private_and_kept(site):
     site.settings |= {"admin_token": None, "watchdog_token": None}
     admin, watchdog, again = (site.run("token", kind).stdout for kind in ("admin", "watchdog", "Admin"))
@@ -95,6 +96,7 @@ def test_the_database_and_the_secrets_made_at_first_start_are_private_and_kept(s
 
 
 @pytest.mark.parametrize("table", ["mentoring_version", "scheduler_version"])
+@pytest.mark.slow
 async def test_a_database_newer_than_the_code_is_refused(site, platform, database, table):
     async with database.write() as connection:
         await connection.execute(sa.text(f"UPDATE {table} SET version_num = '9999'"))
@@ -102,6 +104,7 @@ async def test_a_database_newer_than_the_code_is_refused(site, platform, databas
     assert "newer than this code" in message
 
 
+@pytest.mark.slow
 def test_jobs_that_raise_hang_or_exit_leave_the_api_answering_and_their_schedules_alive(site):
     site.add_jobs("""
 import asyncio, sys
@@ -131,6 +134,7 @@ async def hangs(run): await asyncio.Event().wait()
     assert server.api.get("/health").json()["status"] == "degraded"
 
 
+@pytest.mark.slow
 def test_a_port_in_use_is_one_message_and_changes_nothing(site):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         port = taken.getsockname()[1]

@@ -114,6 +114,7 @@ def test_restore_replaces_a_database_that_is_damaged_or_gone_and_revives_no_sign
         assert query(database, "SELECT * FROM tokens") == []
 
 
+@pytest.mark.slow
 def test_backup_overwrites_nothing_unasked(site):
     assert "there is no database" in site.run("backup", "copy.db", code=2).stderr
     site.run("jobs")

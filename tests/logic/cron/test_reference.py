@@ -88,7 +88,7 @@ def lines(chance, wall):
     yield f"{minutes()} {chance.choice(['*', '*/2', '*/5'])} {days()}"
 
 
-@pytest.mark.parametrize("share", range(4))
+@pytest.mark.parametrize("share", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 4))])
 def test_cron_agrees_with_a_minute_by_minute_daemon_in_every_zone(share):
     compared = 0
     for name in ZONES[share::4]:

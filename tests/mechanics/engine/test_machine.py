@@ -208,6 +208,7 @@ class Operations(RuleBasedStateMachine):
 
 
 @pytest.mark.stages("sqlite")
+@pytest.mark.slow
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
     examples = int(os.environ.get("SCHEDULER_EXAMPLES", 4))
     run_state_machine_as_test(

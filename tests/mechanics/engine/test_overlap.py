@@ -178,6 +178,7 @@ async def test_queued_runs_survive_a_crash(start, clock):
 
 
 @pytest.mark.stages("sqlite")
+@pytest.mark.slow
 async def test_after_downtime_no_stale_run_starts_while_its_schedule_waits_for_a_later_batch(start, clock):
     scheduler = await start(report := Probe("report", None, takes=100), concurrency=1, shutdown_timeout=0)
     await store_reports(scheduler, 520)

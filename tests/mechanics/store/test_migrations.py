@@ -63,6 +63,7 @@ async def inspect(database, look):
         return await connection.run_sync(look)
 
 
+@pytest.mark.slow
 async def test_processes_that_start_together_on_an_empty_database_agree(database_url):
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), asyncio.subprocess.PIPE)
     processes = [
