@@ -27,6 +27,12 @@ def timing_of(row: Row) -> Timing:
     return Timing.read(row.cron, row.timezone, row.extras if row.next_tick == NEVER else None)
 
 
+def readable_timing(row: Row | None) -> Timing | None:
+    with suppress(ValueError, TypeError):
+        return timing_of(row) if row else None
+    return None
+
+
 def next_tick_of(row: Row) -> datetime | None:
     tick: datetime | None = row.upcoming if row.next_tick == NEVER else row.next_tick
     return tick
@@ -93,9 +99,7 @@ class Schedule:
 
     @classmethod
     def from_row(cls, row: Row) -> "Schedule":
-        timing = Timing(None, None, row.timezone)
-        with suppress(ValueError, TypeError):
-            timing = timing_of(row)
+        timing = readable_timing(row) or Timing(None, None, row.timezone)
         paused, next_tick = row.paused_at is not None, None if row.unreadable else next_tick_of(row)
         known = vars(cls.of(row.key, row.job, timing, row.args, not row.pooled, paused, next_tick))
         if row.pooled and row.since_run is None:

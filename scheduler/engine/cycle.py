@@ -225,11 +225,6 @@ class _Cycle:
 def frees_others(jobs: Mapping[str, Job], ended: Ended) -> bool:
     """Whether another run may be able to start for it, other than by taking its slot in the pool."""
     claim, result = ended
-    job = jobs[claim.job]
     return bool(
-        result.retry_at
-        or claim.keyed
-        or claim.origin == "backfill"
-        or job.every_tick
-        or job.overlap != "skip"
+        result.retry_at or claim.keyed or claim.origin == "backfill" or overlap.lines_up(jobs[claim.job])
     )

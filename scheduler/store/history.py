@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping
-from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import lru_cache
 from operator import attrgetter
@@ -14,7 +13,7 @@ from ..cron.dialects import doubt_about
 from ..database import Instant
 from ..declaration import Job
 from ..errors import InvalidSchedule, UnknownName, storable
-from ..records import DeclaredJob, Row, RunRecord, Schedule, timing_of
+from ..records import DeclaredJob, Row, RunRecord, Schedule, readable_timing
 from ..timing import Timing
 from .runs import each_value
 from .sql import among
@@ -171,9 +170,7 @@ def in_progress(connection: sa.Connection, limit: int) -> list[RunRecord]:
 
 def timing_now(connection: sa.Connection, key: str) -> Timing | None:
     row = connection.execute(schedules.select().where(s.key == storable(key, 200))).first()
-    with suppress(ValueError, TypeError):
-        return timing_of(row) if row else None
-    return None
+    return readable_timing(row)
 
 
 def doubtful_schedules(connection: sa.Connection, limit: int) -> list[Schedule]:

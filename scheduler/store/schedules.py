@@ -1,7 +1,6 @@
 """Changes to schedules. Each first records the ticks that are already due."""
 
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -10,7 +9,7 @@ import sqlalchemy as sa
 from ..database import insert
 from ..declaration import Job
 from ..errors import InvalidSchedule, UnknownName, storable
-from ..records import Row, Schedule, next_tick_of, timing_of
+from ..records import Row, Schedule, next_tick_of, readable_timing
 from ..timing import JUST_NOW, Timing
 from ..values import MAX_KEY
 from . import dispatch, wakeups
@@ -83,7 +82,7 @@ class Edits:
             raise InvalidSchedule(
                 "cron", f"{key!r} is a stored schedule, which no code declares: give cron or every"
             )
-        before = (_readable(row) if change else None) or declared or Timing(None, None, "UTC")
+        before = (readable_timing(row) if change else None) or declared or Timing(None, None, "UTC")
         timing = change(before) if change else before
         self._put(key, row, row.job, timing, row.args, None, pooled=row.pooled)
         differs = {"one": key, "rescheduled": bool(change and declared) or None}
@@ -175,7 +174,7 @@ class Edits:
         changes = {name: value for name, value in wanted.items() if value != getattr(row, name)}
         if paused is not None and paused != bool(row.paused_at):
             changes["paused_at"] = self.now if paused else None
-        retimed = timing is not None and timing.stored(self.now, before := _readable(row)) != before
+        retimed = timing is not None and timing.stored(self.now, before := readable_timing(row)) != before
         if not changes and not retimed and not (timing and row.unreadable):
             return row
         row = self.settled(row)
@@ -186,7 +185,7 @@ class Edits:
             outdated = (WAITING & (r.attempt > 1), sa.and_(IN_LINE, r.origin == "backfill"))
             self._call_off(row.key, "skipped", "The schedule was replaced.", *outdated)
         if timing and (retimed or row.unreadable):
-            timing, due = timing.stored(self.now, _readable(row)), next_tick_of(row)
+            timing, due = timing.stored(self.now, readable_timing(row)), next_tick_of(row)
             if row.unreadable and due and due <= self.now:
                 self._record_unread(row, due, max(due, timing.latest(self.now) or due))
             # A new `start` of just now may tick at once, unless a tick of that instant is in the ledger.
@@ -219,12 +218,6 @@ def _columns(timing: Timing) -> dict[str, Any]:
         "timezone": timing.timezone,
         "extras": timing.extras,
     }
-
-
-def _readable(row: Row) -> Timing | None:
-    with suppress(ValueError, TypeError):
-        return timing_of(row)
-    return None
 
 
 @once_per_dialect

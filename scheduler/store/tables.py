@@ -26,7 +26,6 @@ CLAIMABLE = sa.text("status = 'queued' AND (flag IS NOT NULL OR origin = 'enqueu
 """It waits for nothing but its time, a slot and its key."""
 IN_LINE = sa.text("status = 'queued' AND flag IS NULL AND origin <> 'enqueued'")
 """A tick behind its schedule's overlap lock, or one of a backfill."""
-KEYED = sa.text("key IS NOT NULL")
 KEY_WAITS = sa.text("status = 'queued' AND key IS NOT NULL")
 NAMED_LOCK = sa.text("lock_name IS NOT NULL")
 CANCELLING = sa.text("status = 'running' AND cancel_at IS NOT NULL")
