@@ -39,6 +39,7 @@ class Session(Booking):
     revision: int
     moved_at: datetime | None
     reminded_at: datetime | None
+    day_reminded_at: datetime | None = None
     started_at: datetime | None
     billed_at: datetime | None
     billed_minutes: int | None
@@ -113,7 +114,8 @@ async def reschedule(tx: Transaction, id: int, move: Move) -> Session:
     check_future(move.starts_at, tx.now)
     await _reserve(tx, session.mentor_id, move.starts_at, session.minutes, moving=id)
     await limit_mail(tx)
-    return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, reminded_at=None)
+    unreminded = {"reminded_at": None, "day_reminded_at": None}
+    return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, **unreminded)
 
 
 async def complete(tx: Transaction, session: Session, minutes: int) -> Session:

@@ -22,6 +22,9 @@ users = sa.Table(
     sa.Column("reported_until", Instant),
     sa.Column("email_verified_at", Instant),
     sa.Column("password_hash", sa.Text),
+    sa.Column("monday_mail", sa.Boolean),
+    sa.Column("reminders", sa.Text),
+    sa.Column("erased_at", Instant),
     sa.Column("created_at", Instant),
 )
 
@@ -73,6 +76,7 @@ sessions = sa.Table(
     sa.Column("revision", sa.Integer),
     sa.Column("moved_at", Instant),
     sa.Column("reminded_at", Instant),
+    sa.Column("day_reminded_at", Instant),
     sa.Column("started_at", Instant),
     sa.Column("billed_at", Instant),
     sa.Column("billed_minutes", sa.Integer),

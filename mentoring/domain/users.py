@@ -1,7 +1,7 @@
 """Mentors and mentees."""
 
 from datetime import datetime
-from typing import Any
+from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
 from pydantic import Field
@@ -12,6 +12,7 @@ from mentoring.domain.fields import (
     Currency,
     Email,
     Input,
+    Keyword,
     Link,
     Money,
     Name,
@@ -29,6 +30,9 @@ from scheduler.cron.zones import find_zone
 
 ADMINS_FIELDS = ("email", "role", "active")
 
+Reminders = Annotated[Literal["hour", "day", "both", "none"], Keyword]
+"""How long before a session."""
+
 
 class NewUser(Input):
     email: Email
@@ -40,6 +44,8 @@ class NewUser(Input):
     meeting_url: Link | None = None
     active: bool = True
     weekly_report: bool = True
+    monday_mail: bool = True
+    reminders: Reminders = "hour"
 
 
 class UserChange(Change):
@@ -52,6 +58,8 @@ class UserChange(Change):
     meeting_url: Link | None = unchanged()
     active: bool = unchanged()
     weekly_report: bool = unchanged()
+    monday_mail: bool = unchanged()
+    reminders: Reminders = unchanged()
 
 
 class UserPage(Page):
@@ -79,7 +87,10 @@ class User(Mentor):
     meeting_url: str | None
     active: bool
     weekly_report: bool
+    monday_mail: bool
+    reminders: Reminders
     email_verified_at: datetime | None
+    erased_at: datetime | None
     created_at: datetime
 
     def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
@@ -96,6 +107,11 @@ class User(Mentor):
 def weekly_key(user_id: int) -> str:
     """Names a mentor's weekly report: its mail's topic, and the sessions that it has yet to count."""
     return f"weekly-{user_id}"
+
+
+def monday_key(user_id: int) -> str:
+    """The topic of a member's Monday mail."""
+    return f"monday-{user_id}"
 
 
 async def create(tx: Transaction, new: NewUser) -> User:
@@ -140,6 +156,8 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
         values["email_verified_at"] = None
     if values.get("weekly_report") is False:
         await tx.outbox.drop(tx.connection, weekly_key(id), "the report was switched off")
+    if values.get("monday_mail") is False:
+        await tx.outbox.drop(tx.connection, monday_key(id), "the Monday mail was switched off")
     try:
         return await tx.update(User, users, id, **values) if values else user
     except sa.exc.IntegrityError:

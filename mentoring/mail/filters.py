@@ -3,12 +3,13 @@
 import re
 from collections.abc import Callable
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from jinja2 import pass_context
 from jinja2.runtime import Context
+
+from mentoring.currencies import exponent, major_units
 
 
 @pass_context
@@ -36,11 +37,10 @@ def duration(minutes: int) -> str:
 
 
 def money(minor_units: int, currency: str) -> str:
-    from babel.numbers import format_currency, get_currency_precision
+    from babel.numbers import format_currency
 
-    return format_currency(
-        Decimal(minor_units).scaleb(-get_currency_precision(currency)), currency, locale="en"
-    )
+    pattern = f"¤#,##0.{'0' * exponent(currency)}".rstrip(".")
+    return format_currency(major_units(minor_units, currency), currency, pattern, "en", currency_digits=False)
 
 
 def paragraphs(text: str) -> list[str]:

@@ -6,6 +6,7 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 from starlette.responses import Response
 
+from mentoring.currencies import major_units
 from mentoring.domain import accounts, schedules, tables, users
 from mentoring.domain.passwords import SHORTEST
 from mentoring.domain.refusals import Invalid
@@ -14,7 +15,7 @@ from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
 from mentoring.domain.users import User
 from mentoring.transactions import read
-from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, major_units, zone_names
+from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names
 from mentoring.web.account.visit import Visit
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone

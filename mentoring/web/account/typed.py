@@ -8,6 +8,7 @@ from functools import cache
 from importlib.resources import files
 from zoneinfo import ZoneInfo
 
+from mentoring.currencies import exponent
 from mentoring.domain.fields import Currency, Input
 from mentoring.domain.refusals import Invalid
 
@@ -50,16 +51,12 @@ def instant(text: str, zone: ZoneInfo) -> datetime:
 
 
 def minor_units(text: str, currency: str) -> int:
-    places = _places(_Priced.parse({"currency": currency}).currency)
+    places = exponent(_Priced.parse({"currency": currency}).currency)
     amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]{1,9})?\s*", text) else None
     if amount is None or amount != round(amount, places):
         example = f"90 or {90.5:.{places}f}" if places else "9000"
         raise Invalid(hourly_rate=f"{text[:80]!r} will not do: write the amount alone, as in {example}")
     return int(amount.scaleb(places))
-
-
-def major_units(amount: int, currency: str) -> Decimal:
-    return Decimal(amount).scaleb(-_places(currency))
 
 
 def timing(form: Mapping[str, str]) -> dict[str, str | bool]:
@@ -77,9 +74,3 @@ def zone_names() -> list[str]:
     """One for each region's clocks, without the old aliases."""
     lines = (files("tzdata") / "zoneinfo" / "zone.tab").read_text("utf-8").splitlines()
     return ["UTC", *sorted(line.split("\t")[2] for line in lines if not line.startswith("#"))]
-
-
-def _places(currency: str) -> int:
-    from babel.numbers import get_currency_precision
-
-    return get_currency_precision(currency)

@@ -1,0 +1,1 @@
+"""Members and sessions from spreadsheets."""
