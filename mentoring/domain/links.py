@@ -4,7 +4,7 @@ from datetime import timedelta
 from uuid import uuid4
 
 from mentoring.domain import tokens
-from mentoring.domain.refusals import Invalid
+from mentoring.domain.refusals import Conflict, Invalid
 from mentoring.domain.tables import users
 from mentoring.domain.tokens import Kind, Token
 from mentoring.domain.transaction import Transaction, locked
@@ -12,6 +12,7 @@ from mentoring.domain.users import User
 from mentoring.mail import Message, Priority
 
 PATH = "/account/link"
+INVITATION_LASTS = timedelta(days=7)
 
 
 async def offer(tx: Transaction, kind: Kind, email: str) -> None:
@@ -33,6 +34,20 @@ async def offer_verification(tx: Transaction, user_id: int, email: str) -> None:
     user = await tx.get(User, users, user_id, lock=True)
     owner = await tx.connection.scalar(users.select().with_only_columns(users.c.id).filter_by(email=email))
     await _mail(tx, "email_verification", email, user, really=owner in (None, user_id))
+
+
+async def invite(tx: Transaction, user_id: int) -> None:
+    """Mail a member an invitation, whose link signs them in."""
+    user = await tx.get(User, users, user_id, lock=True)
+    if not user.active:
+        raise Conflict(f"user {user_id} is deactivated, and cannot sign in; activate them first")
+    secret, token = await tokens.issue(tx, "magic_link", user.id, user.email, INVITATION_LASTS)
+    data = {"days": INVITATION_LASTS.days, "role": user.role}
+    # An import invites thousands at once, and they must hold up no reminder.
+    options = {"priority": Priority.BULK, "expires_at": token.expires_at, "secrets": _link(tx, secret)}
+    await tx.outbox.add(
+        tx.connection, user.message(f"invitation:{uuid4().hex}", "invitation", data, **options)
+    )
 
 
 async def peek(tx: Transaction, secret: str, *kinds: Kind) -> Token:
@@ -58,6 +73,10 @@ def spent() -> Invalid:
     return Invalid(token="this link has expired, has been used, or is incomplete; ask for a new one")
 
 
+def _link(tx: Transaction, secret: str) -> dict[str, str]:
+    return {"link": f"{tx.settings.base_url}{PATH}?token={secret}"}
+
+
 async def _owner(tx: Transaction, email: str) -> User | None:
     return next(iter(await tx.all(User, locked(users.select().filter_by(email=email)))), None)
 
@@ -75,7 +94,7 @@ async def _mail(tx: Transaction, kind: Kind, email: str, user: User | None, *, r
             name=user.name if user and user.email == email else "",
             priority=Priority.URGENT,
             expires_at=token.expires_at,
-            secrets={"link": f"{tx.settings.base_url}{PATH}?token={secret}"},
+            secrets=_link(tx, secret),
         )
         await tx.outbox.add(tx.connection, message)
         if not really:

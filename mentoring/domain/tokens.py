@@ -38,11 +38,12 @@ def digest(secret: str) -> str:
 
 
 async def issue(
-    tx: Transaction, kind: Kind, user_id: int | None, email: str | None = None
+    tx: Transaction, kind: Kind, user_id: int | None, email: str | None = None, lasts: timedelta | None = None
 ) -> tuple[str, Token]:
     """The secret, which cannot be had again, and its row."""
     secret = token_urlsafe(32)
-    values = {"kind": kind, "user_id": user_id, "email": email, "expires_at": tx.now + LIFETIMES[kind]}
+    expires_at = tx.now + (lasts or LIFETIMES[kind])
+    values = {"kind": kind, "user_id": user_id, "email": email, "expires_at": expires_at}
     return secret, await tx.insert(Token, tokens, hash=digest(secret), **values)
 
 

@@ -143,6 +143,8 @@ async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
 async def update(tx: Transaction, id: int, change: UserChange) -> User:
     """Edit a user. Only the admin may change `email`, `role` and `active`."""
     user = await tx.get(User, users, id, lock=True)
+    if user.erased_at:
+        raise Conflict(f"user {id} was erased, and cannot be edited; add a new user")
     values = {name: value for name, value in change.given().items() if value != getattr(user, name)}
     if not tx.actor.is_admin and (reserved := [name for name in ADMINS_FIELDS if name in values]):
         raise Forbidden(**dict.fromkeys(reserved, "only the admin may change this"))

@@ -6,7 +6,9 @@ from collections import Counter
 import pytest
 import sqlalchemy as sa
 
+from mentoring.domain import links
 from mentoring.domain.tables import throttles, tokens
+from mentoring.transactions import write
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
 
@@ -164,3 +166,15 @@ async def test_the_purge_clears_links_sign_ins_and_rate_limits_once_they_expire(
         metrics = await club.run("purge-tokens")
         purged.append((metrics["purged"], bool((await club.execute(throttles.select())).all())))
     assert purged == [(0, True), (4, False), (4, False)]
+
+
+async def test_an_invitation_signs_in_for_a_week(club):
+    sent = []
+    for _ in range(2):
+        async with write(club.platform) as tx:
+            await links.invite(tx, club.mentee["id"])
+        sent.append(await club.link())
+    club.clock.step(days=7, seconds=-1)
+    assert (await club.auth("magic-link/confirm", token=sent[0]))["user"]["email"] == "ben@example.com"
+    club.clock.step(1)
+    await club.auth("magic-link/confirm", 422, token=sent[1])
