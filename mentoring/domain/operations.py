@@ -1,0 +1,100 @@
+"""The operators' log: who did what by which way in, and when.
+
+It names members by id alone and keeps no free text of a form, so that it holds no secret and an erasure
+finds nothing in it to remove.
+"""
+
+import re
+from collections.abc import Awaitable, Callable
+from datetime import datetime
+from typing import Annotated, Any, Literal, TypeVar
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from mentoring.domain.fields import Input, Keyword, OneLine, Record
+from mentoring.domain.tables import operations, users
+from mentoring.domain.transaction import Page, Transaction
+from scheduler.errors import storable
+
+T = TypeVar("T")
+
+Via = Annotated[Literal["dashboard", "api", "command"], Keyword]
+
+_NOUNS = {"users": "member", "links": "member", "personal_data": "member"}
+"""What the actions of a module act on, where its name does not say so."""
+_IMPERSONAL = ("role", "timezone", "currency", "reminders", "report", "cron", "month")
+_ADDRESS = re.compile(r"\S+@\S*\w")
+
+
+class Operation(Record):
+    id: int
+    at: datetime
+    via: Via
+    action: str = Field(description="As in `session.correct`.")
+    subject: str = Field(description="As in `session 4` or `member 7`. It may be empty.")
+    detail: str
+
+
+class OperationPage(Page):
+    via: Via | None = None
+    subject: Annotated[str, Field(max_length=200), OneLine, Keyword] | None = None
+
+
+async def listing(tx: Transaction, page: OperationPage) -> list[Operation]:
+    """List what operators have done."""
+    return await tx.page(Operation, operations, page)
+
+
+async def latest(
+    tx: Transaction, limit: int, before: int | None = None, **filters: str | None
+) -> list[Operation]:
+    query = operations.select().filter_by(**{name: value for name, value in filters.items() if value})
+    if before is not None:
+        query = query.where(operations.c.id < before)
+    return await tx.all(Operation, query.order_by(operations.c.id.desc()).limit(limit))
+
+
+async def record(
+    tx: Transaction, via: Via, action: str, subject: str = "", detail: str = "", *, form: str | None = None
+) -> None:
+    """Pass no member's name. An address is replaced by its member's id.
+
+    `form` names one sending of a form, and is unique: a second one rolls its transaction back.
+    """
+    texts = {"subject": await _unaddressed(tx, subject), "detail": await _unaddressed(tx, detail)}
+    await tx.connection.execute(
+        operations.insert().values(at=tx.now, via=via, action=action, form=form, **texts)
+    )
+
+
+async def perform(
+    tx: Transaction, via: Via, action: Callable[..., Awaitable[T]], *arguments: Any, form: str | None = None
+) -> T:
+    """Take one of the domain's actions, and record it in the same transaction."""
+    result = await action(tx, *arguments)
+    module = action.__module__.rpartition(".")[2]
+    noun = _NOUNS.get(module, module.removesuffix("s"))
+    id = next((each for each in arguments if isinstance(each, int)), getattr(result, "id", None))
+    detail = ", ".join(_shown(given) for given in arguments if isinstance(given, Input))
+    await record(tx, via, f"{noun}.{action.__name__}", f"{noun} {id}" if id else "", detail, form=form)
+    return result
+
+
+async def of_form(tx: Transaction, form: str) -> Operation | None:
+    return next(iter(await tx.all(Operation, operations.select().filter_by(form=form))), None)
+
+
+def _shown(given: Input) -> str:
+    return ", ".join(
+        name if isinstance(getattr(given, name), str) and name not in _IMPERSONAL else f"{name}={value}"
+        for name, value in given.model_dump(mode="json", exclude_unset=True).items()
+    )
+
+
+async def _unaddressed(tx: Transaction, text: str) -> str:
+    text = storable(text, 2_000)
+    for address in sorted(set(_ADDRESS.findall(text)), key=len, reverse=True):
+        id = await tx.connection.scalar(sa.select(users.c.id).filter_by(email=address.lower()))
+        text = text.replace(address, f"member {id}" if id else "an address")
+    return text
