@@ -1,5 +1,7 @@
 """The scheduler's dashboard and /metrics, with mail added to both."""
 
+import sys
+
 import sqlalchemy as sa
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
@@ -22,7 +24,8 @@ def dashboard_routes(platform: Platform) -> list[BaseRoute]:
     dashboard = Dashboard(platform.scheduler, platform.admin_token, sections=[mail_section(platform)])
     return [
         Route("/scheduler", _add_slash),
-        Mount("/scheduler", dashboard),
+        # It bounds each form itself, and reads an upload only from an operator who is signed in.
+        Mount("/scheduler", dashboard, max_body_size=sys.maxsize),
         metrics_route(platform.scheduler, [platform.admin_token, platform.watchdog_token], [mail_gauges]),
     ]
 

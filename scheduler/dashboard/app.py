@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route, Router
-from starlette.types import Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 from ..database import is_outage
 from ..endpoints import health_routes
@@ -21,6 +21,7 @@ from ..log import log
 from ..metrics import metrics_route
 from ..scheduler import Scheduler
 from . import listings, overview, runs
+from .forms import read_form
 from .gate import FLASH, SESSION, Gate, address_of, same
 from .look import Look
 from .section import Section, Visit
@@ -28,13 +29,12 @@ from .words import span
 
 Handler = Callable[[Visit], Awaitable[Response]]
 
-MAX_FORM_SIZE = 64 * 1024
-
 
 class Dashboard:
     """An ASGI app to mount at any path. Operators sign in with `token`.
 
     It also serves `health`, `health/live` and `metrics`, to bearers of `token` or one of `monitor_tokens`.
+    `on_action` is awaited after each action that was done, with the visit and the action's sentence.
     """
 
     def __init__(
@@ -44,10 +44,12 @@ class Dashboard:
         *,
         sections: Iterable[Section] = (),
         monitor_tokens: Iterable[str] = (),
+        on_action: Callable[[Visit, str], Awaitable[None]] | None = None,
     ) -> None:
         if not isinstance(token, str) or not token.strip():
             raise ValueError("the dashboard's token is empty: pass a long random secret")
         self._scheduler, self._gate = scheduler, Gate(token.strip(), scheduler.clock)
+        self._on_action = on_action
         self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, listings.SCHEDULES, *sections]
         self._sections += [listings.ALERTS, listings.PROCESSES]
         folders = [section.templates for section in self._sections if section.templates]
@@ -105,9 +107,11 @@ class Dashboard:
         async def endpoint(request: Request) -> Response:
             visit = Visit(request, self._scheduler, self._look, self._sections, section)
             try:
-                if method == "POST":
-                    async with _bounded(request).form(max_files=0, max_fields=50) as form:
-                        visit.form = {name: str(value) for name, value in form.items()}
+                if not public:
+                    visit.csrf = self._gate.read(request, SESSION) or ""
+                largest_file = section.uploads.get(path, 0) if section else 0
+                if method == "POST" and (visit.csrf or not largest_file):
+                    visit.form, visit.files = await read_form(request, largest_file)
                 return await (handler(visit) if public else self._signed_in(handler, visit))
             except HTTPException as error:
                 return visit.page("error.html", error.status_code, message=error.detail)
@@ -122,7 +126,6 @@ class Dashboard:
 
     async def _signed_in(self, handler: Handler, visit: Visit) -> Response:
         request, posted = visit.request, visit.request.method == "POST"
-        visit.csrf = self._gate.read(request, SESSION) or ""
         if not visit.csrf:
             wanted = _back(visit) if posted else visit.here
             return _redirect(visit.url("/sign-in", back=None if wanted == visit.url() else wanted))
@@ -156,10 +159,16 @@ class Dashboard:
             result=message,
             client=address_of(request),
         )
+        if done and self._on_action:
+            try:
+                await self._on_action(visit, message)
+            except Exception as error:
+                # The action stands, and an error page would invite doing it again.
+                log.error("operator.not_recorded", action=request.scope["path"], error=describe_error(error))
         if form and not done:
             visit.flash = "bad", message
             return await form(visit)
-        response = _redirect(_back(visit))
+        response = _redirect((done and visit.next) or _back(visit))
         self._gate.write(request, response, FLASH, ("good" if done else "bad", storable(message, 300)))
         return response
 
@@ -200,19 +209,6 @@ def _with_prefix(scope: Scope) -> Scope:
         path = root + inner
     # A WSGI server hands over the mount's own address without its slash.
     return {**scope, "root_path": root, "path": f"{root}/" if path == root else path}
-
-
-def _bounded(request: Request) -> Request:
-    size = 0
-
-    async def receive() -> Message:
-        nonlocal size
-        size += len((message := await request.receive()).get("body", b""))
-        if size > MAX_FORM_SIZE:
-            raise HTTPException(413, f"That form is over {MAX_FORM_SIZE // 1024} KB: send less.")
-        return message
-
-    return Request(request.scope, receive)
 
 
 async def _no_page(visit: Visit) -> Response:

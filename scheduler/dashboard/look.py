@@ -37,7 +37,8 @@ class Look:
         self.headers = {
             "Content-Security-Policy": (
                 f"default-src 'none'; style-src {_hash(style)}; script-src {_hash(code)}; img-src data:; "
-                "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+                "connect-src 'self'; frame-src 'self'; form-action 'self'; "
+                "base-uri 'none'; frame-ancestors 'none'"
             ),
             "Cache-Control": "no-store",
             "Referrer-Policy": "same-origin",

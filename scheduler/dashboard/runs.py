@@ -7,7 +7,7 @@ from ..database import MICROSECOND
 from ..errors import InvalidSchedule, UnknownName
 from ..store.history import find_run, list_one_offs, timing_now
 from .section import Section, Visit
-from .words import counted, utc
+from .words import counted
 
 SHOWN = 50
 
@@ -29,7 +29,7 @@ async def enqueue(visit: Visit) -> str:
         delay=typed.duration("Delay", visit.text("delay")),
         key=visit.text("key") or None,
     )
-    return f"{run.job} is queued as run {run.id}, due at {utc(run.tick)} UTC."
+    return f"{run.job} is queued as run {run.id}, due at {visit.time(run.tick)}."
 
 
 async def cancel(visit: Visit) -> str:

@@ -2,9 +2,12 @@
 
 from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote, urlencode
+from zoneinfo import ZoneInfo
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -12,7 +15,10 @@ from starlette.responses import Response
 
 from ..errors import storable
 from ..scheduler import Scheduler
+from .forms import Upload
 from .look import Look
+from .words import local
+from .zone import zone_of
 
 LONGEST_VALUE = 1_000
 
@@ -38,6 +44,10 @@ class Section:
     """Problems whose key starts with this link to the section."""
     note: str | None = None
     """A standing remark for the first screen."""
+    uploads: Mapping[str, int] = field(default_factory=dict)
+    """The actions that take a file, each with the most bytes that it may have."""
+    group: str | None = None
+    """The name of a row of the menu, for sections that should stand apart from the scheduler's."""
 
     @property
     def path(self) -> str:
@@ -57,6 +67,17 @@ class Visit:
     """Empty unless the operator is signed in."""
     flash: tuple[str, str] | None = None
     form: Mapping[str, str] = field(default_factory=dict)
+    files: Mapping[str, Upload] = field(default_factory=dict)
+    next: str | None = None
+    """An action sets it to a `url()` to lead there, instead of back to the page that it came from."""
+
+    @cached_property
+    def zone(self) -> ZoneInfo:
+        return zone_of(self.request)
+
+    def time(self, instant: datetime, *, seconds: bool = True) -> str:
+        """In the operator's zone, which it names."""
+        return local(instant, self.zone, seconds)
 
     def text(self, name: str, *, strip: bool = True) -> str:
         """A value of the path, the form or the query. Empty if there is none."""

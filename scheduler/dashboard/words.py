@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable
-from datetime import UTC, datetime
+from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from typing import Any
 
@@ -40,6 +40,16 @@ def ago(instant: datetime, now: datetime) -> str:
 
 def utc(instant: datetime) -> str:
     return f"{instant.astimezone(UTC):%Y-%m-%d %H:%M:%S}"
+
+
+def local(instant: datetime, zone: tzinfo, seconds: bool = True) -> str:
+    """`2026-01-05 09:00:00 JST`. The zone's short name tells the two passes of a repeated hour apart."""
+    try:
+        there = instant.astimezone(zone)
+    except OverflowError:
+        there = instant.astimezone(UTC)
+    name = there.tzname() or ""
+    return f"{there:%Y-%m-%d %H:%M{':%S' if seconds else ''}} {name if name.isalpha() else f'UTC{name}'}"
 
 
 def counted(count: int, noun: str) -> str:

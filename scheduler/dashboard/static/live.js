@@ -13,7 +13,7 @@ function signInFromLink() {
 // Changes only what differs, so that focus, typing, selection and a screen reader's place survive.
 // A form that would now do something else is replaced, never changed under the operator's finger.
 function morph(old, fresh) {
-  if (old.isEqualNode(fresh)) return;
+  if (old.isEqualNode(fresh) || old.matches?.("input[name=once]")) return;
   const identity = (node) => [node.nodeName, node.getAttribute?.("id"), node.getAttribute?.("action")].join();
   if (old.nodeType !== Node.ELEMENT_NODE || identity(old) !== identity(fresh)) return old.replaceWith(fresh);
   for (const { name } of [...old.attributes]) {
