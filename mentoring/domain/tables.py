@@ -99,3 +99,15 @@ unreported = sa.Table(
     sa.Column("report_key", sa.Text, primary_key=True),
     sa.Column("session_id", Id, primary_key=True),
 )
+
+operations = sa.Table(
+    "operations",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("at", Instant),
+    sa.Column("via", sa.Text),
+    sa.Column("action", sa.Text),
+    sa.Column("subject", sa.Text),
+    sa.Column("detail", sa.Text),
+    sa.Column("form", sa.Text),
+)
