@@ -4,6 +4,8 @@ from functools import partial
 from typing import Any
 
 from .declaration import job
+from .log import log
+from .monitoring.ping import ping
 from .run import Run
 from .store.vitals import beat
 
@@ -12,6 +14,9 @@ from .store.vitals import beat
 async def heartbeat(run: Run[Any]) -> None:
     """A job like any other, so that its silence means that jobs have stopped."""
     await run.scheduler.database.transact(partial(beat, now=run.scheduler.clock.now()))
+    if (url := run.scheduler._ping_url) and (failure := await ping(url)):
+        # The heartbeat itself is written, and the service raises its own alarm.
+        log.warning("ping.failed", error=failure)
 
 
 @job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)

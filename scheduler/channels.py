@@ -86,13 +86,16 @@ class Apprise(Channel):
 
 
 class Sentry(Channel):
-    """A client of its own, which leaves the host's Sentry set-up alone and sends from a thread."""
+    """A client of its own, which leaves the host's Sentry set-up alone and sends from a thread.
 
-    def __init__(self, dsn: str) -> None:
+    With `crons`, each declared job also checks in with a cron monitor of its name.
+    """
+
+    def __init__(self, dsn: str, *, crons: bool = False) -> None:
         with needs_extra("sentry", "Sentry"):
             import sentry_sdk
 
-        self._new_scope = sentry_sdk.new_scope
+        self.crons, self._new_scope = crons, sentry_sdk.new_scope
         self._client = sentry_sdk.Client(
             dsn,
             default_integrations=False,
@@ -125,6 +128,9 @@ class Sentry(Channel):
             scope.set_tags({"job": run.job, "schedule": run.schedule})
             scope.set_context("run", {"id": run.id, "tick": run.tick.isoformat(), "attempt": run.attempt})
             scope.capture_exception(error)
+
+    def check_in(self, event: Any) -> None:
+        self._client.capture_event(event)
 
 
 def _http_client() -> Any:

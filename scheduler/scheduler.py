@@ -9,6 +9,7 @@ from functools import partial
 from typing import Any, Self
 
 from .blocking import Face, blocking
+from .channels import Sentry
 from .client import WAIT_POLL, Client, name_of
 from .clock import Clock
 from .database import Database
@@ -28,7 +29,9 @@ from .hosts.forks import reset_in_children
 from .hosts.unawaited import noting_calls
 from .log import log
 from .monitoring.alerts import Alerter
+from .monitoring.check_ins import CheckIns
 from .monitoring.checks import queue_problems
+from .monitoring.ping import check_url
 from .monitoring.stagger import clashes
 from .monitoring.verdict import examine
 from .problem import Check
@@ -70,6 +73,7 @@ class Scheduler(Client):
         queue_url: str | None = None,
         worker: bool = False,
         on_run: OnRun | None = None,
+        ping_url: str | None = None,
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
@@ -85,6 +89,8 @@ class Scheduler(Client):
             raise InvalidSchedule(
                 "on_run", f"on_run is {on_run!r:.80}: use a function that takes a RunRecord"
             )
+        if ping_url:
+            check_url(ping_url)
         named = by_name(jobs, crons or {})
         super().__init__(
             database if isinstance(database, Database) else Database(database), clock or Clock(), named
@@ -92,6 +98,7 @@ class Scheduler(Client):
         self.context = context
         self.concurrency = concurrency
         self.enabled = enabled
+        self._ping_url = ping_url
         self.lease = seconds("lease", lease)
         self.shutdown_timeout = seconds("shutdown_timeout", shutdown_timeout, zero=True)
         self.stuck = False
@@ -103,6 +110,10 @@ class Scheduler(Client):
         if self._transport:
             self._checks.append(partial(queue_problems, self._transport))
         self._alerter = Alerter(self.database, self.clock, self.health, alert_channels)
+        monitors = next((each for each in alert_channels if isinstance(each, Sentry) and each.crons), None)
+        self._check_ins = (
+            CheckIns(self.database, self.clock, self.jobs, monitors.check_in) if monitors else None
+        )
         self._role: Role = "worker" if worker else "server"
         self._on_run = on_run
         self._started = False
@@ -286,7 +297,13 @@ class Scheduler(Client):
 
     def _make_process(self, role: Role, services: Sequence[Service], transport: Transport | None) -> Process:
         runner = partial(
-            Runner, self.clock, self.jobs, self.concurrency, self._make_run, self._alerter.job_failed
+            Runner,
+            self.clock,
+            self.jobs,
+            self.concurrency,
+            self._make_run,
+            self._alerter.job_failed,
+            self._check_ins,
         )
         reporter = Reporter(self.clock, self._on_run) if self._on_run else None
         times = {"lease": self.lease, "shutdown_timeout": self.shutdown_timeout}

@@ -21,14 +21,22 @@ MOST_STUCK = 100
 
 MakeRun = Callable[[Claim, datetime], Run[Any]]
 """Takes the claim and its latest tick."""
+OnDeclared = Callable[[Run[Any], Result | None], None]
+"""Hears of each start of a declared job's run, and then of its result."""
 
 
 class Runner:
     def __init__(
-        self, clock: Clock, jobs: Mapping[str, Job], slots: int, make_run: MakeRun, on_failure: OnFailure
+        self,
+        clock: Clock,
+        jobs: Mapping[str, Job],
+        slots: int,
+        make_run: MakeRun,
+        on_failure: OnFailure,
+        on_declared: OnDeclared | None = None,
     ) -> None:
         self._clock, self._jobs, self._make_run, self._on_failure = clock, jobs, make_run, on_failure
-        self._slots = slots
+        self._slots, self._on_declared = slots, on_declared
         self._taken: Counter[str] = Counter()
         """Slots, by queue."""
         self._at_work: Counter[str] = Counter()
@@ -55,6 +63,8 @@ class Runner:
                 self.attempts[claim.id] = attempt
                 self._taken[claim.queue] += 1
                 self._at_work[claim.job] += 1
+                if self._on_declared and claim.queue == "declared":
+                    self._on_declared(run, None)
             asyncio.get_running_loop().call_soon(_watch, started)
             # Runs that end at once have freed their slots by the next turn.
             await asyncio.sleep(0)
@@ -79,6 +89,8 @@ class Runner:
 
     def _report(self, attempt: Attempt, result: Result) -> None:
         claim = attempt.claim
+        if self._on_declared and claim.queue == "declared":
+            self._on_declared(attempt.run, result)
         if not result.stuck:
             del self.attempts[claim.id]
             self._at_work[claim.job] -= 1
