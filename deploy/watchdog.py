@@ -45,6 +45,7 @@ DOWN = "watchdog:down"
 """One key for every kind of silence: a frozen server that is then killed is still one outage."""
 SYMPTOMS = ("heartbeat", "database", "job-overdue:", "schedules-overdue", "pool-stalled")
 """How the keys begin of the server's problems that only repeat that it is down."""
+BAD_TOKEN = "no details were given: MENTORING_WATCHDOG_TOKEN is wrong, or TARGET redirects to another host"
 CLOCK_SLACK = 120
 MAX_UNSENT = 50
 HEARTBEAT_QUERY = """
@@ -62,6 +63,8 @@ class Reading:
     """What is wrong, by a key that stays the same while it stands."""
     age: float | None = None
     database_id: str | None = None
+    detailed: bool = False
+    """The problems were listed, which over HTTP takes the token."""
 
     @property
     def status(self) -> str:
@@ -87,13 +90,13 @@ def judge(health: dict[str, Any], max_age: float) -> Reading:
         findings[DOWN] = "The server says that it is down."
     problems = health.get("problems")
     if problems is None and TOKEN:
-        warn("no details were given: MENTORING_WATCHDOG_TOKEN is wrong, or TARGET redirects to another host")
+        warn(BAD_TOKEN)
     for problem in problems or ():
         if not (DOWN in findings and problem["key"].startswith(SYMPTOMS)):
             findings[problem["key"]] = one_line(f"{problem['summary'][:300]} {problem.get('advice', '')}")
     if health["status"] == "degraded" and not problems:
         findings["watchdog:degraded"] = "A problem stands. To be told which, set MENTORING_WATCHDOG_TOKEN."
-    return Reading(findings, age, health.get("database_id"))
+    return Reading(findings, age, health.get("database_id"), problems is not None)
 
 
 def read_http(url: str) -> dict[str, Any]:
@@ -262,6 +265,26 @@ def watch(options: argparse.Namespace, channels: dict[str, Channel]) -> Reading:
         return reading
 
 
+def try_out(options: argparse.Namespace, channels: dict[str, Channel]) -> int:
+    """Try the target and the token, and say what was found through each channel."""
+    found, status = "No TARGET was given, so no server was checked.", "ok"
+    if options.target:
+        reading = check(options.target, options.max_age, options.timeout)
+        found, status = summary(options.target, reading), reading.status
+        if TOKEN and not reading.detailed and status != "down":
+            found, status = f"{found}\nThe token was not accepted: {BAD_TOKEN}.", "down"
+    test = ("TEST: the watchdog can reach you", f"{found}\nReal alerts will arrive here.")
+    share = options.timeout / len(channels)
+    failed = [name for name, send in channels.items() if not attempt(name, share, partial(send, *test))]
+    print(found, f"Test alert not sent by {', '.join(failed)}" if failed else "Test alert sent", sep="\n")
+    return STATUSES.index("down" if failed else status)
+
+
+def summary(target: str, reading: Reading) -> str:
+    fine = "no heartbeat yet" if reading.age is None else f"the last heartbeat is {reading.age:.0f} s old"
+    return f"{reading.status.upper()} {label(target)}: {' | '.join(reading.findings.values()) or fine}"
+
+
 # Plumbing
 
 
@@ -376,7 +399,9 @@ def parse_options() -> tuple[argparse.Namespace, dict[str, Channel]]:
     add("--mail-to", "who is mailed, comma-separated")
     add("--mail-from", "the sender, by default the first recipient")
     add("--ping", "a URL to fetch after each run, so that something watches the watchdog", type=url_of(*web))
-    parser.add_argument("--test-alert", action="store_true", help="send a test alert and check nothing")
+    parser.add_argument(
+        "--test-alert", action="store_true", help="try TARGET and the token, and send a test alert"
+    )
     options = parser.parse_args()
 
     channels: dict[str, Channel] = {}
@@ -387,12 +412,11 @@ def parse_options() -> tuple[argparse.Namespace, dict[str, Channel]]:
             parser.error("mail needs both --smtp-url and an address in --mail-to")
         sender = options.mail_from or options.mail_to.split(",")[0]
         channels["mail"] = partial(send_mail, options.smtp_url, sender, options.mail_to)
-    if options.test_alert:
-        if not channels:
-            parser.error("--test-alert needs --webhook or --smtp-url")
-        return options, channels
-
+    if options.test_alert and not channels:
+        parser.error("--test-alert needs --webhook or --smtp-url")
     if not options.target:
+        if options.test_alert:
+            return options, channels
         parser.error("give a TARGET, such as https://mentoring.example.com/health")
     if options.target.lower().startswith("postgres") and not find_spec("psycopg"):
         parser.error("a PostgreSQL target needs its driver: pip install 'psycopg[binary]'")
@@ -406,16 +430,9 @@ def parse_options() -> tuple[argparse.Namespace, dict[str, Channel]]:
 def main() -> int:
     options, channels = parse_options()
     if options.test_alert:
-        test = ("TEST: the watchdog can reach you", "Nothing is wrong. Real alerts will arrive here.")
-        share = options.timeout / len(channels)
-        failed = [name for name, send in channels.items() if not attempt(name, share, partial(send, *test))]
-        print(f"Test alert not sent by {', '.join(failed)}" if failed else "Test alert sent")
-        return STATUSES.index("down" if failed else "ok")
+        return try_out(options, channels)
     reading = watch(options, channels)
-    fine = "no heartbeat yet" if reading.age is None else f"the last heartbeat is {reading.age:.0f} s old"
-    print(
-        f"{reading.status.upper()} {label(options.target)}: {' | '.join(reading.findings.values()) or fine}"
-    )
+    print(summary(options.target, reading))
     return STATUSES.index(reading.status)
 
 

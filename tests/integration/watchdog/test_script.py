@@ -252,6 +252,23 @@ def test_a_test_alert_says_whether_it_went_out(watchdog):
 
 
 @pytest.mark.parametrize(
+    ("answer", "code", "said"),
+    [
+        (health(), 0, "OK http"),
+        (health(problems=None), 2, "The token was not accepted"),
+        (health("degraded", problems=[{"key": "a", "summary": "Mail is late."}]), 1, "Mail is late."),
+        ((502, b"Bad gateway"), 2, "HTTP 502"),
+    ],
+)
+def test_a_test_alert_tells_what_the_target_made_of_the_token(watchdog, site, answer, code, said):
+    site.answer = answer
+    result = watchdog.run("--test-alert", site.url, **TOKEN)
+    assert (result.returncode, watchdog.headlines) == (code, ["TEST"])
+    assert said in result.stdout and said in watchdog.alerts[0]
+    assert not watchdog.state.exists()
+
+
+@pytest.mark.parametrize(
     ("arguments", "cause"),
     [
         ([], "give a TARGET"),
