@@ -2,9 +2,10 @@
 
 import json
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import KW_ONLY, dataclass
 from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 import structlog
@@ -14,13 +15,15 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mentoring.domain.fields import Input, Record
+from mentoring.domain import operations
+from mentoring.domain.fields import MOST_FIELDS, Input, Record
 from mentoring.domain.refusals import Forbidden, Invalid, NotFound, Refusal, TooMany
 from mentoring.domain.transaction import ADMIN, Page
 from mentoring.transactions import read, write
 from mentoring.web.api.authentication import authenticate, stranger
 from mentoring.wiring import Platform
 from scheduler.database import is_outage
+from scheduler.errors import storable
 
 LARGEST_BODY = 1024 * 1024
 
@@ -59,16 +62,43 @@ class Endpoint:
         arguments = await self.arguments(request)
         if self.stepwise:
             return await self.action(caller, *arguments)
-        async with (read if self.method == "GET" else write)(platform, caller.actor or caller.member) as tx:
+        recorded = caller.actor == ADMIN and (self.method != "GET" or self.path.endswith("/export"))
+        opening = write if recorded or self.method != "GET" else read
+        async with opening(platform, caller.actor or caller.member) as tx:
+            if recorded:
+                return await operations.perform(tx, "api", self.action, *arguments)
             return await self.action(tx, *arguments)
 
     async def arguments(self, request: Request) -> list[Any]:
         arguments: list[Any] = [parse_id(text) for text in request.path_params.values()]
         if self.body:
-            arguments.append(self.body.parse(await _json(request)))
+            arguments.append(self.body.parse(_json(await _body(request))))
+        else:
+            await refuse_body(request)
         if self.page:
             arguments.append(self.page.parse(dict(request.query_params)))
+        else:
+            refuse_query(request)
         return arguments
+
+
+async def refuse_body(request: Request) -> None:
+    """Clients send `{}` or `null` where they have nothing to say."""
+    body = await _body(request)
+    if body.strip() and (data := _json(body)) not in (None, {}):
+        advice = "this route takes no body; send none"
+        raise (
+            _unknown(data, f"there is no such field: {advice}") if isinstance(data, dict) else Invalid(advice)
+        )
+
+
+def refuse_query(request: Request) -> None:
+    if request.query_params:
+        raise _unknown(request.query_params, "there is no such parameter: this route takes no query")
+
+
+def _unknown(names: Iterable[str], fault: str) -> Invalid:
+    return Invalid(**{storable(name, 80): fault for name in islice(names, MOST_FIELDS)})
 
 
 def routes_of(platform: Platform, endpoints: Sequence[Endpoint]) -> list[Route]:
@@ -118,16 +148,21 @@ def parse_id(text: str) -> int:
     return int(text)
 
 
-async def _json(request: Request) -> object:
+async def _body(request: Request) -> bytearray:
     body = bytearray()
     try:
         async for chunk in request.stream():
             body += chunk
             if len(body) > LARGEST_BODY:
                 raise HTTPException(413, "the body is too large: keep it under 1 MB")
-        return json.loads(body)
     except ClientDisconnect:
         raise Invalid("the body was cut short") from None
+    return body
+
+
+def _json(body: bytearray) -> object:
+    try:
+        return json.loads(body)
     except RecursionError:
         raise Invalid("the body is nested too deeply; send one flat JSON object") from None
     except ValueError as error:

@@ -11,7 +11,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from mentoring.web.api.endpoint import Endpoint, Error
+from mentoring.web.api.endpoint import Endpoint, Error, refuse_body, refuse_query
 
 REFERENCE = "#/components/schemas/{model}"
 ERRORS = (
@@ -24,6 +24,8 @@ def openapi_route(endpoints: Sequence[Endpoint]) -> Route:
     document = cache(lambda: describe(endpoints))
 
     async def serve(request: Request) -> Response:
+        await refuse_body(request)
+        refuse_query(request)
         return JSONResponse(document())
 
     return Route("/openapi.json", serve)

@@ -73,6 +73,10 @@ async def bodies(club):
     }
 
 
+def body_of(bodies, method, path):
+    return bodies.get(path) if method in ("POST", "PATCH") else None
+
+
 async def everything(club):
     kinds = ("users", "requests", "sessions", "report-schedules")
     return [await club.call("GET", f"/{kind}") for kind in kinds], await club.mail()
@@ -83,7 +87,9 @@ async def test_a_stranger_gets_nothing_from_any_route(club, routes, bodies):
     for method, path in routes - PUBLIC:
         for token in (b"", b"Bearer ", b"Bearer wr\xf6ng", f"Bearer {club.platform.watchdog_token}"):
             headers = {"Authorization": token}
-            answer = await club.api.request(method, path.format(id=1), json=bodies.get(path), headers=headers)
+            answer = await club.api.request(
+                method, path.format(id=1), json=body_of(bodies, method, path), headers=headers
+            )
             assert (answer.status_code, answer.headers["WWW-Authenticate"]) == (401, "Bearer"), path
     assert await everything(club) == before
 
@@ -94,7 +100,9 @@ async def test_another_member_gets_nothing_of_theirs_from_any_route(club, routes
     before = await everything(club)
     for method, path in routes - PUBLIC:
         headers = await club.sign_in(other)
-        answer = await club.api.request(method, path.format(id=1), json=bodies.get(path), headers=headers)
+        answer = await club.api.request(
+            method, path.format(id=1), json=body_of(bodies, method, path), headers=headers
+        )
         if "{id}" in path:
             assert answer.status_code == 404, (method, path)
         elif path.startswith("/api/auth/"):

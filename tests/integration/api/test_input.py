@@ -80,6 +80,29 @@ async def test_no_awkward_value_in_any_field_gets_past_validation(club, endpoint
             assert field in answer["fields"] and len(answer["error"]) < 1000, value
 
 
+async def test_every_route_refuses_a_field_that_it_does_not_take(club):
+    for endpoint in ENDPOINTS:
+        path = endpoint.path.format(id=1)
+        body = {"body": {"colour": "red"}}
+        # The body is read first, so a route that takes one needs a valid one before its query is judged.
+        for sent in (body,) if endpoint.body else (body, {"params": {"colour": ""}}):
+            answer = await club.call(endpoint.method, path, **sent, expect=422)
+            assert list(answer["fields"]) == ["colour"], path
+    answer = await club.call("PATCH", "/users/1?name=Eve", {"timezone": "UTC"}, expect=422)
+    assert "takes no query" in answer["fields"]["name"]
+    assert (await club.api.get("/api/openapi.json?colour=red")).status_code == 422
+
+
+async def test_a_route_without_a_body_takes_an_empty_one_and_no_other(club):
+    await club.act(session := await club.session(), "start")
+    for content in (b'{"billed_minutes": 45}', b"billed_minutes=45", b"[45]", b"45", b"false", b'""'):
+        await club.act(session, "end", content=content, expect=422)
+    assert (await club.call("GET", "/sessions/1"))["status"] == "running"
+    for day, content in enumerate((b"", b"{}", b"null", b" \r\n", b"{ }\n"), 5):
+        session = await club.session(club.at(days=day))
+        assert (await club.act(session, "cancel", content=content))["status"] == "cancelled"
+
+
 async def test_a_malformed_body_is_refused_with_the_cause(club):
     for body, cause in [
         (b"", "not valid JSON"),

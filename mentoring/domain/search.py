@@ -1,0 +1,55 @@
+"""Finding members, and their bookings, by what an operator types."""
+
+import re
+import unicodedata
+from typing import Annotated
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from mentoring.domain.fields import OneLine
+from mentoring.domain.tables import users
+
+MOST_WORDS = 6
+
+Search = Annotated[
+    str,
+    Field(max_length=300, description="An id, or parts of a name or an address, in any order and case."),
+    OneLine,
+]
+
+
+def matching(text: str) -> sa.ColumnElement[bool]:
+    """The users whom the text names. A number is an id and nothing else."""
+    if (id := id_in(text)) is not None:
+        return users.c.id == id
+    words = _words(address_in(text))
+    either = (
+        _has(users.c.name, word) | users.c.email.contains(word.lower(), autoescape=True) for word in words
+    )
+    return sa.and_(sa.true(), *either)
+
+
+def mentioning(column: sa.ColumnElement[str], text: str) -> sa.ColumnElement[bool]:
+    return sa.and_(sa.true(), *(_has(column, word) for word in _words(text)))
+
+
+def id_in(text: str) -> int | None:
+    found = re.fullmatch(r"\s*#?([0-9]{1,18})\s*", text)
+    return int(found[1]) if found else None
+
+
+def address_in(text: str) -> str:
+    """Of `Ada <ada@example.com>` or `mailto:ada@example.com`, as copied from a mail. Other text stays."""
+    found = re.search(r"(?i)(?:<(?:mailto:)?|mailto:)([^<>\s]+@[^<>\s]+)", text)
+    return found[1] if found else text
+
+
+def _words(text: str) -> list[str]:
+    return unicodedata.normalize("NFC", text).replace(",", " ").split()[:MOST_WORDS]
+
+
+def _has(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
+    # SQLite ignores the case of ASCII letters only, so the others are tried as names are written.
+    spellings = {each.encode().lower(): each for each in (word.lower(), word.title(), word.upper(), word)}
+    return sa.or_(*(column.icontains(each, autoescape=True) for each in spellings.values()))
