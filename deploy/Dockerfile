@@ -1,7 +1,7 @@
 # From the top of the repository: docker build -f deploy/Dockerfile -t mentoring .
 FROM python:3.11-slim-bookworm AS build
-# Any of postgres, bullmq and sentry, comma-separated.
-ARG EXTRAS=sentry
+# Any of postgres, bullmq, sentry and apprise, comma-separated.
+ARG EXTRAS=sentry,apprise
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/mentoring \

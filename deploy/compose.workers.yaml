@@ -4,7 +4,7 @@ x-mentoring: &mentoring
     context: ..
     dockerfile: deploy/Dockerfile
     args:
-      EXTRAS: postgres,bullmq,sentry
+      EXTRAS: postgres,bullmq,sentry,apprise
   restart: unless-stopped
   init: true
   stop_grace_period: 40s
@@ -17,9 +17,15 @@ x-mentoring: &mentoring
     MENTORING_QUEUE_URL: redis://redis:6379
     MENTORING_BASE_URL: ${MENTORING_BASE_URL:?}
     MENTORING_MAIL_FROM: ${MENTORING_MAIL_FROM:?}
-    MENTORING_SMTP_URL: ${MENTORING_SMTP_URL:?}
+    MENTORING_SMTP_HOST: ${MENTORING_SMTP_HOST:-}
+    MENTORING_SMTP_PORT: ${MENTORING_SMTP_PORT:-}
+    MENTORING_SMTP_USER: ${MENTORING_SMTP_USER:-}
+    MENTORING_SMTP_PASSWORD: ${MENTORING_SMTP_PASSWORD:-}
+    MENTORING_SMTP_URL: ${MENTORING_SMTP_URL:-}
     MENTORING_ALERT_URL: ${MENTORING_ALERT_URL:-}
+    MENTORING_PING_URL: ${MENTORING_PING_URL:-}
     MENTORING_SENTRY_DSN: ${MENTORING_SENTRY_DSN:-}
+    MENTORING_SENTRY_CRONS: ${MENTORING_SENTRY_CRONS:-}
     MENTORING_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7
     MENTORING_SHUTDOWN_TIMEOUT: "25"
 

@@ -7,6 +7,7 @@ from configparser import ConfigParser
 
 import pytest
 import yaml
+from dotenv import dotenv_values
 
 from mentoring.config.environment import NAMES, load_settings
 from mentoring.settings import PREFIX, Settings
@@ -38,7 +39,6 @@ def settings_of(service):
     given = {
         "BASE_URL": "https://example.com",
         "MAIL_FROM": "a@example.com",
-        "SMTP_URL": "smtp://example.com",
     }
     variables = {}
     for name, value in service["environment"].items():
@@ -79,6 +79,17 @@ def test_the_database_and_its_backups_lie_on_the_volume():
     assert SERVICES[0]["volumes"] == [f"data:{folder}"]
     assert Settings(data_dir=folder).sqlite_file.is_relative_to(folder)
     assert settings_of(SERVICES[0]).backup_dir.is_relative_to(folder)
+
+
+def test_only_a_new_install_gets_a_new_name_for_its_volume():
+    example = dotenv_values(DEPLOY / ".env.example", interpolate=False)
+    ours = {name.removeprefix(PREFIX): value for name, value in example.items() if name.startswith(PREFIX)}
+
+    assert example["COMPOSE_PROJECT_NAME"] != DEPLOY.name
+    assert load_settings(ours).smtp_password == "pa$word"
+    for path in DEPLOY.glob("compose*.yaml"):
+        compose = yaml.safe_load(path.read_text())
+        assert "name" not in compose and not any(compose.get("volumes", {}).values())
 
 
 def test_replicas_and_workers_share_one_database_and_one_queue():
