@@ -5,7 +5,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from mentoring.domain import schedules, unsubscribe, users
-from mentoring.domain.refusals import NotFound
+from mentoring.domain.refusals import Conflict, NotFound
 from mentoring.domain.transaction import Actor, Transaction
 from mentoring.transactions import read, write
 from mentoring.web.account.look import look
@@ -18,24 +18,27 @@ def unsubscribe_route(platform: Platform) -> Route:
     settings = platform.context.settings
 
     def page(status: int = 200, **data: object) -> Response:
-        return look().page("unsubscribe.html", status, **{"damaged": False, "schedule": None} | data)
+        return look().page(
+            "unsubscribe.html", status, **{"damaged": False, "schedule": None, "monday": None} | data
+        )
 
     async def serve(request: Request) -> Response:
         try:
-            user_id, schedule_id = unsubscribe.verify(settings, request.query_params.get("token", ""))
+            user_id, report = unsubscribe.verify(settings, request.query_params.get("token", ""))
         except NotFound:
             return page(404, damaged=True)
         try:
             if request.method == "POST":
                 async with write(platform, Actor(user_id)) as tx:
-                    await _switch_off(tx, user_id, schedule_id)
+                    await _switch_off(tx, user_id, report)
             async with read(platform, Actor(user_id)) as tx:
-                if schedule_id is None:
-                    return page(enabled=(await users.get(tx, user_id)).weekly_report)
-                schedule = await schedules.get(tx, schedule_id)
+                if not isinstance(report, int):
+                    user = await users.get(tx, user_id)
+                    return page(enabled=user.monday_mail if report else user.weekly_report, monday=report)
+                schedule = await schedules.get(tx, report)
                 return page(enabled=schedule.enabled, schedule=schedule)
-        except NotFound:
-            # A report that has been deleted since sends nothing either.
+        except (NotFound, Conflict):
+            # A report that has been deleted since, or whose member was erased, sends nothing either.
             return page(enabled=False)
         except UNAVAILABLE as error:
             return outage_page(error)
@@ -43,8 +46,10 @@ def unsubscribe_route(platform: Platform) -> Route:
     return Route(unsubscribe.PATH, serve, methods=["GET", "POST"])
 
 
-async def _switch_off(tx: Transaction, user_id: int, schedule_id: int | None) -> None:
-    if schedule_id is None:
+async def _switch_off(tx: Transaction, user_id: int, report: unsubscribe.Report) -> None:
+    if report is None:
         await users.update(tx, user_id, users.UserChange(weekly_report=False))
+    elif report == unsubscribe.MONDAY:
+        await users.update(tx, user_id, users.UserChange(monday_mail=False))
     else:
-        await schedules.update(tx, schedule_id, schedules.ScheduleChange(enabled=False))
+        await schedules.update(tx, report, schedules.ScheduleChange(enabled=False))
