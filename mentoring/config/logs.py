@@ -58,6 +58,7 @@ def configure_logging(settings: Settings) -> None:
         "aiosqlite",
         "alembic",
         "apscheduler",
+        "apprise",
         "asyncio",
         "filelock",
         "httpcore",
@@ -91,7 +92,14 @@ def _describe_request(_: Any, __: str, event: EventDict) -> EventDict:
 
 def _hider(settings: Settings) -> Processor:
     """The last line of defence, for a secret that an exception's message carries."""
-    known = (settings.admin_token, settings.watchdog_token, settings.secret_key, settings.alert_url)
+    known = (
+        settings.admin_token,
+        settings.watchdog_token,
+        settings.secret_key,
+        settings.alert_url,
+        settings.ping_url,
+        settings.smtp_password,
+    )
     # Hiding a very short one would garble ordinary words, and so give it away.
     secrets = [secret for secret in known if secret and len(secret) >= 8]
 

@@ -2,6 +2,10 @@
 
 import asyncio
 import mailbox
+from collections.abc import Container
+from contextlib import suppress
+from email.parser import BytesHeaderParser
+from email.utils import parseaddr
 from pathlib import Path
 
 from mentoring.mail.delivery import Outcome, Reply
@@ -30,3 +34,12 @@ class Maildir:
         for part in ("tmp", "new", "cur"):
             (self.folder / part).mkdir(mode=0o700, parents=True, exist_ok=True)
         return mailbox.Maildir(self.folder).add(content.replace(b"\r\n", b"\n"))
+
+
+def discard(folder: Path, message_ids: Container[str], address: str | None = None) -> None:
+    """Delete the saved copies of these messages, and of any other to this address."""
+    for file in (*folder.glob("new/*"), *folder.glob("cur/*")):
+        with suppress(FileNotFoundError):
+            head = BytesHeaderParser().parsebytes(file.read_bytes().partition(b"\n\n")[0])
+            if head["Message-ID"] in message_ids or parseaddr(str(head["To"]))[1] == address:
+                file.unlink()

@@ -52,6 +52,8 @@ class Message:
     calendar: CalendarEvent | None = None
     critical: bool = False
     """Two failed attempts make a critical problem."""
+    pinned: bool = False
+    """It stays with this address, even if its recipient changes theirs."""
 
 
 HIDDEN = "[hidden]"

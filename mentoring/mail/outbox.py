@@ -1,16 +1,21 @@
 """Where mail is queued, in the transaction of the change that it announces."""
 
 import asyncio
+from collections.abc import Callable, Mapping
 from datetime import datetime
+from pathlib import Path
 from uuid import uuid4
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from mentoring.mail import erasure, moves
 from mentoring.mail.address import Mailbox, normalize
+from mentoring.mail.maildir import discard
 from mentoring.mail.message import Message, pack
+from mentoring.mail.outdated import Review
 from mentoring.mail.restore import MAY_HAVE_GONE, last_restore
-from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages
+from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages, withheld
 from mentoring.mail.templates import Templates
 from scheduler import Clock, Database
 from scheduler.database import after_commit, insert
@@ -25,7 +30,19 @@ def _insert(connection: sa.Connection) -> sa.Executable:
 
 
 class Outbox:
-    def __init__(self, database: Database, clock: Clock, templates: Templates, mail_from: str) -> None:
+    def __init__(
+        self,
+        database: Database,
+        clock: Clock,
+        templates: Templates,
+        mail_from: str,
+        *,
+        review: Review | None = None,
+        maildir: Path | None = None,
+    ) -> None:
+        """`maildir` is where mail is or once was captured."""
+        self.review = review
+        self._maildir = maildir
         self.database = database
         self.clock = clock
         self.templates = templates
@@ -40,6 +57,7 @@ class Outbox:
 
     def put(self, connection: sa.Connection, *batch: Message) -> int:
         """`add`, for work in `Database.transact`. Set `news` once that has committed."""
+        batch = tuple(message for message in batch if not erasure.was_forgotten(connection, message.key))
         if not batch:
             return 0
         for template in {message.template for message in batch}:
@@ -50,18 +68,50 @@ class Outbox:
         return len(connection.execute(_insert(connection), rows).all())
 
     async def drop(self, connection: AsyncConnection, topic: str, reason: str) -> int:
-        """Call off a topic's waiting mail, and say how much there was."""
+        """Make a topic's mail so far out of date, and say how much of it was waiting."""
         about = messages.update().where(messages.c.topic == topic)
+        current = messages.c.outdated.is_(None) | messages.c.overruled
+        await connection.execute(about.where(current).values(outdated=reason, overruled=False))
         waiting = await connection.execute(
             about.where(messages.c.status.in_(WAITING)).values(dropped(reason))
         )
-        # A refusal would put the mail in flight back in the queue, and so would a release of captured mail.
+        # As an expiry too, which is all that a replica of an earlier release would see.
         await connection.execute(
             about.where(
                 messages.c.status.in_((Status.SENDING, Status.CAPTURED)), ~messages.c.dismissed
             ).values(expires_at=self.clock.now(), dismissed=True)
         )
         return waiting.rowcount
+
+    async def readdress(self, connection: AsyncConnection, old: str, new: str) -> None:
+        """Send someone's waiting mail, and any that is resent, to their new address."""
+        if normalize(old) != normalize(new):
+            await connection.run_sync(moves.readdress, normalize(old), normalize(new))
+            after_commit(connection, self.news.set)
+
+    async def known_as(self, connection: AsyncConnection, address: str) -> tuple[set[str], set[str]]:
+        """The addresses and the names that mail has used for whoever has this address."""
+        return await connection.run_sync(erasure.known_as, normalize(address))
+
+    async def forget(self, connection: AsyncConnection, address: str) -> None:
+        """Erase all mail to whoever has this address, at their earlier addresses too."""
+        await self._discard(await connection.run_sync(erasure.forget, normalize(address)), normalize(address))
+
+    async def rewrite(
+        self, connection: AsyncConnection, changes: Mapping[str, Callable[[Message], Message]]
+    ) -> None:
+        """Edit the stored mail of the people at these addresses. What changes leaves the Maildir."""
+        changed: set[str] = set()
+        for address, change in changes.items():
+            changed |= await connection.run_sync(erasure.rewrite, normalize(address), change)
+        if changed:
+            await self._discard(changed)
+
+    async def withhold(self, connection: AsyncConnection, address: str, reason: str) -> None:
+        """Note, for the address search, that a mail was asked for and not queued."""
+        values = {"at": self.clock.now(), "reason": reason}
+        note = insert(connection, withheld).values(address=normalize(address), **values)
+        await connection.execute(note.on_conflict_do_update(index_elements=["address"], set_=values))
 
     async def prune(self, before: datetime) -> int:
         """Delete the bodies and replies of finished mail queued before an instant. Keys stay for ever."""
@@ -70,6 +120,8 @@ class Outbox:
             messages.c.queued_at < before,
             messages.c.status.not_in((*WAITING, Status.SENDING)),
         )
+        async with self.database.write() as connection:
+            await connection.execute(withheld.delete().where(withheld.c.at < before))
         pruned = 0
         while True:
             async with self.database.write() as connection:
@@ -83,6 +135,11 @@ class Outbox:
     def new_message_id(self) -> str:
         return f"<{uuid4().hex}@{self.mail_from.domain}>"
 
+    async def _discard(self, message_ids: set[str], address: str | None = None) -> None:
+        # Before the commit: if this fails, the log must still say whose the files are.
+        if self._maildir:
+            await asyncio.to_thread(discard, self._maildir, message_ids, address)
+
     def _row(self, message: Message, now: datetime, restored_at: datetime | None) -> dict[str, object]:
         held = restored_at and message.owed_since and message.owed_since <= restored_at
         return {
@@ -93,6 +150,7 @@ class Outbox:
             "topic": message.topic,
             "priority": message.priority,
             "critical": message.critical,
+            "pinned": message.pinned,
             "status": Status.HELD if held else Status.QUEUED,
             "reason": MAY_HAVE_GONE if held else None,
             "queued_at": now,

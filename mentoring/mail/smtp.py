@@ -9,7 +9,7 @@ import aiosmtplib
 from mentoring.mail.address import Mailbox
 from mentoring.mail.delivery import Outcome, Reply
 from mentoring.mail.smtp_replies import Stage, judge, judge_silence
-from mentoring.mail.smtp_server import SmtpServer
+from mentoring.mail.smtp_server import SmtpServer, full_host_name
 
 MAX_IDLE = 60
 """Seconds. A firewall may forget an older connection without a word, and finding that out takes a timeout."""
@@ -18,9 +18,12 @@ _TROUBLE = (aiosmtplib.SMTPException, OSError, ValueError)
 
 
 class Smtp:
-    def __init__(self, server: SmtpServer, mail_from: str, *, timeout: float = 30) -> None:
+    def __init__(
+        self, server: SmtpServer, mail_from: str, *, timeout: float = 30, greeting: str | None = None
+    ) -> None:
         self._server = server
         self._from = Mailbox.parse(mail_from).address
+        self._greeting = greeting or full_host_name(Mailbox.parse(mail_from).domain)
         self._timeout = timeout
         self._client = self._new_client()
         self._used_at = 0.0
@@ -85,6 +88,7 @@ class Smtp:
         return aiosmtplib.SMTP(
             hostname=server.host,
             port=server.port,
+            local_hostname=self._greeting,
             use_tls=server.implicit_tls,
             start_tls=server.starttls,
             username=server.username,

@@ -1,4 +1,4 @@
-"""Reads an SMTP URL."""
+"""Where the SMTP server is, and how to reach it."""
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -16,6 +16,20 @@ def is_loopback(host: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host.lower() == "localhost"
+
+
+def full_host_name(*candidates: str) -> str:
+    """The first that will do for a greeting, where servers refuse a bare name such as a container's."""
+    literals = []
+    for host in candidates:
+        try:
+            address = ip_address(host)
+        except ValueError:
+            if "." in host.strip("."):
+                return host.strip(".").encode("idna").decode()
+        else:
+            literals.append(f"[IPv6:{address}]" if address.version == 6 else f"[{address}]")
+    return next(iter(literals), "[127.0.0.1]")
 
 
 @dataclass(frozen=True)
@@ -38,7 +52,7 @@ class SmtpServer:
             raise ValueError(f"the SMTP URL's host or port cannot be read: {_FORM}") from None
         if parts.scheme not in ("smtp", "smtps") or not host or parts.path.strip("/") or parts.fragment:
             raise ValueError(f"the SMTP URL cannot be read: {_FORM}")
-        implicit_tls, local = parts.scheme == "smtps", is_loopback(host)
+        implicit_tls, local = parts.scheme == "smtps" or port == 465, is_loopback(host)
         if parts.query and parts.query.lower() not in _STARTTLS:
             raise ValueError(f"the SMTP URL's only options are ?starttls=off and ?starttls=required; {_FORM}")
         return SmtpServer(

@@ -1,6 +1,7 @@
 """The outbox, which is also the mail log. Its indexes are in the migrations."""
 
 from enum import StrEnum
+from typing import Any
 
 import sqlalchemy as sa
 
@@ -18,6 +19,8 @@ class Status(StrEnum):
     CAPTURED = "captured"
     HELD = "held"
 
+
+Row = sa.Row[*tuple[Any, ...]]
 
 WAITING = (Status.QUEUED, Status.HELD)
 
@@ -46,6 +49,15 @@ messages = sa.Table(
     sa.Column("has_secrets", sa.Boolean, nullable=False),
     sa.Column("secrets", sa.JSON(none_as_null=True)),
     sa.Column("body", sa.Text),
+    # Why it is no longer true, once its topic has been dropped.
+    sa.Column("outdated", sa.Text),
+    # The recipient's present address, if that is another by now.
+    sa.Column("forward_to", sa.Text),
+    sa.Column("pinned", sa.Boolean, nullable=False, default=False),
+    # An operator was told that it is out of date, and queued it all the same.
+    sa.Column("overruled", sa.Boolean, nullable=False, default=False),
+    # An operator asked for its next attempt, which therefore does not wait for a hold.
+    sa.Column("urged", sa.Boolean, nullable=False, default=False),
 )
 
 attempts = sa.Table(
@@ -57,6 +69,10 @@ attempts = sa.Table(
     sa.Column("at", Instant, nullable=False),
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("reply", sa.Text, nullable=False),
+    # None in older rows, where it is the message's.
+    sa.Column("recipient", sa.Text),
+    # This recipient has had the same refusal before, and other mail was accepted in between.
+    sa.Column("theirs", sa.Boolean, nullable=False, default=False),
     sa.UniqueConstraint("message", "number"),
 )
 
@@ -68,6 +84,22 @@ flags = sa.Table(
     sa.Column("reason", sa.Text),
     sa.Column("since", Instant, nullable=False),
 )
+
+moves = sa.Table(
+    "mail_moves",
+    metadata,
+    sa.Column("earlier", sa.Text, primary_key=True),
+    sa.Column("present", sa.Text, primary_key=True),
+)
+
+withheld = sa.Table(
+    "mail_withheld",
+    metadata,
+    sa.Column("address", sa.Text, primary_key=True),
+    sa.Column("at", Instant, nullable=False),
+    sa.Column("reason", sa.Text, nullable=False),
+)
+"""The last time that a mail to an address was asked for and never queued."""
 
 restores = sa.Table("mail_restores", metadata, sa.Column("at", Instant, primary_key=True))
 
