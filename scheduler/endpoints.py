@@ -4,7 +4,6 @@ import asyncio
 import hmac
 from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -36,7 +35,10 @@ def health_routes(scheduler: Scheduler, tokens: Iterable[str] = ()) -> list[Rout
             name: getattr(found, name) for name in ("status", "heartbeat_age", "database_id")
         }
         if has_token(request, tokens):
-            body["problems"] = [asdict(problem) for problem in found.problems]
+            body["problems"] = [
+                {name: getattr(problem, name) for name in ("key", "summary", "advice", "critical")}
+                for problem in found.problems
+            ]
             if "X-Watchdog" in request.headers:
                 await _check_in(scheduler)
         return JSONResponse(body, 503 if found.status == "down" else 200, _FRESH)

@@ -12,6 +12,9 @@ class Problem:
     summary: str
     advice: str
     critical: bool = False
+    job: str | None = None
+    run: int | None = None
+    """The job and the run that it is about, if any, for the dashboard to link to."""
 
 
 Check = Callable[[datetime], Awaitable[Iterable[Problem]]]

@@ -39,6 +39,9 @@ _TABLES = {
         "heartbeats",
         "identity",
         "alerts",
+        "exits",
+        "outages",
+        "sign_outs",
         "version",
         "compatibility",
     )

@@ -126,11 +126,7 @@ class _Watch:
         owed = sorted((each for each in self._known if name in each.owed), key=lambda each: each.started_at)
         if not owed or self._clock.monotonic() < self._next_turn[name]:
             return
-        alerts = [
-            Alert(Problem(each.key, each.summary, each.advice, each.critical), ended=event == "ended")
-            for each in owed
-            for event in each.owed[name]
-        ]
+        alerts = [Alert(each.problem, ended=event == "ended") for each in owed for event in each.owed[name]]
         try:
             async with asyncio.timeout(PATIENCE):
                 await self._channels[name].send(alerts)

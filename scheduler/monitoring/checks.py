@@ -43,10 +43,11 @@ def _declared_jobs(rows: Iterable[Row], critical: set[str], now: datetime) -> It
     for name, paused_at, next_tick, start_at in rows:
         if paused_at and now - paused_at > LONG_PAUSE:
             summary = f"{name} has been paused since {_when(paused_at)}."
-            yield Problem(f"job-paused:{name}", summary, "Resume it. Its ticks are passed over until then.")
+            advice = "Resume it. Its ticks are passed over until then."
+            yield Problem(f"job-paused:{name}", summary, advice, job=name)
         elif not paused_at and now - (due := min(next_tick or now, start_at or now)) > OVERDUE:
             summary = f"{name} was due at {_when(due)} and has not started."
-            yield Problem(f"job-overdue:{name}", summary, _NOBODY, name in critical)
+            yield Problem(f"job-overdue:{name}", summary, _NOBODY, name in critical, name)
 
 
 def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> Iterator[Problem]:
@@ -57,24 +58,24 @@ def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> I
         advice = (
             "A retry is on its way." if retrying else "Read the run's stack, fix the cause, and run it now."
         )
-        yield Problem(f"job-failed:{name}", summary, advice, critical and not retrying)
+        yield Problem(f"job-failed:{name}", summary, advice, critical and not retrying, name, run.id)
     elif run.bad_rows:
         summary = f"{name} passed over {run.bad_rows} bad row(s), first {(run.error or '').splitlines()[0]}"
-        yield Problem(
-            f"job-bad-rows:{name}", summary, "Mend the rows that the run's page lists. The rest were done."
-        )
+        advice = "Mend the rows that the run's page lists. The rest were done."
+        yield Problem(f"job-bad-rows:{name}", summary, advice, job=name, run=run.id)
 
 
 _OUTCOMES = {"failed": "failed", "timed_out": "timed out", "interrupted": "was interrupted"}
 
 
 def _stuck_runs(connection: sa.Connection) -> Iterator[Problem]:
-    for job, since in vitals.stuck_jobs(connection):
+    for job, since, run in vitals.stuck_jobs(connection):
         summary = (
             f"A run of {job} that started at {_when(since)} has timed out or was cancelled, "
             "and will not stop."
         )
-        yield Problem(f"job-stuck:{job}", summary, "Restart its process. Its ticks are skipped until then.")
+        advice = "Restart its process. Its ticks are skipped until then."
+        yield Problem(f"job-stuck:{job}", summary, advice, job=job, run=run)
 
 
 def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
@@ -89,15 +90,13 @@ def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
 def _one_offs(connection: sa.Connection, critical: set[str], now: datetime) -> Iterator[Problem]:
     for job, count, run, error in vitals.unresolved(connection):
         summary = f"{count:,} one-off or backfilled run(s) of {job} failed for good, last run {run}: {error}"
-        yield Problem(
-            f"runs-failed:{job}", summary, "Fix the cause, then retry or dismiss each.", job in critical
-        )
+        advice = "Fix the cause, then retry or dismiss each."
+        yield Problem(f"runs-failed:{job}", summary, advice, job in critical, job, run)
     for job, count in vitals.overdue_one_offs(connection, now - POOL_SILENCE).items():
         many = f"{count:,}{' or more' if count == vitals.MOST_COUNTED else ''}"
         summary = f"{many} one-off run(s) of {job} have been due for over 15 minutes and have not started."
-        yield Problem(
-            f"runs-overdue:{job}", summary, f"Look for runs that hold every slot. {_NOBODY}", job in critical
-        )
+        advice = f"Look for runs that hold every slot. {_NOBODY}"
+        yield Problem(f"runs-overdue:{job}", summary, advice, job in critical, job)
 
 
 def _unreadable_schedules(connection: sa.Connection) -> Iterator[Problem]:

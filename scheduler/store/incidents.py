@@ -29,11 +29,20 @@ class Incident:
     ended_at: datetime | None = None
     owed: dict[str, list[str]] = field(default_factory=dict)
     """For each channel, which of `started` and `ended` it has not been told."""
+    job: str | None = None
+    run: int | None = None
 
     @classmethod
     def of(cls, problem: Problem, now: datetime) -> "Incident":
         summary, advice = (storable(str(text), 2_000) for text in (problem.summary, problem.advice))
-        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, bool(problem.critical), now)
+        job = None if problem.job is None else storable(str(problem.job), 200)
+        run = problem.run if type(problem.run) is int and 0 < problem.run < 2**63 else None
+        critical = bool(problem.critical)
+        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, job=job, run=run)
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.key, self.summary, self.advice, self.critical, self.job, self.run)
 
 
 def key_of(problem: Problem) -> str:

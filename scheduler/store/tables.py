@@ -149,6 +149,40 @@ processes = sa.Table(
     sa.Column("started_at", Instant, nullable=False),
     sa.Column("renewed_at", Instant, nullable=False),
     sa.Column("on_duty", sa.Boolean),  # the leader, which runs the services: true or NULL
+    sa.Column("life_lock", sa.Text),  # names the file that it keeps locked while it lives
+    # For how many seconds others have watched it stand at that count of renewals.
+    sa.Column("still", sa.Float),
+    sa.Column("still_at_renewal", sa.BigInteger),
+)
+
+# Servers and workers whose leases have ended.
+exits = sa.Table(
+    "scheduler_exits",
+    metadata,
+    sa.Column("process", sa.Text, primary_key=True),
+    sa.Column("host", sa.Text, nullable=False),
+    sa.Column("role", sa.Text, nullable=False),
+    sa.Column("started_at", Instant, nullable=False),
+    sa.Column("ended_at", Instant, nullable=False),  # unless it was stopped, its last renewal
+    sa.Column("cause", sa.Text, nullable=False),  # stop, crash, silence, or unknown in a copy
+)
+
+outages = sa.Table(
+    "scheduler_outages",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("started_at", Instant, nullable=False, unique=True),
+    sa.Column("ended_at", Instant, nullable=False),
+    sa.Column("cause", sa.Text, nullable=False),
+    sa.Column("notice_owed", sa.Boolean, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+sign_outs = sa.Table(
+    "scheduler_sign_outs",
+    metadata,
+    sa.Column("digest", sa.Text, primary_key=True),  # of a dashboard sign-in that was ended
+    sa.Column("expires_at", Instant, nullable=False),
 )
 
 heartbeats = sa.Table(
@@ -165,6 +199,10 @@ identity = sa.Table(
     sa.Column("database_id", sa.Text, nullable=False),
     sa.Column("created_at", Instant, nullable=False),
     sa.Column("watchdog_seen_at", Instant),
+    # The clock's latest leap: the last heartbeat before it, and the time at which it was first seen.
+    sa.Column("leap_from", Instant),
+    sa.Column("leap_to", Instant),
+    sa.Column("leap_confirmed_at", Instant),
 )
 
 incidents = sa.Table(
@@ -178,4 +216,6 @@ incidents = sa.Table(
     sa.Column("started_at", Instant, nullable=False),
     sa.Column("ended_at", Instant),
     sa.Column("owed", sa.JSON, nullable=False),
+    sa.Column("job", sa.Text),
+    sa.Column("run", sa.BigInteger),
 )

@@ -44,7 +44,7 @@ _PULSE = sa.select(
 _next_tick = sa.case((s.next_tick == NEVER, s.upcoming), else_=s.next_tick)
 _waiting = sa.select(r.start_at).where(r.schedule == s.key, WAITING).scalar_subquery()
 _DECLARED = sa.select(s.key, s.paused_at, _next_tick, _waiting).where(READABLE, among(s.key, "names"))
-_STUCK = sa.select(r.job, sa.func.min(r.started_at)).where(STUCK).group_by(r.job)
+_STUCK = sa.select(r.job, sa.func.min(r.started_at), sa.func.min(r.id + 0)).where(STUCK).group_by(r.job)
 _NOT_QUEUED = sa.select(
     sa.func.coalesce(
         *(
@@ -112,7 +112,7 @@ def retry_follows(connection: sa.Connection, run: RunRecord) -> bool:
 
 
 def stuck_jobs(connection: sa.Connection) -> Sequence[Row]:
-    """Each with the start of its oldest run that will not stop."""
+    """Each with the start and id of its oldest run that will not stop."""
     return connection.execute(_STUCK).all()
 
 

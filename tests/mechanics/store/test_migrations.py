@@ -19,6 +19,7 @@ from tests.support.schema import indexes
 pytestmark = [pytest.mark.stages("sqlite", "postgres"), pytest.mark.empty_database]
 
 INDEXES = """
+exits_ended (ended_at)
 UNIQUE runs_once (schedule, tick, attempt)
 UNIQUE runs_flag (schedule) WHERE flag IS NOT NULL
 UNIQUE processes_duty (on_duty) WHERE on_duty IS NOT NULL
