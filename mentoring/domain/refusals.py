@@ -44,6 +44,7 @@ class Invalid(Refusal):
 class TooMany(Refusal):
     status = 429
 
-    def __init__(self, message: str, retry_after: int) -> None:
+    def __init__(self, message: str, retry_after: int, what: str = "") -> None:
         super().__init__(message)
         self.retry_after = retry_after
+        self.what = what

@@ -11,15 +11,21 @@ from mentoring.domain.fields import Record
 from mentoring.domain.tables import tokens
 from mentoring.domain.transaction import Transaction
 
-Kind = Literal["magic_link", "email_verification", "password_reset", "sign_in"]
+Kind = Literal[
+    "magic_link", "email_verification", "password_reset", "address_change", "address_undo", "sign_in"
+]
+"""An `address_change` is a verification that works only for the member, signed in."""
 
 LIFETIMES: dict[Kind, timedelta] = {
     "magic_link": timedelta(minutes=15),
     "email_verification": timedelta(hours=24),
     "password_reset": timedelta(hours=1),
+    "address_change": timedelta(hours=24),
+    "address_undo": timedelta(days=7),
     "sign_in": timedelta(days=30),
 }
 LIVE = (tokens.c.hash == sa.bindparam("digest")) & (tokens.c.expires_at > sa.bindparam("now"))
+_UNDOES = tokens.c.kind == "address_undo"
 
 
 class Token(Record):
@@ -31,6 +37,12 @@ class Token(Record):
     """Where a link was sent."""
     expires_at: datetime
 
+    @property
+    def address(self) -> str:
+        """Of a link."""
+        assert self.email is not None
+        return self.email
+
 
 def digest(secret: str) -> str:
     """A token has 256 random bits, so it needs neither a salt nor a slow hash."""
@@ -38,10 +50,16 @@ def digest(secret: str) -> str:
 
 
 async def issue(
-    tx: Transaction, kind: Kind, user_id: int | None, email: str | None = None, lasts: timedelta | None = None
+    tx: Transaction,
+    kind: Kind,
+    user_id: int | None,
+    email: str | None = None,
+    *,
+    lasts: timedelta | None = None,
+    secret: str | None = None,
 ) -> tuple[str, Token]:
     """The secret, which cannot be had again, and its row."""
-    secret = token_urlsafe(32)
+    secret = secret or token_urlsafe(32)
     expires_at = tx.now + (lasts or LIFETIMES[kind])
     values = {"kind": kind, "user_id": user_id, "email": email, "expires_at": expires_at}
     return secret, await tx.insert(Token, tokens, hash=digest(secret), **values)
@@ -63,7 +81,17 @@ async def spend(tx: Transaction, secret: str) -> bool:
 
 
 async def revoke(tx: Transaction, user_id: int, *, sparing: str = "") -> None:
-    """End a user's sign-ins and void their links. The caller holds the lock on the user."""
+    """End a user's sign-ins and void their links. The caller holds the lock on the user.
+
+    A link that undoes a change of address stays, since a thief can do all that leads here.
+    """
     await tx.connection.execute(
-        tokens.delete().where(tokens.c.user_id == user_id, tokens.c.hash != digest(sparing))
+        tokens.delete().where(tokens.c.user_id == user_id, tokens.c.hash != digest(sparing), ~_UNDOES)
+    )
+
+
+async def void_undoing(tx: Transaction, user_id: int, *, after: int = 0) -> None:
+    """Void the links that undo a user's changes of address: all, or those issued after a token's id."""
+    await tx.connection.execute(
+        tokens.delete().where(tokens.c.user_id == user_id, tokens.c.id > after, _UNDOES)
     )

@@ -22,6 +22,7 @@ from mentoring.domain.fields import (
     unchanged,
 )
 from mentoring.domain.refusals import Conflict, Forbidden
+from mentoring.domain.search import Search, matching
 from mentoring.domain.tables import requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
@@ -65,6 +66,8 @@ class UserChange(Change):
 class UserPage(Page):
     role: Role | None = None
     email: Email | None = None
+    active: bool | None = None
+    q: Search = ""
 
 
 class MentorPage(Page):
@@ -92,6 +95,10 @@ class User(Mentor):
     email_verified_at: datetime | None
     erased_at: datetime | None
     created_at: datetime
+
+    @property
+    def may_sign_in(self) -> bool:
+        return self.active and self.erased_at is None
 
     def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
         """A mail to this user, with times in their zone. The key need only be unique among theirs."""
@@ -128,8 +135,11 @@ async def get(tx: Transaction, id: int) -> User:
 
 
 async def listing(tx: Transaction, page: UserPage) -> list[User]:
-    """List users."""
-    return await tx.page(User, users, page)
+    """List users, or find them."""
+    filters = page.model_dump(include={"role", "email", "active"}, exclude_none=True)
+    query = users.select().filter_by(**filters).where(users.c.id > (page.after or 0), matching(page.q))
+    query = query.where(owned_by(users, tx.actor.user_id))
+    return await tx.all(User, query.order_by(users.c.id).limit(page.limit))
 
 
 async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
@@ -144,7 +154,9 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
     """Edit a user. Only the admin may change `email`, `role` and `active`."""
     user = await tx.get(User, users, id, lock=True)
     if user.erased_at:
-        raise Conflict(f"user {id} was erased, and cannot be edited; add a new user")
+        raise Conflict(f"user {id} was erased, and cannot be edited; add a new user").plainly(
+            "This account has been erased."
+        )
     values = {name: value for name, value in change.given().items() if value != getattr(user, name)}
     if not tx.actor.is_admin and (reserved := [name for name in ADMINS_FIELDS if name in values]):
         raise Forbidden(**dict.fromkeys(reserved, "only the admin may change this"))
@@ -152,19 +164,32 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
         booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
         if await tx.connection.scalar(sa.select(booked)):
             raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
-    if "email" in values or "active" in values:
+    if "active" in values:
         await tokens.revoke(tx, id)
     if "email" in values:
-        values["email_verified_at"] = None
+        # The admin has the last word on whose account it is.
+        await tokens.void_undoing(tx, id)
+        user = await change_address(tx, user, values.pop("email"))
     if values.get("weekly_report") is False:
         await tx.outbox.drop(tx.connection, weekly_key(id), "the report was switched off")
     if values.get("monday_mail") is False:
         await tx.outbox.drop(tx.connection, monday_key(id), "the Monday mail was switched off")
+    return await tx.update(User, users, id, **values) if values else user
+
+
+async def change_address(tx: Transaction, user: User, email: str) -> User:
+    """The caller holds the lock on the user. It ends their sign-ins, and their waiting mail follows."""
+    await tokens.revoke(tx, user.id)
     try:
-        return await tx.update(User, users, id, **values) if values else user
+        changed = await tx.update(User, users, user.id, email=email, email_verified_at=None)
     except sa.exc.IntegrityError:
-        raise _taken(change.email) from None
+        raise _taken(email) from None
+    return changed
 
 
 def _taken(email: str) -> Conflict:
-    return Conflict(email=f"{email!r} belongs to another user; edit that user, or use another address")
+    return Conflict(
+        email=f"{email!r} belongs to another user; edit that user, or use another address"
+    ).plainly(
+        f"Another account has the address {email} by now. Sign in to that one, or ask the site's admin."
+    )

@@ -1,4 +1,7 @@
-"""Forms."""
+"""The member page's forms that have acted."""
+
+import sqlalchemy as sa
+from alembic import op
 
 revision = "0007"
 down_revision = "0006"
@@ -6,4 +9,9 @@ oldest = "0003"
 
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "forms",
+        sa.Column("key", sa.Text, primary_key=True),
+        sa.Column("outcome", sa.Text, nullable=False),
+        sa.Column("expires_at", sa.BigInteger, nullable=False, index=True),
+    )

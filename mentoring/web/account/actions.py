@@ -8,7 +8,6 @@ from typing import Any
 from mentoring.domain import accounts, requests, schedules, sessions, users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.transaction import Transaction
-from mentoring.transactions import write
 from mentoring.web.account import typed
 from mentoring.web.account.home import show_home, zone_of
 from mentoring.web.account.visit import Screen, Visit
@@ -18,10 +17,9 @@ Step = Callable[[Transaction, Visit], Awaitable[object]]
 
 
 def _form(path: str, step: Step, done: str) -> Screen:
-    async def act(visit: Visit) -> str:
-        async with write(visit.platform, visit.caller.member) as tx:
+    async def act(visit: Visit) -> None:
+        async with visit.once(f"?done={done}").acting(visit.caller.member) as tx:
             await step(tx, visit)
-        return f"?done={done}"
 
     return Screen(path, show_home, act)
 
@@ -70,31 +68,27 @@ async def _edit_profile(tx: Transaction, visit: Visit) -> None:
     await users.update(tx, tx.actor.member_id, users.UserChange.parse(change))
 
 
-async def _verify_address(visit: Visit) -> str:
-    await auth.email_verification(visit.caller, auth.Address.parse(visit.given("email")))
-    return "?done=mailed"
+async def _verify_address(visit: Visit) -> None:
+    await auth.email_verification(visit.once("?done=mailed"), auth.Address.parse(visit.given("email")))
 
 
-async def _set_password(visit: Visit) -> str:
-    await auth.password(visit.caller, auth.PasswordChange.parse(visit.given("password", "current_password")))
-    return "?done=password"
+async def _set_password(visit: Visit) -> None:
+    change = auth.PasswordChange.parse(visit.given("password", "current_password"))
+    await auth.password(visit.once("?done=password"), change)
 
 
-async def _remove_password(visit: Visit) -> str:
+async def _remove_password(visit: Visit) -> None:
     change = auth.PasswordChange.parse({"password": None, **visit.given("current_password")})
-    await auth.password(visit.caller, change)
-    return "?done=no-password"
+    await auth.password(visit.once("?done=no-password"), change)
 
 
-async def _sign_out(visit: Visit) -> str:
-    await auth.sign_out(visit.caller)
-    return "sign-in?done=signed-out"
+async def _sign_out(visit: Visit) -> None:
+    await auth.sign_out(visit.once("sign-in?done=signed-out"))
 
 
-async def _sign_out_everywhere(visit: Visit) -> str:
-    async with write(visit.platform, visit.caller.member) as tx:
+async def _sign_out_everywhere(visit: Visit) -> None:
+    async with visit.once("sign-in?done=signed-out").acting(visit.caller.member) as tx:
         await accounts.sign_out_everywhere(tx)
-    return "sign-in?done=signed-out"
 
 
 ACTIONS = [

@@ -5,10 +5,11 @@ from functools import partial
 
 from starlette.responses import RedirectResponse, Response
 
-from mentoring.domain import links, tokens
+from mentoring.domain import accounts, links, tokens
 from mentoring.domain.accounts import OPEN_ROLES, Newcomer, Proof, SignIn
 from mentoring.domain.passwords import SHORTEST
 from mentoring.domain.tokens import Token
+from mentoring.domain.transaction import Actor
 from mentoring.transactions import read
 from mentoring.web.account.typed import zone_names
 from mentoring.web.account.visit import HOME, Screen, Visit
@@ -22,39 +23,50 @@ async def _show(template: str, visit: Visit) -> Response:
     return visit.page(template, roles=OPEN_ROLES[visit.platform.context.settings.sign_up])
 
 
-async def _ask(ask: Callable[[Caller, auth.Address], Awaitable[None]], then: str, visit: Visit) -> str:
-    await ask(visit.caller, auth.Address.parse(visit.given("email")))
-    return f"{then}?done=mailed"
+async def _ask(ask: Callable[[Caller, auth.Address], Awaitable[None]], then: str, visit: Visit) -> None:
+    await ask(visit.once(f"{then}?done=mailed"), auth.Address.parse(visit.given("email")))
 
 
-async def _sign_in(visit: Visit) -> str:
+async def _sign_in(visit: Visit) -> None:
     credentials = auth.Credentials.parse(visit.given("email", "password"))
-    return await _enter(visit, await auth.sign_in(visit.caller, credentials))
+    await _enter(visit, await auth.sign_in(visit.once(""), credentials))
 
 
 async def _show_link(visit: Visit) -> Response:
     secret, token = await _link(visit)
-    if token is None:
+    actor = visit.caller.actor
+    foreign = bool(token and token.kind == "address_change" and actor != Actor(token.user_id))
+    if foreign:
+        visit.refusal = accounts.not_theirs()
+    elif token is None:
         visit.refusal = visit.refusal or links.spent()
-    roles = OPEN_ROLES[visit.platform.context.settings.sign_up]
     return visit.page(
-        "link.html", secret=secret, link=token, roles=roles, zones=zone_names(), shortest=SHORTEST
+        "link.html",
+        secret=secret,
+        link=token,
+        foreign=foreign,
+        signed_in=actor is not None,
+        roles=OPEN_ROLES[visit.platform.context.settings.sign_up],
+        zones=zone_names(),
+        shortest=SHORTEST,
     )
 
 
-async def _follow_link(visit: Visit) -> str:
+async def _follow_link(visit: Visit) -> None:
     secret, token = await _link(visit)
-    caller, proof = visit.caller, {"token": secret}
-    if token and token.kind == "password_reset":
+    proof = {"token": secret}
+    if token is None or token.kind == "magic_link":
+        sign_in = await auth.confirm_magic_link(visit.once(""), Proof.parse(proof))
+    elif token.kind == "password_reset":
         reset = auth.Reset.parse(proof | visit.given("password"))
-        return await _enter(visit, await auth.confirm_password_reset(caller, reset), "?done=password")
-    if token and token.user_id is None:
+        sign_in = await auth.confirm_password_reset(visit.once("?done=password"), reset)
+    elif token.user_id is None:
         new = Newcomer.parse(proof | visit.given("name", "role", "timezone"))
-        return await _enter(visit, await auth.confirm_sign_up(caller, new), "?done=joined")
-    if token and token.kind == "email_verification":
-        confirmed = await auth.confirm_email_verification(caller, Proof.parse(proof))
-        return await _enter(visit, confirmed, "?done=verified")
-    return await _enter(visit, await auth.confirm_magic_link(caller, Proof.parse(proof)))
+        sign_in = await auth.confirm_sign_up(visit.once("?done=joined"), new)
+    else:
+        caller = visit.once("?done=undone" if token.kind == "address_undo" else "?done=verified")
+        sign_in = await auth.confirm_email_verification(caller, Proof.parse(proof))
+    await _enter(visit, sign_in)
 
 
 async def _link(visit: Visit) -> tuple[str, Token | None]:
@@ -64,11 +76,10 @@ async def _link(visit: Visit) -> tuple[str, Token | None]:
     return secret, token if token and token.kind != "sign_in" else None
 
 
-async def _enter(visit: Visit, sign_in: SignIn, query: str = "") -> str:
+async def _enter(visit: Visit, sign_in: SignIn) -> None:
     if visit.caller.actor:
         await auth.sign_out(visit.caller)
     visit.cookie = sign_in.token
-    return query
 
 
 _door = partial(Screen, public=True)

@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
 
+from mentoring.domain.refusals import Invalid, NotFound, Refusal
 from mentoring.mail.filters import duration, money
 from scheduler.dashboard.look import Look
 
@@ -17,13 +18,27 @@ _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
 @cache
 def look() -> Look:
     made = Look(TEMPLATES, script=TEMPLATES / "zone.js")
-    made.templates.filters.update(local=local, localized=localized, minutes=duration, money=money)
+    made.templates.filters.update(
+        local=local, localized=localized, plain=plain, minutes=duration, money=money
+    )
     return made
 
 
 def local(instant: datetime, zone: ZoneInfo) -> str:
     there = instant.astimezone(zone)
     return f"{there:%a} {there.day} {there:%b %Y, %H:%M}"
+
+
+def plain(refusal: Refusal, field: str | None = None) -> str:
+    """What a member is told, of the whole or beside one field. The API's own text may hold ids."""
+    if refusal.plain:
+        return refusal.plain
+    if isinstance(refusal, NotFound):
+        return "That is not on your page any more."
+    if isinstance(refusal, Invalid) and refusal.fields:
+        faults = [refusal.fields[field]] if field else refusal.fields.values()
+        return " ".join(localized(fault, None) for fault in faults)
+    return "That cannot be done now. Nothing was changed."
 
 
 def localized(message: str, zone: ZoneInfo | None) -> str:

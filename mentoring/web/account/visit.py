@@ -1,9 +1,10 @@
-"""One request for a member's page: its cookie, its form, and the check that the form is ours."""
+"""One request for a member's page: its cookie, its form, and the checks that the form is ours and new."""
 
 import hmac
+import json
 from collections.abc import Awaitable, Callable
-from dataclasses import KW_ONLY, dataclass, field
-from secrets import token_urlsafe
+from dataclasses import KW_ONLY, dataclass, field, replace
+from secrets import token_hex, token_urlsafe
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -11,9 +12,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from mentoring.domain import tokens
+from mentoring.domain import accounts, forms, tokens
 from mentoring.domain.fields import MOST_FIELDS
 from mentoring.domain.refusals import Refusal, TooMany
+from mentoring.transactions import read
 from mentoring.web.account.look import look
 from mentoring.web.api.authentication import Caller, recognize
 from mentoring.web.api.endpoint import log, parse_id
@@ -22,6 +24,8 @@ from scheduler.database import UNAVAILABLE, is_outage
 
 HOME = "/account/"
 COOKIE = "member"
+_NONCE = 32
+"""The length of the random start of a page's `csrf`."""
 
 
 @dataclass
@@ -32,6 +36,8 @@ class Visit:
     """A sign-in's token, or for a stranger a random value. Either way, forms are tied to it."""
     form: dict[str, str] = field(default_factory=dict)
     refusal: Refusal | None = None
+    outcome: str = ""
+    """Where a form leads once it has acted, from the member page."""
 
     @property
     def platform(self) -> Platform:
@@ -41,10 +47,28 @@ class Visit:
     def id(self) -> int:
         return parse_id(self.request.path_params["id"])
 
+    def once(self, outcome: str) -> Caller:
+        """The caller for this form's action, which then acts at most once and leads to `outcome`."""
+        self.outcome = outcome
+        form = forms.Form(self._of_form("key"), outcome, self._of_form("sign-in"))
+        return replace(self.caller, form=form)
+
+    async def repeats(self) -> bool:
+        """Whether this form has acted already. If so, the visit ends as that one did, signed in or not."""
+        sign_in = self._of_form("sign-in")
+        async with read(self.platform) as tx:
+            outcome = await forms.outcome_of(tx, self._of_form("key"))
+            if outcome is not None and await accounts.signed_in(tx, sign_in):
+                self.cookie = sign_in
+        self.outcome = outcome or ""
+        return outcome is not None
+
     @property
-    def csrf(self) -> str:
-        key = self.platform.context.settings.secret_key.encode()
-        return hmac.new(key, f"member form:{self.cookie}".encode(), "sha256").hexdigest()
+    def is_ours(self) -> bool:
+        """Whether the form came from a page that we gave this browser."""
+        given = self.form.get("csrf", "")
+        # A second tap may already carry the cookie that the first was answered with.
+        return _same(given, self._csrf(given[:_NONCE])) or _same(self.cookie, self._of_form("sign-in"))
 
     def given(self, *names: str) -> dict[str, str]:
         return {name: self.form[name] for name in names if name in self.form}
@@ -55,7 +79,7 @@ class Visit:
             template,
             self.refusal.status if self.refusal else 200,
             **{"zone": None, **values},
-            csrf=self.csrf,
+            csrf=self._csrf(token_hex(_NONCE // 2)),
             refusal=self.refusal,
             refused_form=self.request.url.path if self.refusal else None,
             typed=self.form,
@@ -65,14 +89,28 @@ class Visit:
             response.headers["Retry-After"] = str(self.refusal.retry_after)
         return response
 
+    def _csrf(self, nonce: str) -> str:
+        """Each showing of a page has its own, which tells a second tap from a second thought."""
+        return nonce + self._signed("form", self.cookie, nonce)
+
+    def _of_form(self, purpose: str) -> str:
+        return self._signed(purpose, self.request.url.path, sorted(self.form.items()))
+
+    def _signed(self, *parts: object) -> str:
+        key = self.platform.context.settings.secret_key.encode()
+        return hmac.new(key, json.dumps(["member", *parts]).encode(), "sha256").hexdigest()
+
 
 @dataclass(frozen=True)
 class Screen:
-    """A GET shows it. A POST acts, and goes to where `act` says, or if refused shows it again."""
+    """A GET shows it. A POST acts, and goes to the outcome, or if refused shows it again.
+
+    `act` must act through `Visit.once`.
+    """
 
     path: str
     show: Callable[[Visit], Awaitable[Response]]
-    act: Callable[[Visit], Awaitable[str]] | None = None
+    act: Callable[[Visit], Awaitable[None]] | None = None
     _: KW_ONLY
     public: bool = False
 
@@ -88,19 +126,23 @@ class Screen:
     async def _serve(self, platform: Platform, request: Request) -> Response:
         cookie = request.cookies.get(COOKIE) or token_urlsafe(32)
         visit = Visit(request, await recognize(platform, request, cookie), cookie)
-        if not (self.public or visit.caller.actor):
+        act = self.act if request.method == "POST" else None
+        sent = act is not None and await _read_form(visit) and visit.is_ours
+        response: Response
+        # Before the check for a member, since the first sending may have ended this sign-in.
+        if sent and await visit.repeats():
+            response = RedirectResponse(HOME + visit.outcome, 303)
+        elif not (self.public or visit.caller.actor):
             return RedirectResponse(f"{HOME}sign-in", 303)
-        if self.act is None or request.method != "POST":
+        elif act is None:
             response = await self.show(visit)
-        elif not await _read_form(visit):
+        elif not sent:
             # No cookie is set here: a form on another site comes without ours, and must not replace it.
             return look().page("trouble.html", 403, forged=True)
+        elif await _attempt(act, visit):
+            response = RedirectResponse(HOME + visit.outcome, 303)
         else:
-            try:
-                response = RedirectResponse(HOME + await self.act(visit), 303)
-            except Refusal as refusal:
-                visit.refusal = refusal
-                response = await self.show(visit)
+            response = await self.show(visit)
         if visit.cookie != request.cookies.get(COOKIE):
             secure = request.url.scheme == "https" or platform.context.settings.base_url.startswith("https:")
             age = int(tokens.LIFETIMES["sign_in"].total_seconds())
@@ -115,8 +157,18 @@ def outage_page(error: Exception) -> Response:
     return look().page("trouble.html", 503, forged=False)
 
 
+async def _attempt(act: Callable[[Visit], Awaitable[None]], visit: Visit) -> bool:
+    try:
+        await act(visit)
+    except Refusal as refusal:
+        # It may have lost a race with its own twin.
+        if not await visit.repeats():
+            visit.refusal = refusal
+    return visit.refusal is None
+
+
 async def _read_form(visit: Visit) -> bool:
-    """Whether it came from a page that we gave this browser."""
+    """False for one that is damaged, or that the browser says is another site's."""
     # A neighbouring subdomain could plant a cookie of its own, along with the matching field.
     if visit.request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site"):
         return False
@@ -125,4 +177,8 @@ async def _read_form(visit: Visit) -> bool:
     except (HTTPException, ClientDisconnect):
         return False
     visit.form = {name: str(value) for name, value in form.items()}
-    return hmac.compare_digest(visit.form.get("csrf", "").encode(errors="replace"), visit.csrf.encode())
+    return True
+
+
+def _same(given: str, wanted: str) -> bool:
+    return hmac.compare_digest(given.encode(errors="replace"), wanted.encode(errors="replace"))

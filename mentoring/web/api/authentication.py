@@ -1,6 +1,7 @@
 """Who is calling."""
 
-from contextlib import suppress
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from ipaddress import IPv6Address, IPv6Network
 from secrets import compare_digest
@@ -8,20 +9,26 @@ from secrets import compare_digest
 from starlette.requests import Request
 
 from mentoring.domain import accounts
+from mentoring.domain.accounts import SignIn
+from mentoring.domain.forms import Form
 from mentoring.domain.refusals import Unauthenticated
-from mentoring.domain.transaction import ADMIN, Actor
-from mentoring.transactions import read
+from mentoring.domain.transaction import ADMIN, Actor, Transaction
+from mentoring.domain.users import User
+from mentoring.transactions import read, write
 from mentoring.wiring import Platform
 
 
 @dataclass(frozen=True)
 class Caller:
-    """For an action that opens its own transactions. A stranger has neither actor nor token."""
+    """For an action that opens its own transactions. A stranger has no actor."""
 
     platform: Platform
     network: str
     actor: Actor | None = None
     token: str = ""
+    """With no actor, it is only what they offered."""
+    form: Form | None = None
+    """On the member page, what they have sent."""
 
     @property
     def member(self) -> Actor:
@@ -29,10 +36,20 @@ class Caller:
             raise Unauthenticated("sign in first")
         return Actor(self.actor.member_id)
 
+    @asynccontextmanager
+    async def acting(self, actor: Actor = ADMIN) -> AsyncIterator[Transaction]:
+        """The transaction that does what was asked. For one form, only one ever commits."""
+        async with write(self.platform, actor) as tx:
+            if self.form:
+                await self.form.claim(tx)
+            yield tx
+
+    async def admit(self, tx: Transaction, user: User) -> SignIn:
+        return await accounts.admit(tx, user, self.form.sign_in if self.form else None)
+
 
 async def authenticate(platform: Platform, request: Request) -> Caller:
-    scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
-    if scheme.lower() == "bearer" and (token := token.strip()):
+    if token := _bearer(request):
         if compare_digest(token.encode(), platform.admin_token.encode()):
             return Caller(platform, network_of(request), ADMIN)
         if (caller := await recognize(platform, request, token)).actor:
@@ -48,7 +65,7 @@ async def recognize(platform: Platform, request: Request, token: str) -> Caller:
 
 
 def stranger(platform: Platform, request: Request) -> Caller:
-    return Caller(platform, network_of(request))
+    return Caller(platform, network_of(request), token=_bearer(request))
 
 
 def network_of(request: Request) -> str:
@@ -58,3 +75,8 @@ def network_of(request: Request) -> str:
         address = IPv6Address(host)
         return str(address.ipv4_mapped or IPv6Network((int(address), 64), strict=False))
     return host
+
+
+def _bearer(request: Request) -> str:
+    scheme, _, token = request.headers.get("Authorization", "").strip().partition(" ")
+    return token.strip() if scheme.lower() == "bearer" else ""

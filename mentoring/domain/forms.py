@@ -1,0 +1,45 @@
+"""The member page's forms that have acted. A row commits with its action, so a second sending finds it."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+import sqlalchemy as sa
+
+from mentoring.domain.refusals import Conflict
+from mentoring.domain.tables import metadata
+from mentoring.domain.transaction import Transaction
+from scheduler.database import Instant, insert
+
+KEPT = timedelta(days=1)
+
+forms = sa.Table(
+    "forms",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("outcome", sa.Text),
+    sa.Column("expires_at", Instant),
+)
+
+
+@dataclass(frozen=True)
+class Form:
+    """One form of one showing of a page, as it was filled in."""
+
+    key: str
+    outcome: str
+    """Where the browser goes once it has acted."""
+    sign_in: str
+    """The token, if it signs someone in. Every sending derives the same, so it need not be stored."""
+
+    async def claim(self, tx: Transaction) -> None:
+        """A rival's claim is waited for, and counts only if it commits."""
+        row = {"key": self.key, "outcome": self.outcome, "expires_at": tx.now + KEPT}
+        claim = insert(tx.connection, forms).values(row).on_conflict_do_nothing().returning(forms.c.key)
+        if not await tx.connection.scalar(claim):
+            raise Conflict("this form has been sent already").plainly("You have sent this already.")
+
+
+async def outcome_of(tx: Transaction, key: str) -> str | None:
+    """None unless the form has acted."""
+    outcome: str | None = await tx.connection.scalar(sa.select(forms.c.outcome).where(forms.c.key == key))
+    return outcome
