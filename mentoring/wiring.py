@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from mentoring.config.environment import suggest
 from mentoring.config.secrets import with_secrets
 from mentoring.context import Context
+from mentoring.domain.stale_mail import review
 from mentoring.errors import Refusal
 from mentoring.mail import (
     Delivery,
@@ -19,7 +20,6 @@ from mentoring.mail import (
     Outbox,
     Sender,
     Smtp,
-    SmtpServer,
     Templates,
     is_loopback,
 )
@@ -28,7 +28,7 @@ from mentoring.storage.backups import nightly_backup
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE, hide_tables
 from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
-from scheduler.channels import Channel, Sentry, Webhook
+from scheduler.channels import Apprise, Channel, Sentry, Webhook
 from scheduler.errors import describe_error
 
 
@@ -73,7 +73,14 @@ async def open_platform(
             await database.transact(hide_tables)
         settings = await with_secrets(settings, database)
         templates = Templates(["jobs", *settings.job_modules], base_url=settings.base_url)
-        outbox = Outbox(database, clock, templates, mail_from=settings.mail_from)
+        outbox = Outbox(
+            database,
+            clock,
+            templates,
+            mail_from=settings.mail_from,
+            review=review,
+            maildir=settings.data_dir / "Maildir",
+        )
         context = Context(database, settings, clock, outbox)
         scheduler = Scheduler(
             database,
@@ -88,7 +95,8 @@ async def open_platform(
             lease=settings.lease,
             shutdown_timeout=settings.shutdown_timeout,
             history_days=settings.history_days,
-            alert_channels=_alert_channels(settings),
+            alert_channels=alert_channels(settings),
+            ping_url=settings.ping_url,
             queue_url=settings.queue_url,
             worker=worker,
         )
@@ -97,18 +105,30 @@ async def open_platform(
 
 
 def delivery_for(settings: Settings) -> Smtp | Maildir:
-    if settings.smtp_url:
-        return Smtp(SmtpServer.parse(settings.smtp_url), settings.mail_from)
+    if server := settings.smtp_server:
+        return Smtp(server, settings.mail_from, greeting=settings.smtp_greeting)
     return Maildir(settings.data_dir / "Maildir")
 
 
-def _alert_channels(settings: Settings) -> list[Channel]:
+def alert_channels(settings: Settings) -> list[Channel]:
     channels: list[Channel] = []
-    if settings.alert_url:
-        channels.append(Webhook(settings.alert_url, source=f"{settings.base_url}/scheduler/"))
+    url, source = settings.alert_url, f"{settings.base_url}/scheduler/"
+    if url and url.lower().startswith(("http://", "https://")):
+        channels.append(Webhook(url, source=source))
+    elif url:
+        what = f"{PREFIX}ALERT_URL starts with {url.partition('://')[0]}://"
+        try:
+            channels.append(Apprise(url, source=source))
+        except ImportError:
+            raise Refusal(f"{what}, which needs Apprise: pip install -e '.[apprise]'") from None
+        except ValueError:
+            raise Refusal(
+                f"{what}, and Apprise cannot read it: write it as Apprise's documentation shows, "
+                "or give a webhook's address with https://"
+            ) from None
     if settings.sentry_dsn:
         try:
-            channels.append(Sentry(settings.sentry_dsn))
+            channels.append(Sentry(settings.sentry_dsn, crons=settings.sentry_crons))
         except ImportError:
             raise Refusal(f"{PREFIX}SENTRY_DSN needs its library: pip install -e '.[sentry]'") from None
         except ValueError:

@@ -10,13 +10,16 @@ from dataclasses import asdict, dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from .errors import needs_extra
+from .errors import describe_error, needs_extra
 from .problem import Problem
 from .run import Run
 
+PATIENCE = 5.0
+"""Real seconds for a channel to take a message."""
 MOST_LISTED = 20
 ROOM = 1_500
 """Bytes of problems in a chat message. Discord refuses one of over 2,000 characters."""
+_TEST = Problem("test", "Alerts will arrive here.", "Nothing: somebody asked for this test.")
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,8 @@ class Alert:
 
     @property
     def label(self) -> str:
+        if self.problem == _TEST:
+            return "TEST"
         return "RESOLVED" if self.ended else "CRITICAL" if self.problem.critical else "PROBLEM"
 
 
@@ -133,6 +138,18 @@ class Sentry(Channel):
         self._client.capture_event(event)
 
 
+async def send_test(channel: Channel) -> str | None:
+    """Why the channel did not take it, if it did not."""
+    try:
+        async with asyncio.timeout(PATIENCE):
+            await channel.send([Alert(_TEST, ended=False)])
+    except TimeoutError:
+        return f"no answer within {PATIENCE:g} s"
+    except Exception as error:
+        return describe_error(error)
+    return None
+
+
 def _http_client() -> Any:
     import httpx
 
@@ -140,6 +157,8 @@ def _http_client() -> Any:
 
 
 def _headline(alerts: Sequence[Alert]) -> str:
+    if alerts[0].problem == _TEST:
+        return "A test"
     ended = sum(alert.ended for alert in alerts)
     counts = ((len(alerts) - ended, "started"), (ended, "ended"))
     return ", ".join(f"{n} problem{'s' * (n > 1)} {event}" for n, event in counts if n)

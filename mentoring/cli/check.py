@@ -9,11 +9,15 @@ import typer
 from mentoring.cli.running import on_platform
 
 if TYPE_CHECKING:
+    from mentoring.settings import Settings
     from mentoring.wiring import Platform
 
 
 def check(
     send_to: Annotated[str | None, typer.Option(metavar="ADDRESS", help="Also send a test mail.")] = None,
+    test_alert: Annotated[
+        bool, typer.Option("--test-alert", help="Also send a test through each alert channel, and ping.")
+    ] = False,
 ) -> None:
     """Try the settings, database, SMTP login and queue, and the stagger. Exits 1 if one fails."""
     from mentoring.config.environment import configure
@@ -27,7 +31,7 @@ def check(
     settings = configure()
     _report("settings", True, f"links start with {settings.base_url}")
     try:
-        passed = on_platform(lambda platform: _try_platform(platform, recipient), settings)
+        passed = on_platform(lambda platform: _try_platform(platform, recipient, test_alert), settings)
     except Exception as error:
         if not (cause := database_fault(error)):
             raise
@@ -35,7 +39,7 @@ def check(
     raise typer.Exit(0 if passed else 1)
 
 
-async def _try_platform(platform: Platform, send_to: str | None) -> bool:
+async def _try_platform(platform: Platform, send_to: str | None, test_alert: bool) -> bool:
     from mentoring.mail import probe
     from mentoring.wiring import delivery_for
     from scheduler import SchedulerError
@@ -44,9 +48,9 @@ async def _try_platform(platform: Platform, send_to: str | None) -> bool:
     _report("database", True, str(database.path or f"{database.url.database} on {database.url.host}"))
     reply = await probe(delivery_for(settings), outbox=platform.context.outbox, send_to=send_to)
     passed = reply.ok
-    if passed and not settings.smtp_url:
+    if passed and not settings.smtp_server:
         _report(
-            "mail", None, f"it stays in {settings.data_dir / 'Maildir'}: set MENTORING_SMTP_URL to send it"
+            "mail", None, f"it stays in {settings.data_dir / 'Maildir'}: set MENTORING_SMTP_HOST to send it"
         )
     else:
         _report("mail", passed, reply.text)
@@ -61,7 +65,31 @@ async def _try_platform(platform: Platform, send_to: str | None) -> bool:
         _report("stagger", None, clash)
     if not clashes:
         _report("stagger", True, "no two jobs start in the same minute")
-    return passed
+    return await _try_alerts(settings) and passed if test_alert else passed
+
+
+async def _try_alerts(settings: Settings) -> bool:
+    from mentoring.wiring import alert_channels
+    from scheduler.channels import Sentry, send_test
+    from scheduler.monitoring.ping import ping
+
+    verdicts = []
+    for channel in alert_channels(settings):
+        name = type(channel).__name__.lower()
+        if failure := await send_test(channel):
+            verdicts.append(_report(name, False, f"{failure}: check MENTORING_ALERT_URL"))
+        elif isinstance(channel, Sentry):
+            _report(name, None, "its library does not say whether the test arrives: look in Sentry")
+            verdicts.append(True)
+        else:
+            verdicts.append(_report(name, True, "it took a test alert"))
+    if settings.ping_url:
+        failure = await ping(settings.ping_url)
+        detail = f"{failure}: check MENTORING_PING_URL" if failure else "it was answered"
+        verdicts.append(_report("ping", not failure, detail))
+    return (
+        all(verdicts) if verdicts else _report("alerts", False, "no channel is set: set MENTORING_ALERT_URL")
+    )
 
 
 def _report(part: str, passed: bool | None, detail: str) -> bool:
