@@ -5,8 +5,9 @@ import atexit
 import html
 import re
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,6 +20,7 @@ PATIENCE = 5.0
 MOST_LISTED = 20
 ROOM = 1_500
 """Bytes of problems in a chat message. Discord refuses one of over 2,000 characters."""
+_FIELDS = ("key", "summary", "advice", "critical")
 _TEST = Problem("test", "Alerts will arrive here.", "Nothing: somebody asked for this test.")
 
 
@@ -31,6 +33,8 @@ class Alert:
     def label(self) -> str:
         if self.problem == _TEST:
             return "TEST"
+        if self.problem.key.startswith("outage:"):
+            return "NOTICE"
         return "RESOLVED" if self.ended else "CRITICAL" if self.problem.critical else "PROBLEM"
 
 
@@ -58,7 +62,10 @@ class Webhook(Channel):
             "text": html.escape(message, quote=False),
             "content": message,
             "allowed_mentions": {"parse": []},
-            "alerts": [asdict(alert.problem) | {"ended": alert.ended} for alert in alerts],
+            "alerts": [
+                {name: getattr(alert.problem, name) for name in _FIELDS} | {"ended": alert.ended}
+                for alert in alerts
+            ],
         }
         # In a thread, because the import and the certificates take a tenth of a second.
         client = await asyncio.to_thread(_http_client)
@@ -159,9 +166,13 @@ def _http_client() -> Any:
 def _headline(alerts: Sequence[Alert]) -> str:
     if alerts[0].problem == _TEST:
         return "A test"
-    ended = sum(alert.ended for alert in alerts)
-    counts = ((len(alerts) - ended, "started"), (ended, "ended"))
-    return ", ".join(f"{n} problem{'s' * (n > 1)} {event}" for n, event in counts if n)
+    labels = Counter(alert.label for alert in alerts)
+    counts = (
+        (labels["CRITICAL"] + labels["PROBLEM"], "problem{} started"),
+        (labels["RESOLVED"], "problem{} ended"),
+        (labels["NOTICE"], "notice{}"),
+    )
+    return ", ".join(f"{n} {words.format('s' * (n > 1))}" for n, words in counts if n)
 
 
 def _gravest_first(alerts: Sequence[Alert]) -> list[Alert]:
@@ -175,7 +186,7 @@ def _listing(alerts: Sequence[Alert]) -> str:
     lines: list[str] = []
     for alert in _gravest_first(alerts):
         line = f"{alert.label}: {_shortened(alert.problem.summary)}"
-        if not alert.ended and len(alerts) <= 3:
+        if alert.label != "RESOLVED" and len(alerts) <= 3:
             line += f"\n  What to do: {_shortened(alert.problem.advice)}"
         line = re.sub(r"@(?=everyone|here|channel)", "@\u200b", line.replace("`", "'"), flags=re.IGNORECASE)
         if lines and len("\n".join([*lines, line]).encode()) > ROOM:

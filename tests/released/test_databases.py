@@ -53,6 +53,8 @@ async def test_everything_is_found(platform, stored):
     assert {mail["status"] for mail in then["mail"]} == set(Status)
     async with client_of(platform) as api:
         now = await snapshot(platform, api)
+        # Today's code declares more jobs.
+        now["declared"] = [job for job in now["declared"] if job["name"] != "monday-mail"]
         for name, rows in then.items():
             assert rows, name
             kept = [{field: new[field] for field in old} for old, new in zip(rows, now[name], strict=True)]

@@ -42,5 +42,5 @@ def test_check_tries_each_channel_and_names_the_one_that_fails(site):
     assert "FAILED  apprise" in failed.stdout and "ok      ping" in failed.stdout
     assert "s3cret" not in failed.stdout + failed.stderr
     assert "no channel is set" in site.run("check", "--test-alert", code=1).stdout
-    refused = site.run("check", code=2, alert_url="htps://example.com/s3cret").stderr
-    assert "ALERT_URL starts with htps://" in refused and "s3cret" not in refused
+    refused = site.run("check", code=2, alert_url="pigeon://example.com/s3cret").stderr
+    assert "ALERT_URL starts with pigeon://" in refused and "s3cret" not in refused
