@@ -21,7 +21,7 @@ def is_owed(reported_until: datetime | None, tick: datetime, now: datetime) -> b
 
 
 @job("weekly-reports", "1 6 * * 5", timeout=3600, idempotent=True)
-async def weekly_reports(run: Run[Context]) -> dict[str, int]:
+async def weekly_reports(run: Run[Context]) -> dict[str, object]:
     context, tick = run.context, run.latest_tick
     edition = reports.Edition(context.outbox, context.settings, tick, context.clock.now())
 
@@ -30,7 +30,14 @@ async def weekly_reports(run: Run[Context]) -> dict[str, int]:
             return False
         connection.execute(_ADVANCE, {"one": row.id, "reported_until": tick})
         since = row.reported_until or min(row.created_at, tick - reports.WEEK)
-        return edition.send(connection, User.model_validate(row), "weekly_report", since)
+        return edition.send(connection, User.model_validate(row), "weekly_report", since) is None
 
     mentors = users.select().where(users.c.role == "mentor", users.c.active, users.c.weekly_report)
-    return {"reports": await sweep_plainly(run, mentors, report)}
+    if (sent := await sweep_plainly(run, mentors, report)) or run.bad_rows:
+        return {"reports": sent}
+    async with context.database.read() as connection:
+        anyone = await connection.scalar(sa.select(mentors.exists()))
+    return {
+        "reports": 0,
+        "reason": reports.already_sent(tick) if anyone else "no active mentor has it switched on",
+    }

@@ -1,11 +1,12 @@
 """What requests and sessions share: two people, a time and a topic, and the mail about them."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from datetime import datetime, timedelta
 from typing import Annotated, Any
 
 from pydantic import Field
 
+from mentoring.domain.billing import price
 from mentoring.domain.fields import Id, Input, Instant, OneLine, Record, Whole
 from mentoring.domain.refusals import Conflict, Invalid
 from mentoring.domain.tables import users
@@ -54,15 +55,19 @@ async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
     found = await parties(tx, booking)
     for role, id in (("mentor", booking.mentor_id), ("mentee", booking.mentee_id)):
         if id not in found or found[id].role != role:
-            raise Invalid(**{f"{role}_id": f"there is no {role} {id}; use the id of a user with that role"})
+            fault = f"there is no {role} {id}; use the id of a user with that role"
+            raise Invalid(**{f"{role}_id": fault}).plainly(f"That {role} could not be found.")
         if not found[id].active:
-            raise Conflict(**{f"{role}_id": f"{role} {id} is deactivated, and cannot be booked"})
+            fault = f"{role} {id} is deactivated, and cannot be booked"
+            raise Conflict(**{f"{role}_id": fault}).plainly(f"That {role} can no longer be booked.")
     return found[booking.mentor_id]
 
 
 def check_future(starts_at: datetime, now: datetime) -> None:
     if starts_at <= now:
-        raise Invalid(starts_at=f"{starts_at.isoformat()} has passed; choose a time in the future")
+        raise Invalid(starts_at=f"{starts_at.isoformat()} has passed; choose a time in the future").plainly(
+            "That time has passed. Choose one in the future."
+        )
 
 
 async def limit_mail(tx: Transaction) -> None:
@@ -71,11 +76,18 @@ async def limit_mail(tx: Transaction) -> None:
 
 
 async def tell(
-    tx: Transaction, booking: Booking, to: Container[int], template: str, key: int | str, **options: Any
+    tx: Transaction,
+    booking: Booking,
+    to: Container[int],
+    template: str,
+    key: int | str,
+    *,
+    more: Mapping[str, Any] | None = None,
+    **options: Any,
 ) -> int:
     """Queue a mail about a booking to some of its two people, and return how many mails were new.
 
-    The template sees the booking's fields, the names `mentor`, `mentee` and `other`, and `meeting_url`.
+    The template sees the booking's fields, the names `mentor`, `mentee` and `other`, `meeting_url` and `more`.
     `key` tells this mail from the others of its template. Deactivated users are sent nothing.
     """
     people = await parties(tx, booking)
@@ -84,7 +96,10 @@ async def tell(
         "mentor": mentor.name,
         "mentee": mentee.name,
         "meeting_url": mentor.meeting_url,
+        **(more or {}),
     }
+    if (rate := data.get("hourly_rate")) is not None:
+        data["price"] = price(rate, booking.minutes)
     messages = [
         user.message(
             f"{template}:{key}", template, data | {"other": other.name, "role": user.role}, **options

@@ -5,6 +5,7 @@ import reprlib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
+from decimal import Decimal
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -15,9 +16,11 @@ from pydantic import (
     Field,
     HttpUrl,
     ValidationError,
+    computed_field,
 )
 from pydantic_core import ErrorDetails
 
+from mentoring.currencies import exponent
 from mentoring.domain.refusals import Invalid
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone
@@ -66,6 +69,16 @@ class Record(BaseModel):
     model_config = ConfigDict(from_attributes=True, frozen=True, defer_build=True)
 
 
+class Priced(Record):
+    """A record with a `currency`."""
+
+    @computed_field(description="Its amounts are in minor units: divide by ten to this power.")  # type: ignore[prop-decorator]
+    @property
+    def currency_exponent(self) -> int | None:
+        currency = vars(self)["currency"]
+        return exponent(currency) if currency else None
+
+
 def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return "this field is required"
@@ -95,6 +108,16 @@ def _keyword(value: object) -> object:
 def _not_a_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("use a whole number")
+    return value
+
+
+def _minor_units(value: object) -> object:
+    """90.00 is a whole number too, but whoever writes it means a hundred times as much."""
+    if isinstance(value, float | Decimal) or (isinstance(value, str) and re.search("[.,]", value)):
+        raise ValueError(
+            "use a whole number of minor units, such as cents, with no decimal point or comma: "
+            "9000 for 90.00 EUR"
+        )
     return value
 
 
@@ -147,6 +170,11 @@ Role = Annotated[Literal["mentor", "mentee"], Keyword]
 Zone = Annotated[
     str, Field(min_length=1, max_length=100), OneLine, AfterValidator(lambda name: find_zone(name).key)
 ]
-Money = Annotated[int, Field(ge=0, le=10**12, description="In minor units, such as cents."), Whole]
+Money = Annotated[
+    int,
+    Field(ge=0, le=10**12, description="In minor units, such as cents."),
+    Whole,
+    BeforeValidator(_minor_units),
+]
 Currency = Annotated[str, OneLine, AfterValidator(_currency)]
 Link = Annotated[str, Field(max_length=2000), OneLine, AfterValidator(_link)]

@@ -15,12 +15,16 @@ def check_cron(expression: str, most_fields: int, least_interval: float) -> None
     try:
         cron = Cron.parse(expression)
     except InvalidSchedule as error:
-        raise Invalid(cron=str(error)) from None
+        raise Invalid(cron=str(error)).plainly(f"That schedule cannot be used: {error}.") from None
     if len(cron.expression.split()) > most_fields:
-        raise Invalid(cron=f"{expression!r} has seconds; use five fields: minute, hour, day, month, weekday")
+        raise Invalid(
+            cron=f"{expression!r} has seconds; use five fields: minute, hour, day, month, weekday"
+        ).plainly("A schedule has five parts: minute, hour, day, month and weekday. Leave out the seconds.")
     if (gap := _gap_under(cron.expression, least_interval)) is not None:
         advice = f"keep them at least {_span(least_interval)} apart"
-        raise Invalid(cron=f"{expression!r} has times only {_span(gap)} apart; {advice}")
+        raise Invalid(cron=f"{expression!r} has times only {_span(gap)} apart; {advice}").plainly(
+            f"That would send reports only {_span(gap)} apart. Please {advice}."
+        )
 
 
 def _gap_under(expression: str, least: float) -> int | None:

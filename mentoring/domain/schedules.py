@@ -8,11 +8,12 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 from pydantic import Field
 
+from mentoring.domain import unreported
 from mentoring.domain.fields import Change, Id, Input, Keyword, OneLine, Record, Zone, unchanged
 from mentoring.domain.limits import check_cron
 from mentoring.domain.refusals import Conflict, Invalid, NotFound
 from mentoring.domain.reports import schedule_key
-from mentoring.domain.tables import report_schedules, unreported, users
+from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import Page, Transaction
 from mentoring.domain.users import User
 from scheduler import Cron, Schedule
@@ -75,6 +76,7 @@ class ReportRun(Record):
     status: str
     attempt: int
     mailed: bool
+    reason: str | None = Field(None, description="Why a run that succeeded sent nothing.")
 
 
 class ScheduleActivity(Record):
@@ -100,7 +102,9 @@ async def create(tx: Transaction, new: NewSchedule) -> ReportSchedule:
         sa.select(sa.func.count()).where(report_schedules.c.user_id == user_id)
     )
     if (count or 0) >= most:
-        raise Conflict(f"a member may have at most {most} report schedules; edit or delete one of them")
+        raise Conflict(
+            f"a member may have at most {most} report schedules; edit or delete one of them"
+        ).plainly(f"You can have at most {most} reports. Edit or delete one of them.")
     check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
     timezone = new.timezone or user.timezone
     start = _first_of_fortnight(new.cron, timezone, tx.now) if new.fortnightly else None
@@ -133,7 +137,13 @@ async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int)
             for tick in islice(timing.ticks(timing.after(tx.now)), 5)
         ]
     runs = [
-        ReportRun(tick=run.tick, status=run.status, attempt=run.attempt, mailed=run.metrics == {"reports": 1})
+        ReportRun(
+            tick=run.tick,
+            status=run.status,
+            attempt=run.attempt,
+            mailed=run.metrics.get("reports") == 1,
+            reason=run.metrics.get("reason"),
+        )
         for run in await tx.scheduler.history(
             schedule=schedule.key, limit=most_runs, connection=tx.connection
         )
@@ -162,7 +172,7 @@ async def update(tx: Transaction, id: int, change: ScheduleChange) -> ReportSche
         await tx.outbox.drop(tx.connection, old.key, "the report was switched off")
     row: Subscription = old
     if new.report != old.report:
-        await tx.connection.execute(unreported.delete().where(unreported.c.report_key == old.key))
+        await unreported.clear(tx, old.key)
         row = await tx.update(Subscription, report_schedules, id, report=new.report, reported_until=tx.now)
     return await _put(tx, row, new.cron, new.timezone, new.enabled, start)
 
@@ -172,14 +182,14 @@ async def delete(tx: Transaction, id: int) -> None:
     key = (await tx.get(Subscription, report_schedules, id, lock=True)).key
     await tx.scheduler.delete_schedule(key, connection=tx.connection)
     await tx.outbox.drop(tx.connection, key, "the report was deleted")
-    await tx.connection.execute(unreported.delete().where(unreported.c.report_key == key))
+    await unreported.clear(tx, key)
     await tx.connection.execute(report_schedules.delete().where(report_schedules.c.id == id))
 
 
 async def _find(tx: Transaction, id: int, *, lock: bool) -> ReportSchedule:
     for schedule in await _with_timing(tx, [await tx.get(Subscription, report_schedules, id, lock=lock)]):
         return schedule
-    raise NotFound(f"there is no report schedule {id}")
+    raise NotFound(f"there is no report schedule {id}").plainly("That report could not be found.")
 
 
 async def _with_timing(tx: Transaction, rows: list[Subscription]) -> list[ReportSchedule]:
@@ -216,7 +226,7 @@ def _first_of_fortnight(line: str, timezone: str, after: datetime) -> datetime:
                 f"{line!r} is not weekly; for every two weeks name one time and one weekday, as "
                 "in '0 6 * * MON'"
             )
-        )
+        ).plainly("For a report every two weeks, choose one weekday and one time.")
     # Not a tick that daylight saving has moved, or all would keep its time.
     hour = int(cron.expression.split()[1])
     return next(tick for tick in cron.ticks(after) if tick.astimezone(cron.zone).hour == hour)

@@ -4,9 +4,9 @@ from collections.abc import Container
 from datetime import datetime, timedelta
 from typing import Annotated, Literal
 
-import sqlalchemy as sa
+from pydantic import Field
 
-from mentoring.domain import reports
+from mentoring.domain import entries, unreported
 from mentoring.domain.billing import billable_minutes, price
 from mentoring.domain.bookings import (
     LONGEST,
@@ -19,10 +19,11 @@ from mentoring.domain.bookings import (
     parties,
     tell,
 )
-from mentoring.domain.fields import Id, Input, Instant, Keyword
-from mentoring.domain.refusals import Conflict
-from mentoring.domain.tables import sessions, users
-from mentoring.domain.transaction import Page, Transaction, locked
+from mentoring.domain.fields import Id, Input, Instant, Keyword, Money, OneLine, Priced, Whole
+from mentoring.domain.refusals import Conflict, Forbidden, Invalid
+from mentoring.domain.slots import reserve
+from mentoring.domain.tables import sessions
+from mentoring.domain.transaction import Page, Transaction
 from mentoring.mail import CalendarEvent
 
 Status = Literal["scheduled", "running", "completed", "cancelled", "unattended"]
@@ -31,8 +32,17 @@ REMINDER_WINDOW = timedelta(minutes=75)
 EARLIEST_START = timedelta(minutes=15)
 """How long before its time a member may start a session."""
 
+_UNREMINDED = {"reminded_at": None, "day_reminded_at": None}
+_PLAINLY: dict[Status, str] = {
+    "scheduled": "This session has not started yet.",
+    "running": "This session has already started.",
+    "completed": "This session has already ended.",
+    "cancelled": "This session has been called off.",
+    "unattended": "Nobody started this session in time. Its mentor can say whether it took place.",
+}
 
-class Session(Booking):
+
+class Session(Booking, Priced):
     status: Status
     hourly_rate: int
     currency: str
@@ -44,15 +54,24 @@ class Session(Booking):
     billed_at: datetime | None
     billed_minutes: int | None
     billed_amount: int | None
+    corrected_at: datetime | None = None
 
     @property
     def mail_topic(self) -> str:
-        """Mail under this topic is dropped if the session moves or is cancelled before it is sent."""
+        """Mail under this topic is out of date once the session moves, ends, is cancelled or is reopened."""
         return f"session-{self.id}"
 
 
 class Move(Input):
     starts_at: Instant
+
+
+class Correction(Input):
+    """What the bill should have been: one of the two figures."""
+
+    billed_minutes: Annotated[int, Field(ge=0, le=LONGEST // MINUTE), Whole] | None = None
+    billed_amount: Money | None = None
+    reason: Annotated[str, Field(min_length=1, max_length=500, description="Both people read it."), OneLine]
 
 
 class SessionPage(Page):
@@ -63,9 +82,14 @@ class SessionPage(Page):
 async def book(tx: Transaction, booking: NewBooking | Booking) -> Session:
     """Record a booking made elsewhere, at any time, past or future. It is reminded, but not announced."""
     mentor = await check_parties(tx, booking)
-    await _reserve(tx, mentor.id, booking.starts_at, booking.minutes)
+    await reserve(tx, booking, "mentor")
+    return await create(tx, booking, mentor.hourly_rate, mentor.currency)
+
+
+async def create(tx: Transaction, booking: NewBooking | Booking, hourly_rate: int, currency: str) -> Session:
+    """The caller has checked the two people, and reserved the slot."""
     values = booking.model_dump(include=set(NewBooking.model_fields))
-    terms = mentor.model_dump(include={"hourly_rate", "currency"})
+    terms = {"hourly_rate": hourly_rate, "currency": currency}
     return await tx.insert(Session, sessions, **values, **terms, status="scheduled", created_at=tx.now)
 
 
@@ -81,52 +105,121 @@ async def listing(tx: Transaction, page: SessionPage) -> list[Session]:
 
 async def start(tx: Transaction, id: int) -> Session:
     """Start a session: a member from 15 minutes before its time, the admin at any time."""
-    session = await _lock(tx, id, "scheduled", "started")
+    session = await _lock(tx, id, "started", "scheduled")
     if not tx.actor.is_admin and tx.now < session.starts_at - EARLIEST_START:
-        raise Conflict(f"it is too early: start up to {EARLIEST_START // MINUTE} minutes ahead, or move it")
+        ahead = f"{EARLIEST_START // MINUTE} minutes ahead"
+        raise Conflict(f"it is too early: start up to {ahead}, or move it").plainly(
+            f"It is too early. You can start this session up to {ahead}, or move it."
+        )
     return await tx.update(Session, sessions, id, status="running", started_at=tx.now)
 
 
 async def end(tx: Transaction, id: int) -> Session:
     """End a running session, and bill the minutes that it took, up to the booked length."""
-    session = await _lock(tx, id, "running", "ended")
+    session = await _lock(tx, id, "ended", "running")
     elapsed = tx.now - (session.started_at or session.starts_at)
     return await complete(tx, session, billable_minutes(elapsed, session.minutes))
 
 
 async def confirm(tx: Transaction, id: int) -> Session:
     """Confirm, as its mentor, that an unattended session took place. It bills the booked length."""
-    session = await _lock(tx, id, "unattended", "confirmed")
+    session = await _lock(tx, id, "confirmed", "unattended")
     tx.actor.must_be(session.mentor_id, "the mentor")
     return await complete(tx, session, session.minutes)
 
 
 async def cancel(tx: Transaction, id: int) -> Session:
-    """Cancel a session that has not started."""
-    return await _revise(tx, await _lock(tx, id, "scheduled", "cancelled"), "cancelled", status="cancelled")
+    """Cancel a session that nobody has started. From its time on, only its mentor or the admin can."""
+    session = await _lock(tx, id, "cancelled", "scheduled", "unattended")
+    _check_not_late(tx, session, "cancel")
+    return await _revise(tx, session, "cancelled", status="cancelled")
 
 
 async def reschedule(tx: Transaction, id: int, move: Move) -> Session:
-    """Move a session that has not started. It will be reminded again."""
-    session = await _lock(tx, id, "scheduled", "moved")
+    """Move a session that nobody has started. From its time on, only its mentor or the admin can."""
+    session = await _lock(tx, id, "moved", "scheduled")
     if move.starts_at == session.starts_at:
         return session
+    _check_not_late(tx, session, "move")
     check_future(move.starts_at, tx.now)
-    await _reserve(tx, session.mentor_id, move.starts_at, session.minutes, moving=id)
+    await reserve(tx, session.model_copy(update={"starts_at": move.starts_at}), "mentor", "mentee", but=id)
     await limit_mail(tx)
-    unreminded = {"reminded_at": None, "day_reminded_at": None}
-    return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, **unreminded)
+    return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, **_UNREMINDED)
 
 
-async def complete(tx: Transaction, session: Session, minutes: int) -> Session:
-    """Bill a session. The caller holds the lock on it, and has seen that it is not billed yet."""
-    await reports.enter(tx, session)
+async def reopen(tx: Transaction, id: int) -> Session:
+    """Make a session scheduled again, until its booked time is over. Its bill, if any, is reversed."""
+    tx.actor.must_be(None, "the admin")
+    session = await tx.get(Session, sessions, id, lock=True)
+    if session.status == "scheduled":
+        raise Conflict(f"session {id} is scheduled already").plainly("This session is already open.")
+    if session.ends_at <= tx.now:
+        advice = "correct its bill" if session.status == "completed" else "book a new one"
+        raise Conflict(
+            f"session {id} was booked until {session.ends_at.isoformat()}, which has passed; {advice} instead"
+        ).plainly(f"This session's time has passed, so it cannot be reopened. You can {advice}.")
+    await check_parties(tx, session)
+    if session.status == "cancelled":
+        await reserve(tx, session, "mentor", "mentee", but=id)
+    fresh: dict[str, object] = dict.fromkeys(["started_at", "billed_at", "billed_minutes", "billed_amount"])
+    if billed := session.status == "completed":
+        fresh["corrected_at"] = tx.now
+    session = await _revise(tx, session, "reopened", status="scheduled", **fresh, **_UNREMINDED)
+    if billed:
+        await _account(tx, session, "session_corrected", reason="The session was reopened.")
+    return session
+
+
+async def correct(tx: Transaction, id: int, correction: Correction) -> Session:
+    """Correct a bill's minutes or its amount, by a new entry. Figures that it already has change nothing."""
+    tx.actor.must_be(None, "the admin")
+    minutes, amount = correction.billed_minutes, correction.billed_amount
+    if (minutes is None) == (amount is None):
+        advice = "give either billed_minutes, which are billed at the session's rate, or billed_amount"
+        raise Invalid(billed_minutes=advice, billed_amount="give one of the two").plainly(
+            "Give either the minutes or the amount."
+        )
+    session = await _lock(tx, id, "corrected", "completed")
+    if minutes is None:
+        minutes = session.billed_minutes
+    else:
+        amount = price(session.hourly_rate, minutes)
+    if (minutes, amount) == (session.billed_minutes, session.billed_amount):
+        return session
+    bill = {"billed_minutes": minutes, "billed_amount": amount, "corrected_at": tx.now}
+    session = await tx.update(Session, sessions, id, **bill)
+    await _account(tx, session, "session_corrected", reason=correction.reason)
+    return session
+
+
+async def complete(
+    tx: Transaction,
+    session: Session,
+    minutes: int,
+    receipt: str = "session_receipt",
+    owed_since: datetime | None = None,
+) -> Session:
+    """Bill a session and mail both people. The caller holds its lock, and has seen that it is not billed."""
+    await tx.outbox.drop(tx.connection, session.mail_topic, "the session has ended")
     bill = {
         "billed_at": tx.now,
         "billed_minutes": minutes,
         "billed_amount": price(session.hourly_rate, minutes),
+        "corrected_at": None,
     }
-    return await tx.update(Session, sessions, session.id, status="completed", **bill)
+    session = await tx.update(Session, sessions, session.id, status="completed", **bill)
+    await _account(tx, session, receipt, owed_since=owed_since)
+    return session
+
+
+async def set_aside(tx: Transaction, session: Session, owed_since: datetime) -> None:
+    """Ask the mentor about a session that nobody started. The caller holds its lock."""
+    await tx.outbox.drop(tx.connection, session.mail_topic, "nobody started the session")
+    await tx.update(Session, sessions, session.id, status="unattended")
+    key, topic = f"{session.id}:{session.revision}", session.mail_topic
+    await tell(
+        tx, session, {session.mentor_id}, "session_unattended", key, topic=topic, owed_since=owed_since
+    )
 
 
 async def announce(tx: Transaction, session: Session, to: Container[int], template: str) -> None:
@@ -146,33 +239,35 @@ async def announce(tx: Transaction, session: Session, to: Container[int], templa
     await tell(tx, session, to, template, key, topic=session.mail_topic, calendar=event)
 
 
+async def _account(
+    tx: Transaction, session: Session, receipt: str, reason: str = "", owed_since: datetime | None = None
+) -> None:
+    """Follow a change of the bill. The receipt has no topic, since an entry stays true whatever follows."""
+    entry = await entries.just_made(tx, session.id, reason)
+    await unreported.enter(tx, entry)
+    key, more = f"{session.id}:{entry.id}", {"entry": entry.model_dump()}
+    await tell(tx, session, session.both, receipt, key, more=more, owed_since=owed_since)
+
+
 async def _revise(tx: Transaction, session: Session, verb: str, **values: object) -> Session:
     await tx.outbox.drop(tx.connection, session.mail_topic, f"the session was {verb}")
     session = await tx.update(Session, sessions, session.id, revision=session.revision + 1, **values)
-    await announce(tx, session, session.both - {tx.actor.user_id}, f"session_{verb}")
+    await announce(tx, session, session.both, f"session_{verb}")
     return session
 
 
-async def _lock(tx: Transaction, id: int, status: Status, verb: str) -> Session:
+async def _lock(tx: Transaction, id: int, verb: str, *statuses: Status) -> Session:
     session = await tx.get(Session, sessions, id, lock=True)
-    if session.status != status:
-        raise Conflict(f"session {id} is {session.status}; it can be {verb} only while {status}")
+    if session.status not in statuses:
+        raise Conflict(
+            f"session {id} is {session.status}; it can be {verb} only while {' or '.join(statuses)}"
+        ).plainly(_PLAINLY[session.status])
     return session
 
 
-async def _reserve(
-    tx: Transaction, mentor_id: int, starts_at: datetime, minutes: int, moving: int = 0
-) -> None:
-    # Two bookings of a free slot have no session row to contend for, so they take turns on the mentor's.
-    await tx.connection.execute(locked(sa.select(users.c.id).where(users.c.id == mentor_id)))
-    nearby = sessions.select().where(
-        sessions.c.mentor_id == mentor_id,
-        sessions.c.starts_at > starts_at - LONGEST,
-        sessions.c.starts_at < starts_at + minutes * MINUTE,
-        sessions.c.status != "cancelled",
-        sessions.c.id != moving,
-    )
-    if any(other.ends_at > starts_at for other in await tx.all(Booking, nearby)):
-        raise Conflict(
-            starts_at=f"the mentor has another session around {starts_at.isoformat()}; choose another time"
+def _check_not_late(tx: Transaction, session: Session, verb: str) -> None:
+    """Or a mentee could have the session, and then see to it that it is never billed."""
+    if tx.actor.user_id == session.mentee_id and tx.now >= session.starts_at:
+        raise Forbidden(f"from its start on, only the mentor or the admin may {verb} a session").plainly(
+            f"This session's time has come, so only your mentor can {verb} it now."
         )

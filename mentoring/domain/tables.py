@@ -58,6 +58,9 @@ requests = sa.Table(
     sa.Column("topic", sa.Text),
     sa.Column("status", sa.Text),
     sa.Column("session_id", Id),
+    sa.Column("hourly_rate", sa.BigInteger),
+    sa.Column("currency", sa.Text),
+    sa.Column("revision", sa.Integer),
     sa.Column("created_at", Instant),
 )
 
@@ -81,6 +84,8 @@ sessions = sa.Table(
     sa.Column("billed_at", Instant),
     sa.Column("billed_minutes", sa.Integer),
     sa.Column("billed_amount", sa.BigInteger),
+    sa.Column("corrected_at", Instant),
+    sa.Column("imported_start", Instant),
     sa.Column("created_at", Instant),
 )
 
@@ -110,4 +115,61 @@ operations = sa.Table(
     sa.Column("subject", sa.Text),
     sa.Column("detail", sa.Text),
     sa.Column("form", sa.Text),
+)
+
+entries = sa.Table(
+    "entries",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("session_id", Id),
+    sa.Column("kind", sa.Text),
+    sa.Column("made_at", Instant),
+    sa.Column("month", sa.Text),
+    sa.Column("minutes", sa.Integer),
+    sa.Column("amount", sa.BigInteger),
+    sa.Column("currency", sa.Text),
+    sa.Column("reason", sa.Text),
+    sa.Column("starts_at", Instant),
+    sa.Column("topic", sa.Text),
+    sa.Column("mentor_id", Id),
+    sa.Column("mentor", sa.Text),
+    sa.Column("mentor_email", sa.Text),
+    sa.Column("mentee_id", Id),
+    sa.Column("mentee", sa.Text),
+    sa.Column("mentee_email", sa.Text),
+)
+
+closed_months = sa.Table(
+    "closed_months",
+    metadata,
+    sa.Column("month", sa.Text, primary_key=True),
+    sa.Column("next_month", sa.Text),
+    sa.Column("closed_at", Instant),
+)
+
+unreported_corrections = sa.Table(
+    "unreported_corrections",
+    metadata,
+    sa.Column("report_key", sa.Text, primary_key=True),
+    sa.Column("entry_id", Id, primary_key=True),
+)
+
+reports = sa.Table(
+    "reports",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("user_id", Id),
+    sa.Column("schedule_id", Id),
+    sa.Column("since", Instant),
+    sa.Column("until", Instant),
+    sa.Column("figures", sa.JSON),
+    sa.Column("revision", sa.Integer),
+)
+
+reported = sa.Table(
+    "reported",
+    metadata,
+    sa.Column("report_key", sa.Text, primary_key=True),
+    sa.Column("session_id", Id, primary_key=True),
+    sa.Column("report_id", Id),
 )

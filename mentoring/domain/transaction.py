@@ -37,7 +37,7 @@ class Actor:
 
     def must_be(self, user_id: int | None, who: str) -> None:
         if not self.is_admin and self.user_id != user_id:
-            raise Forbidden(f"only {who} may do this")
+            raise Forbidden(f"only {who} may do this").plainly(f"Only {who} can do this.")
 
 
 ADMIN = Actor(None)
@@ -79,7 +79,8 @@ class Transaction:
         query = table.select().where(table.c.id == id, owned_by(table, self.actor.user_id))
         row = (await self.connection.execute(locked(query) if lock else query)).first()
         if row is None:
-            raise NotFound(f"there is no {table.name[:-1].replace('_', ' ')} {id}")
+            noun = table.name[:-1].replace("_", " ")
+            raise NotFound(f"there is no {noun} {id}").plainly(f"That {noun} could not be found.")
         return model.model_validate(row)
 
     async def page(self, model: type[R], table: sa.Table, page: Page) -> list[R]:

@@ -2,10 +2,22 @@
 
 from functools import partial
 
-from mentoring.domain import accounts, requests, schedules, sessions, users
+from mentoring.domain import (
+    accounts,
+    entries,
+    operations,
+    personal_data,
+    requests,
+    schedules,
+    sent_reports,
+    sessions,
+    users,
+)
 from mentoring.domain.accounts import Newcomer, Proof, SignIn
 from mentoring.domain.bookings import NewBooking
-from mentoring.domain.requests import Request, RequestPage
+from mentoring.domain.entries import Entry, EntryPage
+from mentoring.domain.operations import Operation, OperationPage
+from mentoring.domain.requests import NewRequest, Request, RequestPage
 from mentoring.domain.schedules import (
     NewSchedule,
     ReportSchedule,
@@ -13,7 +25,8 @@ from mentoring.domain.schedules import (
     ScheduleChange,
     SchedulePage,
 )
-from mentoring.domain.sessions import Move, Session, SessionPage
+from mentoring.domain.sent_reports import SentReport, SentReportPage
+from mentoring.domain.sessions import Correction, Move, Session, SessionPage
 from mentoring.domain.users import Mentor, MentorPage, NewUser, User, UserChange, UserPage
 from mentoring.web.api import auth
 from mentoring.web.api.auth import Address, Credentials, PasswordChange, Reset
@@ -40,12 +53,17 @@ ENDPOINTS = [
     Endpoint("GET", "/users", users.listing, User, page=UserPage),
     Endpoint("GET", "/users/{id}", users.get, User),
     Endpoint("PATCH", "/users/{id}", users.update, User, body=UserChange),
+    Endpoint("DELETE", "/users/{id}", personal_data.erase, None, status=204),
+    Endpoint("GET", "/users/{id}/export", personal_data.export, personal_data.Export),
+    Endpoint("GET", "/actions", operations.listing, Operation, page=OperationPage, who="admin"),
     Endpoint("GET", "/mentors", users.mentors, Mentor, page=MentorPage),
-    Endpoint("POST", "/requests", requests.create, Request, body=NewBooking, status=201),
+    Endpoint("POST", "/requests", requests.create, Request, body=NewRequest, status=201),
     Endpoint("GET", "/requests", requests.listing, Request, page=RequestPage),
     Endpoint("GET", "/requests/{id}", requests.get, Request),
     Endpoint("POST", "/requests/{id}/accept", requests.accept, Session, status=201),
     Endpoint("POST", "/requests/{id}/decline", requests.decline, Request),
+    Endpoint("POST", "/requests/{id}/withdraw", requests.withdraw, Request),
+    Endpoint("POST", "/requests/{id}/reopen", requests.reopen, Request, who="admin"),
     Endpoint("POST", "/sessions", sessions.book, Session, body=NewBooking, status=201, who="admin"),
     Endpoint("GET", "/sessions", sessions.listing, Session, page=SessionPage),
     Endpoint("GET", "/sessions/{id}", sessions.get, Session),
@@ -54,6 +72,11 @@ ENDPOINTS = [
     Endpoint("POST", "/sessions/{id}/confirm", sessions.confirm, Session),
     Endpoint("POST", "/sessions/{id}/cancel", sessions.cancel, Session),
     Endpoint("POST", "/sessions/{id}/reschedule", sessions.reschedule, Session, body=Move),
+    Endpoint("POST", "/sessions/{id}/reopen", sessions.reopen, Session, who="admin"),
+    Endpoint("POST", "/sessions/{id}/correct", sessions.correct, Session, body=Correction, who="admin"),
+    Endpoint("GET", "/entries", entries.listing, Entry, page=EntryPage),
+    Endpoint("GET", "/reports", sent_reports.listing, SentReport, page=SentReportPage),
+    Endpoint("POST", "/reports/{id}/resend", sent_reports.resend, SentReport, who="admin"),
     Endpoint("POST", "/report-schedules", schedules.create, ReportSchedule, body=NewSchedule, status=201),
     Endpoint("GET", "/report-schedules", schedules.listing, ReportSchedule, page=SchedulePage),
     Endpoint("GET", "/report-schedules/{id}", schedules.get, ReportSchedule),
