@@ -102,7 +102,7 @@ def _send(context: Context, monday: Monday, connection: sa.Connection, row: sa.R
         return 0
     user = User.model_validate(row)
     week = {"user": user.id, "tick": context.clock.now(), "horizon": monday.six + reports.WEEK}
-    upcoming = [dict(each) for each in connection.execute(reports._UPCOMING[user.role], week).mappings()]
+    upcoming = [dict(each) for each in connection.execute(reports.UPCOMING[user.role], week).mappings()]
     message = user.message(
         f"monday:{monday.day}",
         "monday_mail",

@@ -87,7 +87,8 @@ async def tell(
 ) -> int:
     """Queue a mail about a booking to some of its two people, and return how many mails were new.
 
-    The template sees the booking's fields, the names `mentor`, `mentee` and `other`, `meeting_url` and `more`.
+    The template sees the booking's fields, `more`, the names `mentor`, `mentee` and `other`, `meeting_url`
+    and the `price` of the booked length.
     `key` tells this mail from the others of its template. Deactivated users are sent nothing.
     """
     people = await parties(tx, booking)

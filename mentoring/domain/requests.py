@@ -60,7 +60,7 @@ async def create(tx: Transaction, new: NewBooking) -> Request:
     values = terms | new.model_dump(exclude_none=True)
     if changed := [name for name in terms if values[name] != terms[name]]:
         rate = f"{money(mentor.hourly_rate, mentor.currency)} an hour"
-        fault = f"the mentor now asks {rate} ({mentor.hourly_rate} {mentor.currency} in minor units); ask again at that price"
+        fault = f"the mentor now asks {rate}; ask again at that price"
         raise Conflict(**{changed[0]: fault}).plainly(
             f"This mentor's price has changed to {rate}. Ask again if that suits you."
         )

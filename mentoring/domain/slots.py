@@ -1,4 +1,4 @@
-"""Nobody is booked twice at one time. Any session that is not cancelled holds its slot; a request holds none."""
+"""Nobody is booked twice at one time. A session holds its slot unless cancelled; a request holds none."""
 
 import sqlalchemy as sa
 
@@ -26,6 +26,5 @@ async def reserve(tx: Transaction, booking: NewBooking | Booking, *sides: Role, 
         )
         if any(other.ends_at > starts_at for other in await tx.all(Booking, nearby)):
             who = "You already have" if user_id == tx.actor.user_id else f"The {side} already has"
-            raise Conflict(
-                starts_at=f"the {side} has another session around {starts_at.isoformat()}; choose another time"
-            ).plainly(f"{who} another session at that time.")
+            fault = f"the {side} has another session around {starts_at.isoformat()}; choose another time"
+            raise Conflict(starts_at=fault).plainly(f"{who} another session at that time.")

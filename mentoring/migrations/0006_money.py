@@ -112,7 +112,8 @@ def price_requests() -> None:
     for source, key, status in (("users", "mentor_id", "pending"), ("sessions", "session_id", "accepted")):
         op.execute(
             "UPDATE requests SET (hourly_rate, currency) = "
-            f"(SELECT hourly_rate, currency FROM {source} WHERE id = requests.{key}) WHERE status = '{status}'"
+            f"(SELECT hourly_rate, currency FROM {source} WHERE id = requests.{key}) "
+            f"WHERE status = '{status}'"
         )
 
 

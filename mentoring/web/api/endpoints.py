@@ -5,6 +5,7 @@ from functools import partial
 from mentoring.domain import (
     accounts,
     entries,
+    links,
     operations,
     personal_data,
     requests,
@@ -55,6 +56,7 @@ ENDPOINTS = [
     Endpoint("PATCH", "/users/{id}", users.update, User, body=UserChange),
     Endpoint("DELETE", "/users/{id}", personal_data.erase, None, status=204),
     Endpoint("GET", "/users/{id}/export", personal_data.export, personal_data.Export),
+    Endpoint("POST", "/users/{id}/invite", links.invite, None, status=202, who="admin"),
     Endpoint("GET", "/actions", operations.listing, Operation, page=OperationPage, who="admin"),
     Endpoint("GET", "/mentors", users.mentors, Mentor, page=MentorPage),
     Endpoint("POST", "/requests", requests.create, Request, body=NewRequest, status=201),
