@@ -133,7 +133,7 @@ async def _take_back(tx: Transaction, user: User, link: Token) -> User:
     await set_password(tx, user.id, None)
     if link.email == user.email:
         return user
-    notice = Message(f"email_restored:{uuid4().hex}", user.email, "email_restored", {})
+    notice = Message(f"email_restored:{uuid4().hex}", user.email, "email_restored", {}, pinned=True)
     await tx.outbox.add(tx.connection, notice)
     return await users.change_address(tx, user, link.address)
 

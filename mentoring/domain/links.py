@@ -113,6 +113,7 @@ def _message(
         # A member chooses their name, and may name any address to verify.
         name=user.name if user and user.email == token.email else "",
         priority=priority,
+        pinned=token.kind == "address_undo",
         expires_at=token.expires_at,
         secrets={"link": f"{tx.settings.base_url}{PATH}?token={secret}"},
     )

@@ -184,6 +184,7 @@ async def change_address(tx: Transaction, user: User, email: str) -> User:
         changed = await tx.update(User, users, user.id, email=email, email_verified_at=None)
     except sa.exc.IntegrityError:
         raise _taken(email) from None
+    await tx.outbox.readdress(tx.connection, user.email, email)
     return changed
 
 

@@ -79,6 +79,20 @@ async def test_undoing_outlasts_whatever_a_thief_does_and_voids_what_they_set(cl
     assert (await club.mail("email_restored"))[-1].recipient == "trudy@example.com"
 
 
+async def test_waiting_mail_follows_the_address_but_the_notice_stays(club):
+    await club.request()
+    await move(club, "new@example.com", club.mentor)
+    await move(club, "newer@example.com", club.mentor)
+    async with club.scheduler:
+        await club.clock.advance(5)
+    went = {(mail.template, mail.recipient) for mail in await club.mail() if mail.status == "captured"}
+    assert went >= {
+        ("request_received", "newer@example.com"),
+        ("email_changed", "ada@example.com"),
+        ("email_changed", "new@example.com"),
+    }
+
+
 @pytest.mark.parametrize("event", ["a week", "the admin's change"])
 async def test_what_ends_an_undoing(club, event):
     await move(club, "new@example.com", club.mentor)
