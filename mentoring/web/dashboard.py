@@ -1,6 +1,7 @@
-"""The scheduler's dashboard and /metrics, with mail added to both."""
+"""The scheduler's dashboard and /metrics, with mail and the back office added."""
 
 import sys
+from dataclasses import replace
 
 import sqlalchemy as sa
 from starlette.requests import Request
@@ -9,6 +10,8 @@ from starlette.routing import BaseRoute, Mount, Route
 
 from mentoring.mail.tables import Status, messages
 from mentoring.web.mail_pages import mail_section
+from mentoring.web.office import action_recorder, office_sections
+from mentoring.web.schedule_owners import ScheduleOwners
 from mentoring.wiring import Platform
 from scheduler.dashboard import Dashboard
 from scheduler.metrics import Gauge, metrics_route
@@ -21,7 +24,14 @@ def dashboard_routes(platform: Platform) -> list[BaseRoute]:
         counts = {(str(status),): 0 for status in Status} | {(status,): count for status, count in rows}
         return [Gauge("mentoring_mail_messages", "Messages in the mail log.", ["status"], counts)]
 
-    dashboard = Dashboard(platform.scheduler, platform.admin_token, sections=[mail_section(platform)])
+    sections = [mail_section(platform), *office_sections(platform)]
+    dashboard = Dashboard(
+        platform.scheduler,
+        platform.admin_token,
+        sections=[replace(section, group="Back office") for section in sections],
+        on_action=action_recorder(platform),
+        owners=ScheduleOwners(platform.context.database),
+    )
     return [
         Route("/scheduler", _add_slash),
         # It bounds each form itself, and reads an upload only from an operator who is signed in.

@@ -1,6 +1,5 @@
 """Routes the sections, behind the sign-in."""
 
-import re
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from urllib.parse import unquote
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import Response
 from starlette.routing import Route, Router
 from starlette.types import Receive, Scope, Send
 
@@ -20,14 +19,18 @@ from ..hosts.background import background
 from ..log import log
 from ..metrics import metrics_route
 from ..scheduler import Scheduler
-from . import listings, overview, runs
+from . import alerts, claims, listings, overview, runs, schedules
+from .entrance import Entrance, back_of, redirect
 from .forms import read_form
-from .gate import FLASH, SESSION, Gate, address_of, same
+from .gate import CLAIM, FLASH, SESSION, Gate, address_of, same
 from .look import Look
+from .owners import Owners
 from .section import Section, Visit
-from .words import span
+from .sign_outs import SignOuts
 
 Handler = Callable[[Visit], Awaitable[Response]]
+
+SCRIPTS = [Path(__file__).parent / "static" / name for name in ("place.js", "notice.js", "live.js")]
 
 
 class Dashboard:
@@ -35,6 +38,7 @@ class Dashboard:
 
     It also serves `health`, `health/live` and `metrics`, to bearers of `token` or one of `monitor_tokens`.
     `on_action` is awaited after each action that was done, with the visit and the action's sentence.
+    `owners` says whose each stored schedule is.
     """
 
     def __init__(
@@ -45,23 +49,26 @@ class Dashboard:
         sections: Iterable[Section] = (),
         monitor_tokens: Iterable[str] = (),
         on_action: Callable[[Visit, str], Awaitable[None]] | None = None,
+        owners: Owners | None = None,
     ) -> None:
         if not isinstance(token, str) or not token.strip():
             raise ValueError("the dashboard's token is empty: pass a long random secret")
         self._scheduler, self._gate = scheduler, Gate(token.strip(), scheduler.clock)
-        self._on_action = on_action
-        self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, listings.SCHEDULES, *sections]
-        self._sections += [listings.ALERTS, listings.PROCESSES]
+        self._on_action, self._owners, self._sign_outs = on_action, owners, SignOuts(scheduler)
+        self._entrance = entrance = Entrance(self._gate, self._sign_outs)
+        self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, schedules.SECTION, *sections]
+        self._sections += [alerts.SECTION, listings.PROCESSES]
         folders = [section.templates for section in self._sections if section.templates]
-        self._look = Look(*folders, script=Path(__file__).parent / "static" / "live.js")
+        self._look = Look(*folders, script=SCRIPTS)
 
         tokens = [token.strip(), *monitor_tokens]
         routes = [
             *health_routes(scheduler, tokens),
             metrics_route(scheduler, tokens),
-            self._route("GET", "/sign-in", self._sign_in_form, public=True),
-            self._route("POST", "/sign-in", self._sign_in, public=True),
-            self._route("POST", "/sign-out", self._sign_out),
+            self._route("GET", "/sign-in", entrance.form, public=True),
+            self._route("POST", "/sign-in", entrance.sign_in, public=True),
+            self._route("POST", "/sign-out", entrance.sign_out),
+            self._route("POST", "/zone", entrance.choose_zone),
         ]
         for section in self._sections:
             routes += [self._route("GET", path, page, section) for path, page in section.pages.items()]
@@ -105,10 +112,17 @@ class Dashboard:
         public: bool = False,
     ) -> Route:
         async def endpoint(request: Request) -> Response:
-            visit = Visit(request, self._scheduler, self._look, self._sections, section)
+            visit = Visit(request, self._scheduler, self._look, self._sections, section, owners=self._owners)
             try:
                 if not public:
-                    visit.csrf = self._gate.read(request, SESSION) or ""
+                    try:
+                        await self._recognize(visit)
+                    except Exception as error:
+                        # The sign-in may have been ended, so nothing that is stored may be shown.
+                        if handler is overview.overview and _no_database(error):
+                            return await overview.without_database(visit, error)
+                        if handler != self._entrance.sign_out:
+                            raise
                 largest_file = section.uploads.get(path, 0) if section else 0
                 if method == "POST" and (visit.csrf or not largest_file):
                     visit.form, visit.files = await read_form(request, largest_file)
@@ -116,7 +130,7 @@ class Dashboard:
             except HTTPException as error:
                 return visit.page("error.html", error.status_code, message=error.detail)
             except Exception as error:
-                if not (is_outage(error) or isinstance(error, TimeoutError)):
+                if not _no_database(error):
                     raise
                 message = f"The database does not answer: {describe_error(error).splitlines()[0]}"
                 log.error("dashboard.no_database", error=message)
@@ -124,19 +138,27 @@ class Dashboard:
 
         return Route(path, endpoint, methods=[method])
 
+    async def _recognize(self, visit: Visit) -> None:
+        visit.csrf = self._gate.read(visit.request, SESSION) or ""
+        if visit.csrf and await self._sign_outs.has_ended(visit.csrf):
+            visit.csrf = ""
+
     async def _signed_in(self, handler: Handler, visit: Visit) -> Response:
         request, posted = visit.request, visit.request.method == "POST"
         if not visit.csrf:
-            wanted = _back(visit) if posted else visit.here
-            return _redirect(visit.url("/sign-in", back=None if wanted == visit.url() else wanted))
+            wanted = back_of(visit) if posted else visit.here
+            return redirect(visit.url("/sign-in", back=None if wanted == visit.url() else wanted))
         if posted and not same(visit.form.get("csrf", ""), visit.csrf):
             raise HTTPException(403, "That form is out of date or not ours, so nothing was done. Try again.")
         # A page that refreshes itself in another tab must not take the message that is meant for this one.
-        if not posted and "X-Refresh" not in request.headers:
-            visit.flash = self._gate.read(request, FLASH)
+        if not posted and "X-Refresh" not in request.headers and (flash := self._gate.read(request, FLASH)):
+            visit.flash, visit.claim = flash, self._gate.read(request, CLAIM) or ""
         response = await handler(visit)
+        if (claim := request.headers.get("X-Claim")) and not await claims.holds(visit, unquote(claim)):
+            response.headers["X-Claim"] = "untrue"
         if visit.flash:
-            self._gate.write(request, response, FLASH, None)
+            for cookie in (FLASH, CLAIM):
+                self._gate.write(request, response, cookie, None)
         return response
 
     async def _act(
@@ -168,36 +190,14 @@ class Dashboard:
         if form and not done:
             visit.flash = "bad", message
             return await form(visit)
-        response = _redirect((done and visit.next) or _back(visit))
+        response = redirect((done and visit.next) or back_of(visit))
         self._gate.write(request, response, FLASH, ("good" if done else "bad", storable(message, 300)))
+        self._gate.write(request, response, CLAIM, (done and visit.claim) or None)
         return response
 
-    async def _sign_in_form(self, visit: Visit, status: int = 200, error: str = "") -> Response:
-        return visit.page("sign_in.html", status, error=error, back=_back(visit))
 
-    async def _sign_in(self, visit: Visit) -> Response:
-        request = visit.request
-        if request.headers.get("Sec-Fetch-Site") == "cross-site":
-            # Else another site could use up an operator's attempts from the operator's own browser.
-            raise HTTPException(403, "Sign in from the dashboard's own page.")
-        if wait := self._gate.wait(request):
-            error = f"Too many wrong tokens. Try again in {span(wait)}."
-            response = await self._sign_in_form(visit, 429, error)
-            response.headers["Retry-After"] = str(wait)
-            return response
-        if not self._gate.admits(request, visit.form.get("token", "").strip()):
-            log.warning("operator.sign_in_refused", client=address_of(request))
-            return await self._sign_in_form(visit, 403, "That is not the admin token.")
-        log.info("operator.signed_in", client=address_of(request))
-        response = _redirect(_back(visit))
-        self._gate.open_session(request, response)
-        return response
-
-    async def _sign_out(self, visit: Visit) -> Response:
-        log.info("operator.signed_out", client=address_of(visit.request))
-        response = _redirect(visit.url("/sign-in"))
-        self._gate.write(visit.request, response, SESSION, None)
-        return response
+def _no_database(error: Exception) -> bool:
+    return is_outage(error) or isinstance(error, TimeoutError)
 
 
 def _with_prefix(scope: Scope) -> Scope:
@@ -214,16 +214,5 @@ def _with_prefix(scope: Scope) -> Scope:
 async def _no_page(visit: Visit) -> Response:
     rest = visit.request.path_params["rest"]
     if rest.endswith("/"):
-        return _redirect(visit.url(f"/{rest.strip('/')}", **visit.request.query_params))
+        return redirect(visit.url(f"/{rest.strip('/')}", **visit.request.query_params))
     raise HTTPException(404, "There is no page at this address.")
-
-
-def _back(visit: Visit) -> str:
-    """Where the operator came from, if that is a page of this dashboard."""
-    back = visit.form.get("back") or visit.request.query_params.get("back", "")
-    ours = back.startswith(visit.url()) and re.fullmatch(r"/(?!/)(?!.*/\.\.)[\w%/.~?&=+-]{0,4000}", back)
-    return back if ours else visit.url()
-
-
-def _redirect(to: str) -> Response:
-    return RedirectResponse(to, 303, {"Cache-Control": "no-store"})

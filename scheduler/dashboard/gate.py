@@ -1,4 +1,4 @@
-"""Who is signed in. The session lives in a signed cookie, so every replica knows it."""
+"""Who is signed in. A sign-in is a signed cookie, so every replica knows it without a write."""
 
 import hashlib
 import hmac
@@ -14,8 +14,8 @@ from starlette.responses import Response
 
 from ..clock import Clock
 
-SESSION, FLASH = "scheduler_session", "scheduler_flash"
-LIFETIMES = {SESSION: 7 * 86_400, FLASH: 60}
+SESSION, FLASH, CLAIM = "scheduler_session", "scheduler_flash", "scheduler_claim"
+LIFETIMES = {SESSION: 7 * 86_400, FLASH: 60, CLAIM: 60}
 ATTEMPTS, WINDOW = 5, 300
 """So many wrong tokens from one address within so many seconds."""
 MOST_ADDRESSES = 10_000
@@ -64,20 +64,28 @@ class Gate:
 
     def write(self, request: Request, response: Response, cookie: str, value: object) -> None:
         """None deletes the cookie."""
-        # Believed from any client, since a false claim of TLS only costs that client its own cookie.
-        claims = (
-            request.scope["scheme"],
-            *(request.headers.get(name, "") for name in ("X-Forwarded-Proto", "Origin")),
+        signed = (
+            "" if value is None else self._signer.dumps([self._clock.now().timestamp(), value], salt=cookie)
         )
-        response.set_cookie(
-            cookie,
-            "" if value is None else self._signer.dumps([self._clock.now().timestamp(), value], salt=cookie),
-            max_age=0 if value is None else LIFETIMES[cookie],
-            path=quote(request.scope.get("root_path", "")) or "/",
-            secure=any(claim.lower().startswith("https") for claim in claims),
-            httponly=True,
-            samesite="lax",
-        )
+        set_cookie(request, response, cookie, signed, LIFETIMES[cookie])
+
+
+def set_cookie(request: Request, response: Response, cookie: str, value: str, lifetime: int) -> None:
+    """An empty value deletes it."""
+    # Believed from any client, since a false claim of TLS only costs that client its own cookie.
+    claims = (
+        request.scope["scheme"],
+        *(request.headers.get(name, "") for name in ("X-Forwarded-Proto", "Origin")),
+    )
+    response.set_cookie(
+        cookie,
+        value,
+        max_age=lifetime if value else 0,
+        path=quote(request.scope.get("root_path", "")) or "/",
+        secure=any(claim.lower().startswith("https") for claim in claims),
+        httponly=True,
+        samesite="lax",
+    )
 
 
 def _network(request: Request) -> str:

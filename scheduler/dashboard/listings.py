@@ -1,16 +1,14 @@
-"""The ledger, the stored schedules, the alerts and the processes."""
+"""The ledger and the processes."""
 
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from ..store import incidents, tables
+from ..store import tables
 from ..store.history import attempts_at, find_run
 from ..store.processes import list_processes, runs_by_process
-from . import editing
 from .section import Section, Visit
 
 PAGE = 50
-MOST_ALERTS = 200
 
 
 async def history(visit: Visit) -> Response:
@@ -46,25 +44,6 @@ async def run(visit: Visit) -> Response:
     return visit.page("run.html", run=found, attempts=attempts)
 
 
-async def schedules(visit: Visit) -> Response:
-    search, after = visit.text("search"), visit.text("after", strip=False)
-    found = await visit.scheduler.schedules(search=search, after=after or None, limit=PAGE + 1)
-    return visit.page(
-        "schedules.html",
-        schedules=found[:PAGE],
-        search=search,
-        first=after and visit.url("/schedules", search=search),
-        more=found[PAGE:] and visit.url("/schedules", search=search, after=found[PAGE - 1].key),
-    )
-
-
-async def alerts(visit: Visit) -> Response:
-    async with visit.scheduler.reading() as connection:
-        since = visit.scheduler.clock.now() - incidents.KEPT
-        found = await connection.run_sync(incidents.load, since, MOST_ALERTS)
-    return visit.page("alerts.html", incidents=found, cut=len(found) == MOST_ALERTS)
-
-
 async def processes(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
         rows = await connection.run_sync(list_processes)
@@ -73,11 +52,4 @@ async def processes(visit: Visit) -> Response:
 
 
 HISTORY = Section("History", {"/history": history, "/runs/{id}": run})
-SCHEDULES = Section(
-    "Schedules",
-    {"/schedules": schedules, "/edit": editing.page},
-    {"/edit": editing.save, "/reset": editing.reset},
-    problems="schedules-",
-)
-ALERTS = Section("Alerts", {"/alerts": alerts})
-PROCESSES = Section("Processes", {"/processes": processes}, problems="pool-")
+PROCESSES = Section("Processes", {"/processes": processes}, problems=("pool-", "crash-loop"))

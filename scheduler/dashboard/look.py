@@ -1,6 +1,7 @@
 """The dashboard's look, which a host's own pages may share."""
 
 from base64 import b64encode
+from collections.abc import Sequence
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
@@ -21,9 +22,11 @@ class Look:
     and the content security policy allows those two by their hashes and nothing else.
     """
 
-    def __init__(self, *folders: Path, script: Path | None = None) -> None:
+    def __init__(self, *folders: Path, script: Path | Sequence[Path] | None = None) -> None:
         style = (_HERE / "static" / "style.css").read_text("utf-8")
-        code = script.read_text("utf-8") if script else ""
+        code = "\n".join(
+            each.read_text("utf-8") for each in ([script] if isinstance(script, Path) else script or ())
+        )
         self.templates = jinja2.Environment(
             loader=jinja2.FileSystemLoader([*folders, _HERE / "templates"]),
             autoescape=True,

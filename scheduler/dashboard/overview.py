@@ -4,32 +4,44 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ..errors import UnknownName
-from ..problem import Problem
+from ..health import Health
 from ..store.history import in_progress
 from ..store.summaries import summarize
 from . import pictures
+from .alerts import places_of
 from .section import Section, Visit
-from .timeline import timeline
+from .timeline import View, timeline
 
 RECENT_RUNS = 15
 
 
 async def overview(visit: Visit) -> Response:
-    scheduler, now = visit.scheduler, visit.scheduler.clock.now()
-    health = await scheduler.health()
+    return await _overview(visit, await visit.scheduler.health())
+
+
+async def without_database(visit: Visit, error: Exception) -> Response:
+    """The verdict alone. If the database answers after all, the error stands."""
+    if (health := await visit.scheduler.health()).database_id:
+        raise error
+    return await _overview(visit, health)
+
+
+async def _overview(visit: Visit, health: Health) -> Response:
+    scheduler, now, view = visit.scheduler, visit.scheduler.clock.now(), View.of(visit)
     jobs, busy, day = [], [], None
     if health.database_id:
         async with scheduler.reading() as connection:
             jobs = await connection.run_sync(summarize, scheduler.jobs, now)
             busy = await connection.run_sync(in_progress, RECENT_RUNS)
-            day = await connection.run_sync(timeline, jobs, now)
+            day = await connection.run_sync(timeline, jobs, view, now)
     return visit.page(
         "overview.html",
         health=health,
-        problems=[(problem, _place_of(visit, problem)) for problem in health.problems],
+        problems=[(problem, places_of(visit, problem)) for problem in health.problems],
         jobs=jobs,
         busy=busy,
         day=day,
+        view=view,
         hour=pictures.stagger(scheduler.jobs.values(), now),
         clashes=scheduler.stagger_warnings(),
     )
@@ -41,36 +53,28 @@ async def job(visit: Visit) -> Response:
         raise HTTPException(404, f"This server has no such job: {UnknownName('job', name, scheduler.jobs)}")
     async with scheduler.reading() as connection:
         jobs = await connection.run_sync(summarize, {name: scheduler.jobs[name]}, now)
-        day = await connection.run_sync(timeline, jobs, now)
-        charts = await connection.run_sync(pictures.week, name, now)
+        day = await connection.run_sync(timeline, jobs, view := View.of(visit), now)
+        charts = await connection.run_sync(pictures.week, name, now, visit.zone)
     runs = await scheduler.history(name, limit=RECENT_RUNS)
-    return visit.page("job.html", job=jobs[0], day=day, charts=charts, runs=runs)
+    return visit.page("job.html", job=jobs[0], day=day, view=view, charts=charts, runs=runs)
 
 
 async def run_now(visit: Visit) -> str:
     run = await visit.scheduler.run_now(visit.text("key", strip=False))
+    visit.claim = f"queued:{run.id}"
     return f"{run.schedule} is queued as run {run.id}."
 
 
 async def pause(visit: Visit) -> str:
     schedule = await visit.scheduler.pause(visit.text("key", strip=False))
+    visit.claim = f"paused:{schedule.key}"
     return f"{schedule.key} is paused. Its ticks are passed over until it is resumed."
 
 
 async def resume(visit: Visit) -> str:
     schedule = await visit.scheduler.resume(visit.text("key", strip=False))
+    visit.claim = f"resumed:{schedule.key}"
     return f"{schedule.key} is resumed."
-
-
-def _place_of(visit: Visit, problem: Problem) -> tuple[str, str] | None:
-    """The name and address of the page on which a problem is dealt with."""
-    kind, _, name = problem.key.partition(":")
-    if kind.startswith("job-") and name in visit.scheduler.jobs:
-        return name, visit.url(f"/jobs/{name}")
-    for section in visit.sections:
-        if section.problems and problem.key.startswith(section.problems):
-            return section.title, visit.url(section.path)
-    return None
 
 
 SECTION = Section(

@@ -1,14 +1,17 @@
 """The shapes of the pictures, which `pictures.html` draws as SVG: the hour's stagger and a job's week."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime, timedelta, tzinfo
 
 import sqlalchemy as sa
 
+from ..database import EPOCH
 from ..declaration import Job
 from ..monitoring.stagger import meetings, start_minutes
-from ..store.activity import HOUR, by_hour
+from ..store.activity import HOUR, MINUTE, by_hour
+from ..store.outages import Outage
+from ..store.summaries import DAY
 from .words import duration
 
 HOURS = 7 * 24
@@ -31,6 +34,8 @@ class Lanes:
     slots: int
     axis: Axis
     lanes: list[Lane]
+    outages: Sequence[tuple[Outage, float, float]] = ()
+    """The latest first, each from and to a percentage of the width."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,20 @@ class Chart:
     slots: int = HOURS
 
 
+def axis(start: datetime, end: datetime, every: timedelta, zone: tzinfo) -> Axis:
+    """At round times on the zone's clocks, whose offsets are multiples of a quarter of an hour."""
+    step = 15 * MINUTE if every >= HOUR else MINUTE
+    instant, labels = start + (EPOCH - start) % step, []
+    while instant < end:
+        there = instant.astimezone(zone)
+        if not timedelta(hours=there.hour, minutes=there.minute) % every:
+            labels.append(
+                (100 * (instant - start) / (end - start), f"{there:{'%a' if every == DAY else '%H:%M'}}")
+            )
+        instant += step
+    return labels
+
+
 def stagger(jobs: Iterable[Job], now: datetime) -> Lanes:
     jobs = list(jobs)
     starts, groups = start_minutes(jobs, now), meetings(jobs, now)
@@ -55,20 +74,21 @@ def stagger(jobs: Iterable[Job], now: datetime) -> Lanes:
     return Lanes(60, [((minute + 0.5) / 0.6, f":{minute:02}") for minute in range(0, 60, 10)], lanes)
 
 
-def week(connection: sa.Connection, job: str, now: datetime) -> list[Chart]:
+def week(connection: sa.Connection, job: str, now: datetime, zone: tzinfo = UTC) -> list[Chart]:
     """Each hour's average duration, and its average wait from the tick to the start."""
     start = now.replace(minute=0, second=0, microsecond=0) - (HOURS - 1) * HOUR
     hours = by_hour(connection, job, start, HOURS)
     if not hours:
         return []
-    midnights = range(-start.hour % 24, HOURS, 24)
-    axis = [(100 * slot / HOURS, f"{start + slot * HOUR:%a}") for slot in midnights]
+    days = axis(start, start + HOURS * HOUR, DAY, zone)
     charts = []
     for title, column in (("Duration", 2), ("Lateness", 3)):
         bars = {hour[0]: hour[column] / hour[1] for hour in hours}
         average = sum(hour[column] for hour in hours) / sum(hour[1] for hour in hours)
         peak = max(bars, key=bars.__getitem__)
-        worst = f"{duration(bars[peak])} in the worst hour ({start + peak * HOUR:%a %H:00})"
+        worst = (
+            f"{duration(bars[peak])} in the worst hour ({(start + peak * HOUR).astimezone(zone):%a %H:%M})"
+        )
         words = f"{duration(average)} on average, {worst}"
-        charts.append(Chart(title, words, max(bars[peak], 1), bars, axis))
+        charts.append(Chart(title, words, max(bars[peak], 1), bars, days))
     return charts

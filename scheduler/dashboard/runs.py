@@ -29,6 +29,7 @@ async def enqueue(visit: Visit) -> str:
         delay=typed.duration("Delay", visit.text("delay")),
         key=visit.text("key") or None,
     )
+    visit.claim = f"queued:{run.id}"
     return f"{run.job} is queued as run {run.id}, due at {visit.time(run.tick)}."
 
 
@@ -41,6 +42,7 @@ async def cancel(visit: Visit) -> str:
 
 async def retry(visit: Visit) -> str:
     run = await visit.scheduler.retry(visit.number("run") or 0)
+    visit.claim = f"queued:{run.id}"
     return f"{run.job} is queued again, as attempt {run.attempt}."
 
 

@@ -17,8 +17,9 @@ from ..errors import storable
 from ..scheduler import Scheduler
 from .forms import Upload
 from .look import Look
-from .words import local
-from .zone import zone_of
+from .owners import Owners
+from .words import local, localized
+from .zone import BROWSERS, zone_in, zone_of
 
 LONGEST_VALUE = 1_000
 
@@ -40,8 +41,8 @@ class Section:
     templates: Path | None = None
     refusals: tuple[type[Exception], ...] = ()
     """What its actions raise to tell the operator why not."""
-    problems: str | None = None
-    """Problems whose key starts with this link to the section."""
+    problems: str | tuple[str, ...] | None = None
+    """Problems whose key starts with this, or one of these, link to the section."""
     note: str | None = None
     """A standing remark for the first screen."""
     uploads: Mapping[str, int] = field(default_factory=dict)
@@ -70,10 +71,22 @@ class Visit:
     files: Mapping[str, Upload] = field(default_factory=dict)
     next: str | None = None
     """An action sets it to a `url()` to lead there, instead of back to the page that it came from."""
+    claim: str = ""
+    """What the notice says of the present. See `claims.py`."""
+    owners: Owners | None = None
 
     @cached_property
     def zone(self) -> ZoneInfo:
         return zone_of(self.request)
+
+    @property
+    def own_zone(self) -> bool:
+        """Whether the browser has told of a zone that is not UTC."""
+        return (zone := zone_in(self.request, BROWSERS)) is not None and zone.key != "UTC"
+
+    def localized(self, text: str) -> str:
+        """With its UTC times in the operator's zone."""
+        return localized(text, self.zone)
 
     def time(self, instant: datetime, *, seconds: bool = True) -> str:
         """In the operator's zone, which it names."""
@@ -106,9 +119,13 @@ class Visit:
         return quote(self.request.scope.get("root_path", "") + path) + (f"?{given}" if given else "")
 
     @property
+    def path(self) -> str:
+        """From the dashboard's root."""
+        return str(self.request.scope["path"]).removeprefix(self.request.scope.get("root_path", ""))
+
+    @property
     def here(self) -> str:
-        path = self.request.scope["path"].removeprefix(self.request.scope.get("root_path", ""))
-        return self.url(path, **self.request.query_params)
+        return self.url(self.path, **self.request.query_params)
 
     def page(self, template: str, /, status_code: int = 200, **values: Any) -> Response:
         now, jobs = self.scheduler.clock.now(), self.scheduler.jobs

@@ -1,12 +1,14 @@
 """Instants, durations and counts as people read them."""
 
 import json
+import re
 from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
 from itertools import pairwise
 from typing import Any
 
 _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"), (1, "s"))
+_IN_UTC = re.compile(r"\b(\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?)(?:\.\d+)?(?: UTC(?![+-]\d)|\+00:00|Z)(?!\w)")
 
 
 def span(seconds: float) -> str:
@@ -50,6 +52,18 @@ def local(instant: datetime, zone: tzinfo, seconds: bool = True) -> str:
         there = instant.astimezone(UTC)
     name = there.tzname() or ""
     return f"{there:%Y-%m-%d %H:%M{':%S' if seconds else ''}} {name if name.isalpha() else f'UTC{name}'}"
+
+
+def localized(text: str, zone: tzinfo) -> str:
+    """With each time that is written in UTC moved to the zone."""
+
+    def moved(found: re.Match[str]) -> str:
+        try:
+            return local(datetime.fromisoformat(found[1]).replace(tzinfo=UTC), zone, bool(found[2]))
+        except ValueError:
+            return found[0]
+
+    return _IN_UTC.sub(moved, text)
 
 
 def counted(count: int, noun: str) -> str:

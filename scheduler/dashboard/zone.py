@@ -11,6 +11,7 @@ from ..errors import InvalidSchedule
 
 CHOSEN, BROWSERS = "scheduler_zone", "scheduler_browser_zone"
 """Cookies. The page's script writes the second."""
+REMEMBERED = 365 * 86_400
 
 
 def zone_of(request: Request) -> ZoneInfo:

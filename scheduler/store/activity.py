@@ -11,9 +11,9 @@ from ..records import Row
 from .results import BUCKET
 from .sql import among, joined
 from .summaries import total
-from .tables import NOTABLE, runs, tallies
+from .tables import ENDINGS, NOTABLE, runs, tallies
 
-HOUR = timedelta(hours=1)
+MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
 MOST_GAPS = 300
 MOST_UNITED = 490
 """SQLite unites at most 500 queries."""
@@ -26,6 +26,19 @@ _ENDED = (
     .where(among(t.job, "names"), t.bucket.between(_start, _now))
     .group_by(t.job, t.status)
 )
+_minute = (sa.type_coerce(r.tick - _start, sa.BigInteger) // (MINUTE // MICROSECOND)).label("minute")
+_MINUTES = (
+    sa.select(r.schedule, r.status, _minute)
+    .where(among(r.schedule, "names"), r.tick.between(_start, _now), (r.status + "").in_(ENDINGS))
+    .distinct()
+)
+
+
+def minutes(
+    connection: sa.Connection, declared: Sequence[str], start: datetime, now: datetime
+) -> Sequence[Row]:
+    """Each job, status and minute from `start` in which a tick ended so. It reads the ledger."""
+    return connection.execute(_MINUTES, {"names": declared, "start": start, "now": now}).all()
 
 
 def buckets(

@@ -52,7 +52,8 @@ def store_runs(site, runs, members):
 
 
 def store_the_rest(site, mails, members):
-    fill(site, "users", members, email="'member' || i || '@example.com'")
+    fill(site, "users", members, email="'member' || i || '@example.com'", name="'Name' || i")
+    fill(site, "report_schedules", members - 1, user_id="i + 1")
     fill(site, "scheduler_schedules", members - 1, "pooled", key="'report-' || (i + 1)")
     fill(
         site,
@@ -75,7 +76,10 @@ def paths(failed_run, runs, mails):
     ]
     pages += ["history?job=purge-tokens&status=failed", "history?job=session-reminders&status=running"]
     pages += ["history?schedule=report-7", "history?schedule=session-reminders", f"runs/{failed_run}"]
-    pages += ["schedules", "schedules?search=nothing", "alerts", "processes"]
+    pages += ["?zoom=hour", "?zoom=week", "jobs/session-reminders?zoom=week"]
+    searches = ["nobody", "77", "member77@example.com", "name77+summary", "example.com", "summary", "failed"]
+    pages += ["schedules", *(f"schedules?search={text}" for text in searches), "schedules?outcome=cancelled"]
+    pages += ["alerts", "processes"]
     pages += ["mail", f"mail?before={mails // 2}", "mail?status=sent", "mail?status=failed&undecided=1"]
     pages += [
         "mail?to=mentor@example.com",

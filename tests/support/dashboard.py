@@ -21,6 +21,13 @@ def text_of(markup):
     return " ".join(html.unescape(re.sub(r"<[^>]*>", " ", markup)).split())
 
 
+def marks(page, job):
+    """The slots of a job's lane in the timeline, by outcome. A day's last slot is 287."""
+    lane = re.search(rf'(?s)aria-label="{job}: .*?</svg>', page)[0]
+    paths = re.findall(r'class="mark (\w+)" d="(.*?)"', lane)
+    return {kind: [int(slot) for slot in re.findall(r"M(\d+)", path)] for kind, path in paths}
+
+
 class Operator:
     def __init__(self, client, root="/scheduler"):
         self.client, self.root = client, root

@@ -10,6 +10,16 @@ function signInFromLink() {
   byId("token").form.submit();
 }
 
+// The server writes every time in this zone.
+function tellZone() {
+  const cookie = `scheduler_browser_zone=${encodeURIComponent(Intl.DateTimeFormat().resolvedOptions().timeZone)}`;
+  const told = () => document.cookie.split("; ").includes(cookie);
+  if (told()) return;
+  const path = document.querySelector(".brand").pathname.replace(/(.)\/$/, "$1");
+  document.cookie = `${cookie}; path=${path}; max-age=31536000; samesite=lax`;
+  if (told() && byId("hold") && !byId("notice")) location.reload();
+}
+
 // Changes only what differs, so that focus, typing, selection and a screen reader's place survive.
 // A form that would now do something else is replaced, never changed under the operator's finger.
 function morph(old, fresh) {
@@ -17,7 +27,7 @@ function morph(old, fresh) {
   const identity = (node) => [node.nodeName, node.getAttribute?.("id"), node.getAttribute?.("action")].join();
   if (old.nodeType !== Node.ELEMENT_NODE || identity(old) !== identity(fresh)) return old.replaceWith(fresh);
   for (const { name } of [...old.attributes]) {
-    if (name !== "open" && !fresh.hasAttribute(name)) old.removeAttribute(name);
+    if (name !== "open" && name !== "tabindex" && !fresh.hasAttribute(name)) old.removeAttribute(name);
   }
   for (const { name, value } of fresh.attributes) old.setAttribute(name, value);
 
@@ -45,13 +55,14 @@ function setTrouble(text) {
 async function refresh() {
   try {
     const signal = AbortSignal.timeout(PATIENCE);
-    const response = await fetch(location.href, { headers: { "X-Refresh": "1" }, signal });
+    const response = await fetch(location.href, { headers: { "X-Refresh": "1", "X-Claim": notice?.claim() ?? "" }, signal });
     const page = new DOMParser().parseFromString(await response.text(), "text/html");
     if (byId("token", page)) return setTrouble("You have been signed out. Reload the page to sign in.");
     // A proxy's page, whatever its status, is not the server.
     if (!byId("live", page)) throw new Error("not the dashboard");
     if (!byId("hold").checked) {
-      for (const id of ["live", "as-of"]) morph(byId(id), byId(id, page));
+      notice?.review(page, response);
+      for (const id of ["live", "as-of", "as-of-utc"]) if (byId(id) && byId(id, page)) morph(byId(id), byId(id, page));
       document.title = page.title;
     }
     setTrouble("");
@@ -70,6 +81,9 @@ async function keepFresh() {
   }
 }
 
+tellZone();
+addEventListener("submit", rememberPlace);
+const notice = watchNotice(returnToPlace());
 addEventListener("hashchange", signInFromLink);
 signInFromLink();
 if (byId("hold")) keepFresh();

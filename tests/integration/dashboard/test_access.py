@@ -1,18 +1,21 @@
 """Signing in to the dashboard, and what it refuses."""
 
 import re
+import sqlite3
+from contextlib import closing
 
+import httpx
 import pytest
 from fastapi import FastAPI
 from structlog.testing import capture_logs
 
 from mentoring.web.mail_pages import mail_section
-from scheduler.dashboard import Dashboard, Section, listings, overview, runs
+from scheduler.dashboard import Dashboard, Section, alerts, listings, overview, runs, schedules, sign_outs
 from tests.support.dashboard import TOKEN, Operator, client_of, text_of
 
 
 async def test_a_stranger_and_the_watchdog_get_no_page_and_no_action(platform, api):
-    sections = [overview.SECTION, runs.SECTION, mail_section(platform)]
+    sections = [overview.SECTION, runs.SECTION, alerts.SECTION, schedules.SECTION, mail_section(platform)]
     sections += [each for each in vars(listings).values() if isinstance(each, Section)]
     api.headers["Authorization"] = f"Bearer {platform.watchdog_token}"
     assert (await Operator(api).sign_in(platform.watchdog_token)).status_code == 403
@@ -80,6 +83,52 @@ async def test_a_session_holds_on_every_replica_until_the_token_changes_or_a_wee
             await Operator(client).open("/", status)
     clock.step(days=7, seconds=1)
     await operator.open("/", 303)
+
+
+async def status_of_copy(cookies, scheduler):
+    """At another replica, or after a restart."""
+    app = FastAPI()
+    app.mount("/scheduler", Dashboard(scheduler, TOKEN))
+    async with client_of(app) as client:
+        client.cookies = cookies
+        return (await client.get("/scheduler/history")).status_code
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_signing_out_ends_that_sign_in_everywhere_and_no_other(shop, operator, stranger, clock):
+    await stranger.sign_in()
+    copy = httpx.Cookies(operator.client.cookies)
+    action, fields = await operator.form("/", "Pause tidy")
+    assert await status_of_copy(copy, shop.scheduler) == 200
+    assert "cannot be written" not in await operator.press("/", "Sign out")
+    operator.client.cookies = copy
+    assert "Admin token" in await operator.submit(action, fields)
+    assert not (await shop.scheduler.schedule("tidy")).paused
+    await stranger.open()
+
+    await shop.scheduler.stop()
+    clock.step(days=1000)
+    await stranger.sign_in()
+    await stranger.press("/", "Sign out")
+    clock.step(days=-1000)
+    assert await status_of_copy(copy, shop.scheduler) == 303
+
+
+async def test_while_the_database_is_locked_an_operator_signs_in_reads_and_signs_out(
+    shop, stranger, database, monkeypatch
+):
+    monkeypatch.setattr(sign_outs, "PATIENCE", 0.01)
+    with closing(sqlite3.connect(database.path)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        await stranger.sign_in()
+        assert "No runs match" in await stranger.read("/history")
+        copy = httpx.Cookies(stranger.client.cookies)
+        assert "signed out, but the database cannot be written" in await stranger.press("/", "Sign out")
+        stranger.client.cookies = copy
+        await stranger.open("/", 303)
+    # Writers take turns, so this one ends after that which was waiting.
+    await database.transact(lambda connection: None)
+    assert await status_of_copy(copy, shop.scheduler) == 303
 
 
 async def test_an_action_needs_the_secret_of_this_session_and_is_logged(shop, operator, stranger):

@@ -6,6 +6,7 @@ import re
 import socket
 import threading
 
+import pytest
 from playwright.async_api import expect
 from starlette.applications import Starlette
 from starlette.responses import HTMLResponse
@@ -21,6 +22,11 @@ from tests.support.dashboard import HOSTILE, TOKEN
 from tests.support.server import eventually
 
 expect.set_options(timeout=30_000)
+
+STICKING_OUT = """[...document.querySelectorAll("table, button, a:not(.skip)")].filter(each => {
+    const edge = (each.closest(".card") ?? document.documentElement).getBoundingClientRect().right;
+    return each.getBoundingClientRect().right > edge;
+}).map(each => each.innerText.slice(0, 40))"""
 
 
 async def sign_in(page, url, token=TOKEN):
@@ -95,6 +101,7 @@ async def test_it_works_by_keyboard_and_a_refresh_keeps_focus_and_typing(page, s
     await clock.advance(5)
     await refresh(page)
     await expect(page.locator("h1")).to_have_text("Healthy")
+    await expect(page.get_by_role("status")).to_have_count(0)
     refreshed = await page.inner_text("#live")
     await page.reload()
     assert await page.inner_text("#live") == refreshed
@@ -107,6 +114,69 @@ async def test_it_works_by_keyboard_and_a_refresh_keeps_focus_and_typing(page, s
     await expect(page.locator("tbody tr")).to_have_count(rows + 2)
     await expect(field).to_be_focused()
     await expect(field).to_have_value("half typ")
+
+
+async def test_an_action_keeps_focus_and_scroll_and_its_notice_goes_when_untrue(page, serve, shop, clock):
+    for number in range(40):
+        await shop.scheduler.put_schedule(f"é {number:02}", job="tidy", cron="5 * * * *")
+    await sign_in(page, url := await serve(shop.app))
+    await page.goto(f"{url}/scheduler/schedules")
+    await page.get_by_role("button", name="Pause é 30").focus()
+    scrolled, notice = await page.evaluate("scrollY"), page.get_by_role("status")
+    await page.keyboard.press("Enter")
+    await expect(page.get_by_role("button", name="Resume é 30")).to_be_focused()
+    assert scrolled > 1000 and await page.evaluate("scrollY") == pytest.approx(scrolled, abs=1)
+    await expect(notice).to_be_in_viewport()
+    await assert_accessible(page)
+
+    await clock.advance(1)
+    await refresh(page)
+    await expect(page.locator("#as-of")).to_contain_text("00:00:01")
+    await expect(notice).to_contain_text("é 30 is paused")
+    await shop.scheduler.resume("é 30")
+    await refresh(page)
+    await expect(notice).to_have_count(0)
+
+    await page.get_by_role("button", name="Run now é 30").click()
+    await expect(notice).to_contain_text("is queued")
+    await page.get_by_role("button", name="Run now é 30").click()
+    await expect(refusal := page.get_by_text("Nothing was changed")).to_be_in_viewport()
+    await clock.advance(5)
+    await refresh(page)
+    await expect(refusal).to_have_count(0)
+
+
+async def test_without_javascript_an_action_returns_to_its_row(browser, serve, shop):
+    for number in range(40):
+        await shop.scheduler.put_schedule(f"é/{number:02}", job="tidy", cron="5 * * * *")
+    page = await browser.new_page(java_script_enabled=False, timezone_id="Asia/Tokyo")
+    await page.goto(f"{await serve(shop.app)}/scheduler/schedules")
+    await page.get_by_label("Admin token").fill(TOKEN)
+    await page.keyboard.press("Enter")
+    await page.get_by_role("button", name="Pause é/30").click()
+    await page.wait_for_url("**#schedule-**")
+    assert 0 < (await page.get_by_role("button", name="Resume é/30").bounding_box())["y"] < 700
+    assert "2026-01-05 00:05 UTC" in await page.inner_text("main")
+
+
+async def test_the_platforms_pages_fit_every_width_in_the_browsers_zone(browser, serve, platform, clock):
+    await add_samples(platform)
+    page = await browser.new_page(timezone_id="Asia/Kathmandu")
+    async with platform.scheduler:
+        await platform.scheduler.pause("session-reminders")
+        await platform.scheduler.reschedule("expire-requests", every=5400)
+        await platform.scheduler.run_now("report-1")
+        await clock.advance(minutes=20)
+        await sign_in(page, url := await serve(build_app(platform)), platform.admin_token)
+        paths = await page.locator(".menu a").evaluate_all("links => links.map(link => link.pathname)")
+        for path in (*paths, "/scheduler/jobs/session-reminders"):
+            await page.goto(url + path)
+            assert not re.search(r"\d\d UTC(?!\+0545)", await page.inner_text("main")), path
+            for width in (320, 768, 961, 1024, 1250, 1440):
+                await page.set_viewport_size({"width": width, "height": 800})
+                assert await page.evaluate(STICKING_OUT) == [], (path, width)
+        await page.get_by_role("button", name="Show UTC").click()
+        await expect(page.locator("#as-of")).to_have_text("2026-01-05 00:20:00 UTC")
 
 
 async def test_it_says_when_it_has_lost_the_server_and_when_it_is_signed_out(page, serve, shop):

@@ -16,18 +16,11 @@ from scheduler.dashboard import Dashboard, pictures
 from scheduler.endpoints import health_routes
 from scheduler.metrics import metrics_route
 from scheduler.store import summaries
-from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, text_of
+from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, marks, text_of
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
 
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
-
-
-def marks(page, job):
-    """The five-minute slots of a job's lane in the timeline, by outcome. The last slot is 287."""
-    lane = re.search(rf'(?s)aria-label="{job}: .*?</svg>', page)[0]
-    paths = re.findall(r'class="mark (\w+)" d="(.*?)"', lane)
-    return {kind: [int(slot) for slot in re.findall(r"M(\d+)", path)] for kind, path in paths}
 
 
 async def scrape(client, headers=BEARER):
@@ -97,7 +90,7 @@ async def test_an_outage_is_a_verdict_of_down_and_then_a_gap_in_the_timeline(sho
     await clock.advance(minutes=14)
     page = await operator.open()
     assert marks(page, "heartbeat") == {
-        "succeeded": [*range(267, 273), *range(284, 288)],
+        "succeeded": [*range(267, 273), *range(285, 288)],
         "missed": [*range(273, 284)],
     }
     assert marks(page, "tidy") == {"succeeded": [269], "failed": [281]}
@@ -143,6 +136,9 @@ async def test_a_runs_page_has_its_attempts_metrics_and_stack_as_text(shop, oper
     for path in ("/", "/jobs/tidy", "/history", f"/runs/{failed.id}", "/alerts"):
         page = await operator.open(path)
         assert HOSTILE in text_of(page) and "<img" not in page, path
+    for path in ("/", "/alerts"):
+        page = await operator.open(path)
+        assert f'runs/{failed.id}">Open run {failed.id}' in page and 'jobs/tidy">Open tidy' in page, path
     shop.error = None
     await clock.advance(60)
     page = await operator.read(f"/runs/{failed.id}")

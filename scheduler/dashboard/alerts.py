@@ -1,0 +1,37 @@
+"""The alerts, and where each problem is dealt with."""
+
+from starlette.responses import Response
+
+from ..problem import Problem
+from ..store import incidents
+from .section import Section, Visit
+
+MOST_ALERTS = 200
+
+
+async def alerts(visit: Visit) -> Response:
+    async with visit.scheduler.reading() as connection:
+        since = visit.scheduler.clock.now() - incidents.KEPT
+        found = await connection.run_sync(incidents.load, since, MOST_ALERTS)
+    rows = [(incident, places_of(visit, incident)) for incident in found]
+    return visit.page("alerts.html", incidents=rows, cut=len(found) == MOST_ALERTS)
+
+
+def places_of(visit: Visit, problem: Problem | incidents.Incident) -> list[tuple[str, str]]:
+    """The names and addresses of the pages on which it is dealt with."""
+    key = str(problem.key)
+    kind, _, name = key.partition(":")
+    if kind == "outage" and name:
+        return [("the outage", visit.url(f"/outages/{name}"))]
+    places = [(f"run {problem.run}", visit.url(f"/runs/{problem.run}"))] if problem.run else []
+    # An incident that revision 0003's code stored has only its key.
+    if job := problem.job or (name if kind.startswith(("job-", "runs-")) else None):
+        known = job in visit.scheduler.jobs
+        places.append((job, visit.url(f"/jobs/{job}") if known else visit.url("/history", job=job)))
+    if kind == "schedules-failed":
+        return [*places, ("the schedules that failed", visit.url("/schedules", search=job, outcome="failed"))]
+    sections = (each for each in visit.sections if each.problems and key.startswith(each.problems))
+    return places + [(section.title, visit.url(section.path)) for section in sections]
+
+
+SECTION = Section("Alerts", {"/alerts": alerts})
