@@ -1,0 +1,110 @@
+"""Which of a file's members are new, and storing them."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from mentoring.currencies import major_units
+from mentoring.domain import links
+from mentoring.domain.tables import users
+from mentoring.importing.amounts import currency_of, minor_units
+from mentoring.importing.batches import slices, store
+from mentoring.importing.faults import Faults
+from mentoring.importing.options import Options
+from mentoring.importing.outcome import Action
+from mentoring.importing.rows import MemberRow
+from mentoring.transactions import Host
+from scheduler.database import insert
+from scheduler.store.sql import among
+
+DETAILS = ("name", "role", "timezone", "hourly_rate", "currency", "meeting_url")
+_KNOWN = sa.select(*users.c[("email", *DETAILS)]).where(among(users.c.email, "emails"))
+
+
+class Member(NamedTuple):
+    line: int
+    action: Action
+    email: str
+    name: str
+    role: str
+    timezone: str
+    hourly_rate: int
+    currency: str
+    meeting_url: str | None
+    differs: tuple[str, ...] = ()
+    """The columns in which the stored member is otherwise."""
+
+    def shown(self) -> dict[str, Any]:
+        return self._asdict() | {"hourly_rate": str(major_units(self.hourly_rate, self.currency))}
+
+
+async def plan(host: Host, rows: list[MemberRow], options: Options, faults: Faults) -> list[Member]:
+    members: list[Member] = []
+    seen: dict[str, Member] = {}
+    bad = {fault.line for fault in faults}
+    async for some in slices(rows):
+        async with host.context.database.read() as connection:
+            found = await connection.execute(_KNOWN, {"emails": [row.email for row in some]})
+        known = {user.email: user for user in found}
+        for row in some:
+            if row.line in bad or not (member := _judge(row, known.get(row.email), options, faults)):
+                continue
+            if (first := seen.setdefault(member.email, member)) is not member:
+                if other := _differences(member, first):
+                    fix = f"line {first.line} has this address with another {other[0]}; keep one of the two"
+                    faults.add(row.line, "email", row.email, fix)
+                member = member._replace(action="repeated", differs=())
+            members.append(member)
+    return members
+
+
+async def carry_out(host: Host, members: list[Member], options: Options) -> None:
+    def put(some: Sequence[Member], connection: sa.Connection) -> list[int]:
+        return _put(connection, some, host.context.clock.now())
+
+    due = [member for member in members if member.action in ("add", "update")]
+    await store(host, due, put, links.invite if options.mail else None)
+
+
+def _judge(row: MemberRow, stored: Any, options: Options, faults: Faults) -> Member | None:
+    """An empty cell means the stored member's value, and for a new member the default."""
+    usual = stored.currency if stored else options.currency or "USD"
+    currency, rate = row.currency or usual, stored.hourly_rate if stored else 0
+    if row.hourly_rate:
+        try:
+            currency = row.currency or options.currency or currency_of(row.hourly_rate.sign, usual)
+            rate = minor_units(row.hourly_rate, currency)
+        except ValueError as error:
+            faults.add(row.line, "hourly_rate", row.typed_rate, str(error))
+            return None
+    zone = row.timezone or (stored.timezone if stored else options.timezone or "UTC")
+    link = row.meeting_url or (stored.meeting_url if stored else None)
+    member = Member(row.line, "add", row.email, row.name, row.role, zone, rate, currency, link)
+    if not stored:
+        return member
+    differs = _differences(member, stored)
+    if options.update and "role" in differs:
+        faults.add(row.line, "role", row.role, f"this member is a {stored.role}; change a role on their page")
+    if options.update and "currency" in differs and rate and not row.hourly_rate:
+        faults.add(row.line, "hourly_rate", "", f"the stored rate is in {usual}; give the rate in {currency}")
+    action: Action = "unchanged" if not differs else "update" if options.update else "differs"
+    return member._replace(action=action, differs=differs)
+
+
+def _differences(member: Member, other: Any) -> tuple[str, ...]:
+    return tuple(name for name in DETAILS if getattr(member, name) != getattr(other, name))
+
+
+def _put(connection: sa.Connection, members: Sequence[Member], now: datetime) -> list[int]:
+    new = []
+    for member in members:
+        if member.action == "add":
+            new.append({name: getattr(member, name) for name in ("email", *DETAILS)} | {"created_at": now})
+        else:
+            values = {name: getattr(member, name) for name in member.differs}
+            connection.execute(users.update().filter_by(email=member.email).values(values))
+    # Someone may have signed up since the file was checked.
+    adding = insert(connection, users).on_conflict_do_nothing().returning(users.c.id)
+    return list(connection.scalars(adding, new)) if new else []

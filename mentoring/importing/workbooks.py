@@ -1,0 +1,117 @@
+"""From an .xlsx file to rows of text."""
+
+import io
+import re
+import warnings
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, time, timedelta
+from decimal import Decimal
+from functools import cached_property
+from typing import Any
+
+from mentoring.errors import Refusal
+from mentoring.importing.files import Row
+from mentoring.importing.limits import LARGEST_UNPACKED, MOST_LINES, too_many_lines
+
+MOST_COLUMNS = 500
+
+_SIGN = re.compile(r'\[\$([^-\]]+)|"\s*([^"\s]+)\s*"|(?<!\[)([$€£¥₹₩%])')
+
+
+class Number(str):
+    """A cell that holds a number, so its point is a decimal point. The sign that it is shown with follows."""
+
+
+class Uncomputed(str):
+    """A formula whose result the file does not hold."""
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        with _reading():
+            _check_size(content)
+            self._book = self._open(data_only=False)
+
+    @property
+    def sheets(self) -> list[str]:
+        return [sheet.title for sheet in self._book.worksheets if sheet.sheet_state == "visible"]
+
+    def rows(self, name: str) -> Iterator[Row]:
+        results: Iterator[tuple[int, Any]] | None = None
+        with _reading():
+            for line, cells in _cells(self._book[name]):
+                if any(cell.data_type == "f" for cell in cells):
+                    results = results or _cells(self._results[name])
+                    computed = next(found for number, found in results if number == line)
+                    yield line, [_result(*pair) for pair in zip(cells, computed, strict=True)]
+                else:
+                    yield line, [_text(cell) for cell in cells]
+
+    @cached_property
+    def _results(self) -> Any:
+        return self._open(data_only=True)
+
+    def _open(self, *, data_only: bool) -> Any:
+        from openpyxl import load_workbook
+
+        return load_workbook(io.BytesIO(self._content), read_only=True, data_only=data_only, keep_links=False)
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    # openpyxl warns of each feature that it passes over, and meets damage with any kind of error.
+    warnings.filterwarnings("ignore", module="openpyxl")
+    try:
+        yield
+    except Refusal:
+        raise
+    except Exception:
+        raise Refusal("the file is damaged, or is no .xlsx workbook: save it again as .xlsx or CSV") from None
+
+
+def _check_size(content: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(content)) as archive:
+        # zipfile never unpacks more than a part declares.
+        if sum(part.file_size for part in archive.infolist()) > LARGEST_UNPACKED:
+            raise Refusal(
+                f"the file unpacks to over {LARGEST_UNPACKED >> 20} MB: split it, or save it as CSV"
+            )
+        for name in archive.namelist():
+            if "worksheets/" in name and archive.read(name).count(b"</row>") > MOST_LINES:
+                raise too_many_lines()
+
+
+def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
+    # Some programs state a sheet's size wrongly, and openpyxl would stop there.
+    sheet.reset_dimensions()
+    for line, cells in enumerate(sheet.iter_rows(), 1):
+        if (line > MOST_LINES and any(cell.value is not None for cell in cells)) or line > 2**20:
+            raise too_many_lines()
+        yield line, cells[:MOST_COLUMNS]
+
+
+def _result(cell: Any, computed: Any) -> str:
+    if cell.data_type == "f" and computed.value is None and computed.data_type == "n":
+        return Uncomputed(getattr(cell.value, "text", cell.value))
+    return _text(computed)
+
+
+def _text(cell: Any) -> str:
+    match value := cell.value:
+        case None:
+            return ""
+        case str() | bool():
+            return str(value)
+        case int() | float():
+            sign = _SIGN.search(cell.number_format.partition(";")[0])
+            # Excel shows 15 digits, and those after them are noise.
+            return Number(f"{Decimal(f'{value:.15g}'):f} {sign[sign.lastindex or 0] if sign else ''}".strip())
+        case datetime() if value.time() == time() and "h" not in cell.number_format.lower():
+            return value.date().isoformat()
+        case datetime():
+            return (value + timedelta(seconds=0.5)).isoformat(" ", "seconds")
+        case _:
+            return str(value)
