@@ -57,9 +57,10 @@ class Amounts:
             )
         if len(set(readings.values())) > 1:
             if len(self._marks) != 1:
+                ways = " or ".join(f"{value.normalize():f}" for value in readings.values())
                 raise ValueError(
-                    f"it could be {' or '.join(f'{value.normalize():f}' for value in readings.values())}, and "
-                    "the column does not settle which; say --decimal point or --decimal comma"
+                    f"it could be {ways}, and the column does not settle which; say --decimal point or "
+                    "--decimal comma"
                 )
             return Amount(readings[next(iter(self._marks))], sign)
         if not readings:

@@ -18,6 +18,7 @@ Row = tuple[int, list[str]]
 
 # Among the other code pages a few names cannot tell one from another, so those need `--encoding`.
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
+_MISREAD = re.compile(r"[À-ÿ]{4}|[£¥³¹¼¾±¦ƒ][^\W\d]|[^\W\d][¿¯][^\W\d]|[^\W\d][³¹]|Ã[¡-¿]")
 _END = "\uffff"
 
 
@@ -57,6 +58,4 @@ def csv_rows(text: str, delimiter: str) -> Iterator[Row]:
 
 def looks_misread(text: str) -> bool:
     """Whether a name or topic that was read as Windows-1252 shows the marks of another code page."""
-    return bool(
-        re.search(r"[À-ÿ]{4}|[£¥³¹¼¾±¦¶×÷ƒ][^\W\d]|[^\W\d][£¥³¹¼¾±¦¶×÷ƒ¿¯][^\W\d]|[^\W\d][³¹]|Ã[¡-¿]", text)
-    )
+    return bool(_MISREAD.search(text))

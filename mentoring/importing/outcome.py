@@ -42,7 +42,8 @@ class Outcome:
             details = "email name role timezone hourly_rate currency meeting_url"
         else:
             details = "mentor mentee starts_at minutes topic status"
-        return f"line action {details}{' differs' * bool(self.counts['differs'] + self.counts['update'])}".split()
+        differs = ["differs"] if self.counts["differs"] or self.counts["update"] else []
+        return ["line", "action", *details.split(), *differs]
 
     def shown(self, most: int | None = None) -> list[dict[str, Any]]:
         """In the file's order. If they are too many, those that change or differ are chosen first."""

@@ -19,7 +19,6 @@ SHOWN = 100
 FAULTS_SHOWN = 500
 KEPT_FOR = timedelta(minutes=15)
 KEPT_FILES = 3
-OPTIONS = ["kind", "mail", "update", "past", "dates", "decimal", "role", "currency", "timezone", "encoding", "sheet", "dry_run"]
 
 
 class _Uploads:
@@ -45,7 +44,7 @@ def import_section(platform: Platform) -> Section:
     uploads, one_at_a_time = _Uploads(), asyncio.Lock()
 
     async def page(visit: Visit) -> Response:
-        typed = {name: visit.text(name) for name in OPTIONS}
+        typed = [name for name, value in visit.form.items() if value]
         result = getattr(visit.request.state, "result", {})
         status = 422 if "refusal" in result else 200
         return visit.page("office_import.html", status, typed=typed, megabytes=LARGEST_FILE >> 20, **result)
@@ -61,7 +60,7 @@ def import_section(platform: Platform) -> Section:
         try:
             key, upload = uploads.take(visit)
             result |= {"kept": key, "file_name": upload.name[:200]}
-            options = Options.parse({name: visit.text(name) for name in OPTIONS if visit.text(name)})
+            options = Options.parse({name: visit.text(name) for name in Options.model_fields if visit.text(name)})
             async with one_at_a_time:
                 reading = await read_apart(upload.content, options)
                 outcome = await import_rows(platform, reading, options, "dashboard")
