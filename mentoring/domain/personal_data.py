@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 import sqlalchemy as sa
+from jinja2 import TemplateError
 from pydantic import Field
 
 from mentoring.domain import entries, mentions, requests, schedules, sessions, tables, throttle, traces
@@ -32,7 +33,7 @@ class Letter(Record):
     status: str
     queued_at: datetime
     sent_at: datetime | None
-    subject: str | None = Field(None, description="Null, as is the text, once the mail has been pruned.")
+    subject: str | None = Field(None, description="Null, as is the text, once the mail is pruned.")
     text: str | None = None
 
 
@@ -123,7 +124,9 @@ async def erase(tx: Transaction, id: int) -> None:
 
 async def _forget_addresses(tx: Transaction, user: User, known: set[str]) -> set[str]:
     """With those that they had asked to change to. Returns all but any that is another member's by now."""
-    asked = await tx.connection.scalars(sa.select(_t.email).where(_t.user_id == user.id, _t.email.is_not(None)))
+    asked = await tx.connection.scalars(
+        sa.select(_t.email).where(_t.user_id == user.id, _t.email.is_not(None))
+    )
     addresses = known | set(asked)
     taken = sa.select(tables.users.c.email).where(tables.users.c.email.in_(addresses))
     addresses -= set(await tx.connection.scalars(taken))
@@ -142,7 +145,10 @@ async def _letter(tx: Transaction, row: Row) -> Letter:
         return letter
     # A member may have thousands.
     await asyncio.sleep(0)
-    parts = tx.outbox.templates.render(replace(unpack(row), secrets=None))
+    try:
+        parts = tx.outbox.templates.render(replace(unpack(row), secrets=None))
+    except TemplateError:
+        return letter.model_copy(update={"text": row.body})
     return letter.model_copy(update={"subject": parts.subject, "text": parts.text})
 
 

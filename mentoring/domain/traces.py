@@ -29,7 +29,9 @@ async def remove(tx: Transaction, names: Set[str], addresses: Set[str], stand_in
     shared = set(await tx.connection.scalars(sa.select(users.c.name).where(users.c.name.in_(names))))
     words = sorted({name for name in names - shared if " " in name} | addresses, key=len, reverse=True)
     # Neither ada@example.com.au nor x.ada@example.com is ada@example.com.
-    pattern = re.compile(rf"(?<!\w)(?<!\w[.+-])(?:{'|'.join(map(re.escape, words))})(?![.-]?\w)", re.IGNORECASE)
+    pattern = re.compile(
+        rf"(?<!\w)(?<!\w[.+-])(?:{'|'.join(map(re.escape, words))})(?![.-]?\w)", re.IGNORECASE
+    )
 
     def clean(text: Any) -> Any:
         return pattern.sub(stand_in, text) if isinstance(text, str) else text
@@ -37,7 +39,9 @@ async def remove(tx: Transaction, names: Set[str], addresses: Set[str], stand_in
     readers: set[int] = set()
     for table, columns in _PLACES:
         (key,) = table.primary_key
-        found = sa.or_(*(table.c[name].icontains(word, autoescape=True) for name in columns for word in words))
+        found = sa.or_(
+            *(table.c[name].icontains(word, autoescape=True) for name in columns for word in words)
+        )
         for row in (await tx.connection.execute(table.select().where(found))).mappings().all():
             cleaned = {name: clean(row[name]) for name in columns}
             await tx.connection.execute(table.update().where(key == row[key.name]).values(cleaned))
@@ -45,7 +49,10 @@ async def remove(tx: Transaction, names: Set[str], addresses: Set[str], stand_in
 
     def within(value: Any) -> Any:
         if isinstance(value, Mapping):
-            return {key: clean(each) if key in ("topic", "reason") else within(each) for key, each in value.items()}
+            return {
+                key: clean(each) if key in ("topic", "reason") else within(each)
+                for key, each in value.items()
+            }
         return [within(each) for each in value] if isinstance(value, list) else value
 
     def without(message: Message) -> Message:

@@ -60,7 +60,9 @@ def import_section(platform: Platform) -> Section:
         try:
             key, upload = uploads.take(visit)
             result |= {"kept": key, "file_name": upload.name[:200]}
-            options = Options.parse({name: visit.text(name) for name in Options.model_fields if visit.text(name)})
+            options = Options.parse(
+                {name: visit.text(name) for name in Options.model_fields if visit.text(name)}
+            )
             async with one_at_a_time:
                 reading = await read_apart(upload.content, options)
                 outcome = await import_rows(platform, reading, options, "dashboard")

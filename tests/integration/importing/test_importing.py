@@ -1,0 +1,179 @@
+"""What an import does to the platform. The clock stands at Monday 5 January 2026."""
+
+import asyncio
+
+import pytest
+
+from mentoring.errors import Refusal
+from mentoring.importing import batches, members, sessions
+from mentoring.importing.faults import BadRows
+from mentoring.importing.importer import import_rows
+from mentoring.importing.options import Options
+from mentoring.importing.rows import read
+
+HEADERS = {
+    "members": "email,name,role,timezone,hourly_rate,currency",
+    "sessions": "mentor,mentee,starts_at,minutes,topic,timezone",
+}
+BOTH = "ada@example.com,ben@example.com"
+ZOE = "zoe@example.com,Zoë,mentor,Tokyo Standard Time,9000,JPY"
+
+
+async def bring(club, kind, *lines, **given):
+    options = Options(kind=kind, **given)
+    reading = read("\n".join([HEADERS[kind], *lines]).encode(), options)
+    return await import_rows(club.platform, reading, options, "command")
+
+
+async def faults(club, kind, *lines, **given):
+    with pytest.raises(BadRows) as caught:
+        await bring(club, kind, *lines, **given)
+    return {fault.line: f"{fault.column}: {fault.fix}" for fault in caught.value.faults}
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_members_are_added_once_and_sent_nothing(club):
+    lines = [ZOE, "cy@example.com,Cy,mentor,,€90.50", "di@example.com,Di,mentee", ZOE.replace("zoe", "ZOE")]
+    dry = await bring(club, "members", *lines, dry_run=True)
+    assert dry.counts == {"add": 3, "repeated": 1}
+    assert len(await club.call("GET", "/users")) == 2
+
+    assert (await bring(club, "members", *lines)).summary == "3 members added, 1 repeated in the file."
+    users = await club.call("GET", "/users")
+    assert [(u["name"], u["timezone"], u["hourly_rate"], u["currency"], u["active"]) for u in users[2:]] == [
+        ("Zoë", "Asia/Tokyo", 9000, "JPY", True),
+        ("Cy", "UTC", 9050, "EUR", True),
+        ("Di", "UTC", 0, "USD", True),
+    ]
+    assert (await bring(club, "members", *lines, mail=True)).counts == {"unchanged": 3, "repeated": 1}
+    assert (await club.call("GET", "/users"), await club.mail()) == (users, [])
+    logged = [
+        each["detail"] for each in await club.call("GET", "/actions") if each["action"] == "import.members"
+    ]
+    assert (len(logged), logged[0]) == (2, "3 members to add, 1 repeated in the file")
+
+
+async def test_a_known_member_changes_only_when_asked(club):
+    line, path = "ada@example.com,Ada King,mentor,,95", f"/users/{club.mentor['id']}"
+    assert (await bring(club, "members", line)).shown()[0]["differs"] == "name, hourly_rate"
+    assert await club.call("GET", path) == club.mentor
+    await bring(club, "members", line, update=True)
+    assert await club.call("GET", path) == club.mentor | {"name": "Ada King", "hourly_rate": 9500}
+
+    found = await faults(
+        club, "members", "ada@example.com,Ada,mentor,,,JPY", "ben@example.com,Ben,mentor", update=True
+    )
+    assert found[2] == "hourly_rate: the stored rate is in EUR; give the rate in JPY"
+    assert found[3].startswith("role: this member is a mentee")
+
+
+async def test_one_bad_member_imports_none(club):
+    found = await faults(
+        club, "members", ZOE, ZOE.replace("Zoë", "Zed"), "cy@example.com,Cy,mentor,,$9,EUR", "x,X,mentee"
+    )
+    assert list(found) == [3, 4, 5]
+    assert "line 2 has this address with another name" in found[3]
+    assert len(await club.call("GET", "/users")) == 2
+
+
+async def test_mail_goes_when_asked_for(club):
+    await bring(club, "members", ZOE, "ada@example.com,Ada,mentor", mail=True)
+    await bring(club, "sessions", f"{BOTH},2026-01-09 10:00Z", f"{BOTH},2026-01-02 10:00Z", mail=True)
+    assert [(mail.template, mail.recipient) for mail in await club.mail()] == [
+        ("invitation", "zoe@example.com"),
+        ("session_confirmed", "ada@example.com"),
+        ("session_confirmed", "ben@example.com"),
+    ]
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_sessions_come_once_even_if_moved_or_cancelled_since(club):
+    lines = [f"{BOTH},2026-01-09 10:00,30,CV,Europe/Paris", f"{BOTH},2026-01-09 10:30,,,Europe/Paris"]
+    await bring(club, "sessions", *lines)
+    first, second = await club.call("GET", "/sessions")
+    expected = {"starts_at": "2026-01-09T09:00:00Z", "minutes": 30, "topic": "CV", "status": "scheduled"}
+    assert first.items() >= (expected | {"hourly_rate": 9000, "currency": "EUR"}).items()
+    assert (second["minutes"], await club.mail()) == (60, [])
+
+    await club.act(first, "reschedule", {"starts_at": club.at(days=40)})
+    await club.act(second, "cancel")
+    assert (await bring(club, "sessions", *lines)).counts == {"differs": 1, "unchanged": 1}
+    assert len(await club.call("GET", "/sessions")) == 2
+
+
+@pytest.mark.parametrize(
+    ("past", "stored"), [("history", ["completed"]), ("unattended", ["unattended"]), ("skip", [])]
+)
+async def test_no_job_mails_or_bills_a_past_session(club, past, stored):
+    await bring(club, "sessions", f"{BOTH},2026-01-04 23:30Z", past=past)
+    club.clock.step(hours=4)
+    for job in ("auto-end-sessions", "session-reminders"):
+        await club.run(job)
+    assert [each["status"] for each in await club.call("GET", "/sessions")] == stored
+    assert (await club.mail(), await club.call("GET", "/entries")) == ([], [])
+    await club.run("weekly-reports")
+    assert (await club.mail())[0].data["completed"] == 0
+
+
+async def test_history_can_be_billed_on_purpose(club):
+    await bring(club, "sessions", f"{BOTH},2026-01-02 10:00Z")
+    await club.act({"id": 1}, "correct", {"billed_minutes": 30, "reason": "Never invoiced"})
+    assert [entry["amount"] for entry in await club.call("GET", "/entries")] == [4500]
+
+
+async def test_each_bad_session_is_listed_and_none_is_imported(club):
+    booked = await club.session("2026-01-08T10:00:00Z")
+    await club.user("mentor", email="cy@example.com")
+    await club.user("mentee", email="off@example.com", active=False)
+    expected = {
+        f"{BOTH},2026-01-09 10:00Z": None,
+        "ada@example.com,off@example.com,2026-01-02 10:00Z": None,
+        f"{BOTH},2026-01-09 10:00Z,30": "line 2 has this session with another length",
+        "cy@example.com,ben@example.com,2026-01-09 10:59Z": "the mentee is in the session of line 2",
+        f"{BOTH},2026-01-02 10:30Z": "the mentor is in the session of line 3",
+        f"{BOTH},2026-01-08 09:01Z": f"has session {booked['id']} at this time",
+        "ada@example.com,off@example.com,2026-01-20 10:00Z": "mentee: this member is deactivated",
+        "ada@example.com,who@example.com,2026-01-21 10:00Z": "mentee: no member has this address",
+        "ben@example.com,ben@example.com,2026-01-22 10:00Z": "mentor: this member is a mentee",
+        f"{BOTH},2026-01-23 10:00": "Europe/Paris or Asia/Tokyo",
+        f"{BOTH},2026-03-29 02:30,,,Europe/Paris": "the clocks skip this time",
+    }
+    found = await faults(club, "sessions", *expected)
+    for line, cause in enumerate(expected.values(), 2):
+        assert cause in found[line] if cause else line not in found
+    assert await club.call("GET", "/sessions") == [booked]
+
+
+async def test_an_import_that_is_cut_short_is_mended_by_another(club, monkeypatch):
+    lines, put = [f"m{number}@example.com,M,mentee" for number in range(12)], members._put
+
+    def failing(connection, some, now):
+        ids = put(connection, some, now)
+        if some[0].line > 2:
+            raise OSError("disk full")
+        return ids
+
+    with monkeypatch.context() as patch, pytest.raises(OSError, match="disk full"):
+        patch.setattr(members, "_put", failing)
+        await bring(club, "members", *lines, mail=True)
+    assert (await bring(club, "members", *lines, mail=True)).counts == {"unchanged": 5, "add": 7}
+    assert [mail.recipient for mail in await club.mail()] == [line.split(",")[0] for line in lines]
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_two_imports_at_once_make_each_row_once(club, monkeypatch):
+    monkeypatch.setattr(batches, "ROWS", 2)
+    lines = [f"{BOTH},2026-01-{day} 10:00Z" for day in range(10, 15)]
+    await asyncio.gather(*(bring(club, *file) for file in [("sessions", *lines), ("members", ZOE)] * 2))
+    assert [len(await club.call("GET", path)) for path in ("/sessions", "/users")] == [5, 3]
+
+
+async def test_a_slot_that_is_taken_after_the_check_stops_the_import(club, monkeypatch):
+    async def late(*arguments):
+        await club.session("2026-01-09T10:30:00Z")
+        await batches.store(*arguments)
+
+    monkeypatch.setattr(sessions, "store", late)
+    with pytest.raises(Refusal, match=r"line 2.*has session 1 at this time"):
+        await bring(club, "sessions", f"{BOTH},2026-01-09 10:00Z")
+    assert len(await club.call("GET", "/sessions")) == 1
