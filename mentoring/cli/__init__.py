@@ -10,7 +10,7 @@ from typing import Annotated
 
 import typer
 
-from mentoring.cli import check, listings, schedules, server, shared, simulate, storage
+from mentoring.cli import bookings, check, listings, members, office, reports, statement, schedules, server, shared, simulate, storage
 
 app = typer.Typer(
     name="mentoring",
@@ -22,6 +22,12 @@ app = typer.Typer(
 )
 app.command()(server.serve)
 app.command()(server.demo)
+app.add_typer(members.app, name="members")
+app.add_typer(bookings.sessions_app, name="sessions")
+app.add_typer(bookings.requests_app, name="requests")
+app.add_typer(reports.app, name="reports")
+app.command()(statement.statement)
+app.command()(office.actions)
 shared.add_to(app)
 app.command()(listings.mail)
 app.command("next")(schedules.next_ticks)

@@ -29,12 +29,17 @@ def on_platform(
 
     from mentoring.config.environment import configure
     from mentoring.config.logs import configure_logging, log
+    from mentoring.domain import refusals
+    from mentoring.errors import Refusal
     from mentoring.wiring import open_platform
 
     async def opened(settings: Settings) -> T:
         async with open_platform(settings, worker=worker) as platform:
             configure_logging(platform.context.settings)
-            return await work(platform)
+            try:
+                return await work(platform)
+            except refusals.Refusal as error:
+                raise Refusal(str(error)) from None
 
     if settings:
         return asyncio.run(opened(settings))

@@ -1,10 +1,14 @@
 """The scheduler's own commands, on the platform's scheduler."""
 
 import argparse
+from typing import TYPE_CHECKING
 
 import typer
 
 from mentoring.cli.running import on_platform
+
+if TYPE_CHECKING:
+    from mentoring.wiring import Platform
 
 # Named here so that `--help` need not load the scheduler.
 SUMMARIES = {
@@ -36,5 +40,28 @@ def parser_of(name: str) -> argparse.ArgumentParser:
 
 
 def _run(context: typer.Context) -> None:
-    given = parser_of(context.info_name or "").parse_args(context.args)
-    raise typer.Exit(on_platform(lambda platform: given.command(platform.scheduler, given)) or 0)
+    name = context.info_name or ""
+    given = parser_of(name).parse_args(context.args)
+
+    async def work(platform: "Platform") -> int:
+        scheduler = platform.scheduler
+        # A run may take long, fail or end the process, and was asked for all the same.
+        if name == "run" and (given.job in scheduler.jobs or await scheduler.schedule(given.job)):
+            await _record(platform, name, given)
+        code: int = await given.command(scheduler, given) or 0
+        if not code and name not in ("jobs", "history", "run"):
+            await _record(platform, name, given)
+        return code
+
+    raise typer.Exit(on_platform(work))
+
+
+async def _record(platform: "Platform", name: str, given: argparse.Namespace) -> None:
+    from mentoring.domain import operations
+    from mentoring.transactions import write
+
+    # A run's arguments and key are left out, since they may hold anything.
+    options = ("job", "run", "cron", "every", "tz", "delay", "at", "start", "end", "again")
+    detail = ", ".join(f"{option}={value}" for option in options if (value := getattr(given, option, None)))
+    async with write(platform) as tx:
+        await operations.record(tx, "command", f"scheduler.{name}", detail=detail)

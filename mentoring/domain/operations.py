@@ -21,7 +21,7 @@ T = TypeVar("T")
 
 Via = Annotated[Literal["dashboard", "api", "command"], Keyword]
 
-_NOUNS = {"users": "member", "links": "member", "personal_data": "member"}
+_NOUNS = dict.fromkeys(("users", "links", "leaving", "personal_data"), "member") | {"sent_reports": "report"}
 """What the actions of a module act on, where its name does not say so."""
 _IMPERSONAL = ("role", "timezone", "currency", "reminders", "report", "cron", "month")
 _ADDRESS = re.compile(r"\S+@\S*\w")

@@ -24,4 +24,4 @@ def upgrade() -> None:
         sa.Index("operations_by_via", "via", "id"),
     )
     for table in ("sessions", "requests"):
-        op.create_index(f"{table}_by_start", table, ["starts_at", "id"])
+        op.create_index(f"{table}_by_start", table, ["starts_at", "id", "status"])

@@ -47,6 +47,10 @@ class Endpoint:
     body: type[Input] | None = None
     page: type[Page] | None = None
     """Makes it a listing, which answers with an array."""
+    query: type[Input] | None = None
+    """The parameters of one that is no listing."""
+    media: str | None = None
+    """The action makes the `Response` itself, of this type."""
     status: int = 200
     who: Literal["admin", "member", "anyone"] = "member"
     """The admin may do whatever a member may. Which rows a member reaches is the domain's business."""
@@ -75,8 +79,8 @@ class Endpoint:
             arguments.append(self.body.parse(_json(await _body(request))))
         else:
             await refuse_body(request)
-        if self.page:
-            arguments.append(self.page.parse(dict(request.query_params)))
+        if parameters := self.page or self.query:
+            arguments.append(parameters.parse(dict(request.query_params)))
         else:
             refuse_query(request)
         return arguments
@@ -127,6 +131,8 @@ async def answer_error(request: Request, error: Exception) -> Response:
 async def _serve(platform: Platform, by_method: dict[str, Endpoint], request: Request) -> Response:
     endpoint = by_method["GET" if request.method == "HEAD" else request.method]
     result = await endpoint.call(platform, request)
+    if isinstance(result, Response):
+        return result
     if endpoint.answer is None:
         return Response(status_code=endpoint.status)
     response = _respond(result, endpoint.status)

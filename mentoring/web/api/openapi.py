@@ -6,7 +6,7 @@ from importlib.metadata import version
 from typing import Any
 
 from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
+from pydantic.json_schema import JsonSchemaMode, models_json_schema
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
@@ -32,8 +32,10 @@ def openapi_route(endpoints: Sequence[Endpoint]) -> Route:
 
 
 def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
-    models = {model for endpoint in endpoints for model in (endpoint.body, endpoint.answer, Error) if model}
-    _, schemas = models_json_schema([(model, "validation") for model in models], ref_template=REFERENCE)
+    models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
+    models += [(endpoint.body, "validation") for endpoint in endpoints if endpoint.body]
+    models += [(endpoint.answer, "serialization") for endpoint in endpoints if endpoint.answer]
+    _, schemas = models_json_schema(models, ref_template=REFERENCE)
     paths: dict[str, dict[str, Any]] = {}
     for endpoint in endpoints:
         paths.setdefault(f"/api{endpoint.path}", {})[endpoint.method.lower()] = _operation(endpoint)
@@ -70,9 +72,15 @@ def _operation(endpoint: Endpoint) -> dict[str, Any]:
     if endpoint.answer:
         one = _reference(endpoint.answer)
         success["content"] = _json({"type": "array", "items": one} if endpoint.page else one)
+    if endpoint.media:
+        success["content"] = {endpoint.media: {"schema": {"type": "string"}}}
+    if parameters := endpoint.page or endpoint.query:
+        schema = parameters.model_json_schema()
+        operation["parameters"] += [
+            {"name": name, "in": "query", "required": name in schema.get("required", ()), "schema": field}
+            for name, field in schema["properties"].items()
+        ]
     if endpoint.page:
-        fields = endpoint.page.model_json_schema()["properties"]
-        operation["parameters"] += [{"name": name, "in": "query", "schema": fields[name]} for name in fields]
         success["headers"] = {
             "Link": {"description": "The next page, if this one is full.", "schema": {"type": "string"}}
         }

@@ -1,6 +1,9 @@
 """The back office, as sections of the dashboard."""
 
+from mentoring.web.office.bookings import sessions_section
 from mentoring.web.office.log import action_recorder, log_section
+from mentoring.web.office.members import members_section
+from mentoring.web.office.month import month_section
 from mentoring.wiring import Platform
 from scheduler.dashboard import Section
 
@@ -8,4 +11,4 @@ __all__ = ["action_recorder", "office_sections"]
 
 
 def office_sections(platform: Platform) -> list[Section]:
-    return [log_section(platform)]
+    return [make(platform) for make in (members_section, sessions_section, month_section, log_section)]

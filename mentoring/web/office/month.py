@@ -1,0 +1,63 @@
+"""The month: what each mentor earned and each mentee owes, and a corrected report sent again."""
+
+from collections.abc import AsyncIterator
+from datetime import date, timedelta
+from functools import partial
+
+from starlette.responses import Response, StreamingResponse
+
+from mentoring.domain import sent_reports, statement
+from mentoring.domain.statement import Statement
+from mentoring.domain.transaction import Transaction
+from mentoring.web.office.forms import PAGE, Act, download, section, show
+from mentoring.wiring import Platform
+from scheduler import Database
+from scheduler.dashboard import Section, Visit
+
+
+def month_section(platform: Platform) -> Section:
+    database = platform.context.database
+    views = {"/month": partial(_page, database), "/month/csv": partial(_csv, database)}
+    return section(platform, "Month", views, {"/reports/{id}/resend": (_resend, None)})
+
+
+async def _page(database: Database, tx: Transaction, visit: Visit) -> Response:
+    month = Statement.parse({"month": visit.text("month") or statement.month_of(tx.now)}).month
+    side: statement.Side = "mentee" if visit.choice("by", ("mentor", "mentee")) == "mentee" else "mentor"
+    closed, after = await statement.close(database, month, tx.now), visit.number("after")
+    people = await statement.people(database, month, side, after or 0, PAGE + 1)
+    ids = list(dict.fromkeys(person.user_id for person in people))
+    first_day, here = date.fromisoformat(f"{month}-01"), partial(visit.url, "/month", month=month, by=side)
+    return show(
+        visit,
+        "month",
+        month=month,
+        name=f"{first_day:%B %Y}",
+        previous=f"{first_day - timedelta(days=1):%Y-%m}",
+        following=month < statement.month_of(tx.now) and f"{first_day + timedelta(days=31):%Y-%m}",
+        closed=closed,
+        side=side,
+        totals=await statement.totals(database, month),
+        people=[person for person in people if person.user_id not in ids[PAGE:]],
+        first=after and here(),
+        more=ids[PAGE:] and here(after=ids[PAGE - 1]),
+    )
+
+
+async def _csv(database: Database, tx: Transaction, visit: Visit) -> Response:
+    month = visit.text("month") or statement.month_of(tx.now)
+    asked = Statement.parse({"month": month, "by": visit.text("by") or "session"})
+    pieces = await statement.as_csv(database, asked, tx.now)
+
+    async def marked() -> AsyncIterator[str]:
+        # Without the byte order mark, Excel reads a downloaded file in the system's own encoding.
+        yield "\ufeff"
+        async for piece in pieces:
+            yield piece
+
+    return StreamingResponse(marked(), 200, download(asked.file_name), "text/csv")
+
+
+async def _resend(act: Act) -> str:
+    report = await act.do(sent_reports.resend, act.id)
+    return f"The corrected report is queued for member {report.user_id}. Their next one leaves the difference out."
