@@ -10,7 +10,20 @@ from typing import Annotated
 
 import typer
 
-from mentoring.cli import bookings, check, listings, members, office, reports, statement, schedules, server, shared, simulate, storage
+from mentoring.cli import (
+    bookings,
+    check,
+    listings,
+    members,
+    office,
+    reports,
+    schedules,
+    server,
+    shared,
+    simulate,
+    statement,
+    storage,
+)
 
 app = typer.Typer(
     name="mentoring",

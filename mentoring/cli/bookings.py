@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Awaitable, Callable
 from importlib import import_module
-from typing import TYPE_CHECKING, Annotated, Any, get_args
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
@@ -16,13 +16,18 @@ if TYPE_CHECKING:
     from mentoring.domain.transaction import Transaction
 
 _SHARED = "id starts_at minutes mentor mentee status hourly_rate currency"
-COLUMNS = {"sessions": f"{_SHARED} billed_minutes billed_amount topic", "requests": f"{_SHARED} session_id topic"}
+COLUMNS = {
+    "sessions": f"{_SHARED} billed_minutes billed_amount topic",
+    "requests": f"{_SHARED} session_id topic",
+}
 
 sessions_app = group("Find, book, move, cancel, confirm, reopen and correct sessions.")
 requests_app = group("Find, add, answer, withdraw and reopen requests.")
 
 Person = Annotated[str, typer.Option(metavar="MEMBER", help="An id, an address or a whole name.")]
-Start = Annotated[str, typer.Option("--at", metavar="TIME", help="As in '2026-03-06 15:00', with --tz or an offset.")]
+Start = Annotated[
+    str, typer.Option("--at", metavar="TIME", help="As in '2026-03-06 15:00', with --tz or an offset.")
+]
 Zone = Annotated[str | None, typer.Option("--tz", "--timezone", metavar="ZONE", help="As in Europe/Paris.")]
 
 
@@ -42,12 +47,16 @@ def _add_find(app: typer.Typer, kind: str) -> None:
         from mentoring.web.office import typed
 
         model, page = (
-            (sessions.Session, sessions.SessionPage) if kind == "sessions" else (requests.Request, requests.RequestPage)
+            (sessions.Session, sessions.SessionPage)
+            if kind == "sessions"
+            else (requests.Request, requests.RequestPage)
         )
 
         def work(tx: Transaction) -> Awaitable[finding.Found[Any]]:
             texts = {"topic": topic, "member": member, "from": since, "to": until}
-            wanted = typed.wanted(texts | {"status": page.parse({"status": status}).status}, typed.zone(timezone))
+            wanted = typed.wanted(
+                texts | {"status": page.parse({"status": status}).status}, typed.zone(timezone or "UTC")
+            )
             return finding.bookings(tx, model, tables.metadata.tables[kind], wanted, limit)
 
         found = in_transaction(work, writing=False)
@@ -68,14 +77,18 @@ def book(
     timezone: Zone = None,
     minutes: int = 60,
     topic: str = "",
-    mail: Annotated[bool, typer.Option("--mail", help="Mail both a confirmation, unless it is past.")] = False,
+    mail: Annotated[
+        bool, typer.Option("--mail", help="Mail both a confirmation, unless it is past.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Book a session, past or future, at the mentor's rate."""
     from mentoring.domain import sessions
     from mentoring.web.office import typed
 
-    values = given(mentor=mentor, mentee=mentee, starts_at=starts_at, timezone=timezone, minutes=minutes, topic=topic)
+    values = given(
+        mentor=mentor, mentee=mentee, starts_at=starts_at, timezone=timezone, minutes=minutes, topic=topic
+    )
 
     async def work(tx: Transaction) -> Booking:
         session = await do(tx, sessions.book, await typed.booking(tx, values))
@@ -100,7 +113,9 @@ def add(
     from mentoring.domain import requests
     from mentoring.web.office import typed
 
-    values = given(mentor=mentor, mentee=mentee, starts_at=starts_at, timezone=timezone, minutes=minutes, topic=topic)
+    values = given(
+        mentor=mentor, mentee=mentee, starts_at=starts_at, timezone=timezone, minutes=minutes, topic=topic
+    )
 
     async def work(tx: Transaction) -> Booking:
         return await do(tx, requests.create, await typed.booking(tx, values))
@@ -122,7 +137,9 @@ def move(id: Id, starts_at: Start, timezone: Zone = None, as_json: AsJson = Fals
 def correct(
     id: Id,
     reason: Annotated[str, typer.Option(help="Both people read it in their receipt.")],
-    minutes: Annotated[int | None, typer.Option(metavar="N", help="The amount follows from the rate.")] = None,
+    minutes: Annotated[
+        int | None, typer.Option(metavar="N", help="The amount follows from the rate.")
+    ] = None,
     amount: Annotated[
         str | None, typer.Option("--amount", metavar="AMOUNT", help="Instead, the whole bill in major units.")
     ] = None,
@@ -163,7 +180,9 @@ _add_verb(sessions_app, "sessions", "cancel", "Cancel a session. Both people are
 _add_verb(sessions_app, "sessions", "start", "Start a session.")
 _add_verb(sessions_app, "sessions", "end", "End a running session, and bill the time that it took.")
 _add_verb(sessions_app, "sessions", "confirm", "Bill an unattended session for its booked length.")
-_add_verb(sessions_app, "sessions", "reopen", "Make a session scheduled again, while its time has not passed.")
+_add_verb(
+    sessions_app, "sessions", "reopen", "Make a session scheduled again, while its time has not passed."
+)
 _add_verb(requests_app, "requests", "accept", "Accept a request for its mentor, and show the new session.")
 _add_verb(requests_app, "requests", "decline", "Decline a request for its mentor.")
 _add_verb(requests_app, "requests", "withdraw", "Withdraw a request for its mentee.")

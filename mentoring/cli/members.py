@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Annotated, Any, TypeVar
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -31,7 +31,9 @@ Reminders = Annotated[str | None, typer.Option(metavar="hour|day|both|none")]
 
 @app.command()
 def find(
-    words: Annotated[list[str] | None, typer.Argument(help="An id, or parts of a name or an address.")] = None,
+    words: Annotated[
+        list[str] | None, typer.Argument(help="An id, or parts of a name or an address.")
+    ] = None,
     role: Role = None,
     active: Annotated[bool | None, typer.Option("--active/--deactivated")] = None,
     limit: Limit = 50,
@@ -163,7 +165,9 @@ def export(member: Member) -> None:
 
 
 @app.command()
-def erase(member: Member, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False) -> None:
+def erase(
+    member: Member, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
+) -> None:
     """Remove a member's name and address everywhere, for good. Their bills keep their sums."""
     from mentoring.domain import finding, personal_data
     from mentoring.errors import Refusal

@@ -64,7 +64,8 @@ def actions(
         str | None, typer.Option(metavar="SUBJECT", help="As in 'member 7' or 'session 4'.")
     ] = None,
     via: Annotated[
-        Literal["dashboard", "api", "command"] | None, typer.Option(case_sensitive=False, help="Only this way in.")
+        Literal["dashboard", "api", "command"] | None,
+        typer.Option(case_sensitive=False, help="Only this way in."),
     ] = None,
     limit: Limit = 50,
     as_json: AsJson = False,

@@ -4,7 +4,7 @@ from pydantic import Field
 
 from mentoring.domain import requests, sessions, tables, users
 from mentoring.domain.fields import Input, Record
-from mentoring.domain.transaction import Transaction, locked, own_status, owned_by
+from mentoring.domain.transaction import Transaction, own_status, owned_by
 
 KEPT = (
     "They stay booked, and nobody is told. The other person is still reminded of each session, and one "

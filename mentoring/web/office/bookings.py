@@ -22,7 +22,10 @@ HOW = ("mail", "quiet", "ask")
 
 
 def sessions_section(platform: Platform) -> Section:
-    session_button, request_button = partial(_button, "session", _session), partial(_button, "request", _request)
+    session_button, request_button = (
+        partial(_button, "session", _session),
+        partial(_button, "request", _request),
+    )
     return section(
         platform,
         "Sessions",
@@ -41,7 +44,9 @@ def sessions_section(platform: Platform) -> Section:
             **session_button(sessions.confirm, "is billed for its booked length. Both people get a receipt."),
             **session_button(sessions.cancel, "is cancelled. Both people are told."),
             **session_button(sessions.reopen, "is scheduled again. Both people are told."),
-            **request_button(requests.accept, "is accepted, and the session is booked. Both people are told."),
+            **request_button(
+                requests.accept, "is accepted, and the session is booked. Both people are told."
+            ),
             **request_button(requests.decline, "is declined. The mentee is told."),
             **request_button(requests.withdraw, "is withdrawn. The mentor is told."),
             **request_button(requests.reopen, "is pending again. Both people are told."),
@@ -51,14 +56,17 @@ def sessions_section(platform: Platform) -> Section:
 
 async def _sessions(tx: Transaction, visit: Visit) -> Response:
     waiting = finding.Wanted(status="unattended")
-    count = await tx.connection.scalar(sa.select(sa.func.count()).where(tables.sessions.c.status == "unattended"))
+    count = await tx.connection.scalar(
+        sa.select(sa.func.count()).where(tables.sessions.c.status == "unattended")
+    )
     shown = count and not visit.request.query_params
     return show(
         visit,
         "bookings",
         kind="session",
         waiting=count,
-        unattended=shown and await finding.bookings(tx, sessions.Session, tables.sessions, waiting, MOST_UNATTENDED),
+        unattended=shown
+        and await finding.bookings(tx, sessions.Session, tables.sessions, waiting, MOST_UNATTENDED),
         **await _listing(tx, visit, sessions.Session, tables.sessions, get_args(sessions.Status)),
     )
 
@@ -73,7 +81,9 @@ async def _listing(
 ) -> dict[str, Any]:
     filters: dict[str, Any] = {name: visit.text(name) for name in ("member", "topic", "from", "to")}
     filters["status"], after = visit.choice("status", statuses), visit.number("after")
-    found = await finding.bookings(tx, model, table, typed.wanted(filters | {"after": after}, visit.zone), PAGE)
+    found = await finding.bookings(
+        tx, model, table, typed.wanted(filters | {"after": after}, visit.zone), PAGE
+    )
     return {
         "found": found,
         "filters": filters,
@@ -134,7 +144,9 @@ async def _move(act: Act) -> str:
     if (await sessions.get(act.tx, act.id)).starts_at == move.starts_at:
         return "It is at that time already, so nothing was changed."
     await act.do(sessions.reschedule, act.id, move)
-    return f"Session {act.id} is moved to {act.visit.time(move.starts_at, seconds=False)}. Both people are told."
+    return (
+        f"Session {act.id} is moved to {act.visit.time(move.starts_at, seconds=False)}. Both people are told."
+    )
 
 
 async def _correct(act: Act) -> str:
@@ -144,7 +156,9 @@ async def _correct(act: Act) -> str:
         raise Conflict("the bill has those figures already")
     act.lead_to(f"/sessions/{act.id}")
     bill = typed.amount(session.billed_amount or 0, session.currency)
-    return f"Session {act.id} is now billed {bill} for {session.billed_minutes} min. Both people get a receipt."
+    return (
+        f"Session {act.id} is now billed {bill} for {session.billed_minutes} min. Both people get a receipt."
+    )
 
 
 def _button(

@@ -1,4 +1,4 @@
-"""What the office's pages and forms share: a form acts once, is logged with its change, and keeps its text."""
+"""What the office's pages share. A form acts once, is logged with its change, and keeps what was typed."""
 
 import json
 from collections.abc import Awaitable, Callable, Mapping
@@ -14,7 +14,7 @@ from starlette.responses import Response
 
 from mentoring.currencies import major_units
 from mentoring.domain import operations
-from mentoring.domain.refusals import NotFound, Refusal
+from mentoring.domain.refusals import Refusal
 from mentoring.domain.tokens import digest
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import read, write
@@ -25,7 +25,6 @@ from scheduler.dashboard import Section, Visit
 T = TypeVar("T")
 
 PAGE = 50
-GROUP = "Office"
 TEMPLATES = Path(__file__).parent / "templates"
 
 _LABELS = {
@@ -76,13 +75,12 @@ def section(
         {path: partial(_act, platform, forms[path][0]) for path in paths if path in forms},
         templates=TEMPLATES,
         refusals=(Refusal,),
-        group=GROUP,
     )
 
 
 def show(visit: Visit, template: str, **values: Any) -> Response:
     faults = getattr(visit.request.state, "faults", ())
-    tools = {"amount": amount, "major_units": major_units, "page_of": page_of}
+    tools: dict[str, Any] = {"amount": amount, "major_units": major_units, "page_of": page_of}
     return visit.page(f"office_{template}.html", once=token_hex(16), faults=faults, **tools, **values)
 
 

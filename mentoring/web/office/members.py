@@ -1,12 +1,22 @@
 """Members: finding them, one page for each, and what can be done to them."""
 
-from typing import Any, get_args
+from typing import Any
 
-import sqlalchemy as sa
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
-from mentoring.domain import entries, finding, leaving, links, operations, personal_data, schedules, sent_reports, tables, users
+from mentoring.domain import (
+    entries,
+    finding,
+    leaving,
+    links,
+    operations,
+    personal_data,
+    schedules,
+    sent_reports,
+    tables,
+    users,
+)
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import Session
@@ -18,11 +28,15 @@ from mentoring.web.office import typed
 from mentoring.web.office.forms import PAGE, Act, download, id_of, section, show
 from mentoring.wiring import Platform
 from scheduler.dashboard import Section, Visit
-from scheduler.dashboard.words import counted
 
 RECENT = 10
 MONTHS = 12
-_REMINDERS = {"hour": "An hour before", "day": "A day before", "both": "A day and an hour before", "none": "None"}
+_REMINDERS = {
+    "hour": "An hour before",
+    "day": "A day before",
+    "both": "A day and an hour before",
+    "none": "None",
+}
 _SWITCHES = ("weekly_report", "monday_mail")
 _TEXTS = ("name", "email", "role", "timezone", "hourly_rate", "currency", "meeting_url", "reminders")
 
@@ -78,7 +92,7 @@ async def _member(tx: Transaction, visit: Visit, mail: MailLog) -> Response:
         reminders=_REMINDERS,
         sessions=await finding.bookings(tx, Session, tables.sessions, theirs, RECENT),
         requests=await finding.bookings(tx, Request, tables.requests, theirs, RECENT),
-        schedules=await schedules.listing(tx, schedules.SchedulePage(user_id=user.id, limit=200)),
+        schedules=await schedules.listing(tx, schedules.SchedulePage(user_id=user.id, after=None)),
         months=(await entries.totals_by_month(tx, user.id))[:MONTHS],
         reports=await sent_reports.latest(tx, user.id, RECENT),
         mail=await mail.entries(user.email, limit=RECENT),

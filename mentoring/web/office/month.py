@@ -60,4 +60,4 @@ async def _csv(database: Database, tx: Transaction, visit: Visit) -> Response:
 
 async def _resend(act: Act) -> str:
     report = await act.do(sent_reports.resend, act.id)
-    return f"The corrected report is queued for member {report.user_id}. Their next one leaves the difference out."
+    return f"The corrected report is queued for member {report.user_id}. The next one leaves it out."

@@ -92,7 +92,9 @@ def _filled(typed: Typed, model: type[Input]) -> dict[str, Any]:
 def _start(typed: Typed) -> datetime:
     start = instant(typed.get("starts_at", ""), zone(typed.get("timezone") or "UTC"))
     if not typed.get("timezone") and isinstance(start.tzinfo, ZoneInfo):
-        raise Invalid(timezone=f"{typed['starts_at'][:80]!r} has no offset; name a zone, such as Europe/Paris")
+        raise Invalid(
+            timezone=f"{typed['starts_at'][:80]!r} has no offset; name a zone, such as Europe/Paris"
+        )
     return start
 
 
