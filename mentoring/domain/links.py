@@ -1,6 +1,7 @@
 """Mailed links: who is sent which, and spending one."""
 
 from datetime import timedelta
+from typing import Any
 from uuid import uuid4
 
 from mentoring.domain import tokens
@@ -100,7 +101,7 @@ def _message(
     secret: str,
     token: Token,
     template: str,
-    data: dict[str, object],
+    data: dict[str, Any],
     user: User | None,
     priority: Priority = Priority.URGENT,
 ) -> Message:

@@ -16,7 +16,7 @@ from mentoring.domain.fields import (
     Link,
     Money,
     Name,
-    Record,
+    Priced,
     Role,
     Zone,
     unchanged,
@@ -74,7 +74,7 @@ class MentorPage(Page):
     name: Name | None = Field(None, description="A part of the name.")
 
 
-class Mentor(Record):
+class Mentor(Priced):
     """What any member may know of a mentor."""
 
     id: int

@@ -1,32 +1,36 @@
 """What the member page shows."""
 
+from contextlib import suppress
+from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
-from mentoring.domain import accounts, schedules, tables, users
+from mentoring.domain import accounts, schedules, sessions, tables, users
 from mentoring.domain.passwords import SHORTEST
-from mentoring.domain.refusals import Invalid
+from mentoring.domain.refusals import Invalid, NotFound
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
 from mentoring.domain.users import User
 from mentoring.transactions import read
-from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names
+from mentoring.web.account import history
+from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names, zone_of
 from mentoring.web.account.visit import Visit
-from scheduler import InvalidSchedule
-from scheduler.cron.zones import find_zone
+from mentoring.web.api.endpoint import parse_id
 
-MOST_OPEN, MOST_PAST, MOST_MENTORS, MOST_RUNS = 100, 10, 50, 5
+MOST_OPEN, MOST_MENTORS, MOST_RUNS = 100, 50, 5
 
 
 async def show_home(visit: Visit) -> Response:
     async with read(visit.platform, visit.caller.member) as tx:
         user = await accounts.me(tx)
         values = await _bookings(tx, user) | {
+            "bills": await history.bills(tx, user, 0, history.AT_HOME),
+            "unbilled": await history.unbilled(tx, user, 0, history.AT_HOME),
+            "just_billed": await _just_billed(tx, visit),
             "reports": await _reports(tx),
             "has_password": await accounts.password_hash(tx, user.email) is not None,
             "now": tx.now,
@@ -43,36 +47,38 @@ async def show_home(visit: Visit) -> Response:
         presets=PRESETS,
         fortnightly=FORTNIGHTLY,
         earliest_start=EARLIEST_START,
+        may_change=may_change,
         shortest=SHORTEST,
     )
 
 
-def zone_of(user: User) -> ZoneInfo:
-    """UTC for a zone that is no longer known, since this page is where it is mended."""
-    try:
-        return find_zone(user.timezone)
-    except InvalidSchedule:
-        return ZoneInfo("UTC")
+def may_change(session: Session, user_id: int, now: datetime) -> bool:
+    """Whether to offer this member to move or cancel it."""
+    in_time = user_id == session.mentor_id or now < session.starts_at
+    return in_time and session.status in ("scheduled", "unattended")
 
 
 async def _bookings(tx: Transaction, user: User) -> dict[str, Any]:
-    def mine(table: sa.Table, *statuses: str, past: bool = False) -> sa.Select[Any]:
+    def mine(table: sa.Table, *statuses: str) -> sa.Select[Any]:
         query = table.select().where(owned_by(table, user.id), own_status(table).in_(statuses))
-        if past:
-            return query.order_by(table.c.starts_at.desc()).limit(MOST_PAST)
         return query.order_by(table.c.status == "unattended", table.c.starts_at).limit(MOST_OPEN)
 
     # Only the mentor can do anything about an unattended session.
     unattended = ["unattended"] if user.role == "mentor" else []
-    over = {"completed", "cancelled", "unattended"}.difference(unattended)
     pending = await tx.all(Request, mine(tables.requests, "pending"))
     coming = await tx.all(Session, mine(tables.sessions, "running", "scheduled", *unattended))
-    ended = await tx.all(Session, mine(tables.sessions, *over, past=True))
-    refused = await tx.all(Request, mine(tables.requests, "declined", "expired", past=True))
-    past = sorted([*ended, *refused], key=lambda booking: booking.starts_at, reverse=True)[:MOST_PAST]
-    ids = {id for booking in (*pending, *coming, *past) for id in booking.both}
-    people = await tx.all(User, tables.users.select().where(tables.users.c.id.in_(ids)))
-    return {"pending": pending, "coming": coming, "past": past, "people": {each.id: each for each in people}}
+    return {"pending": pending, "coming": coming, "people": await history.people(tx, [*pending, *coming])}
+
+
+async def _just_billed(tx: Transaction, visit: Visit) -> Session | None:
+    """The session that the last form ended, or found that the other person had ended."""
+    request = visit.request
+    ending = visit.refusal and request.url.path.endswith("/end")
+    with suppress(NotFound):
+        id = visit.id if ending else parse_id(request.query_params.get("session", ""))
+        if (session := await sessions.get(tx, id)).status == "completed":
+            return session
+    return None
 
 
 async def _mentors(tx: Transaction, visit: Visit) -> dict[str, Any]:

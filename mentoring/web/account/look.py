@@ -1,7 +1,7 @@
 """The members' templates, in the dashboard's look."""
 
 import re
-from datetime import datetime
+from datetime import date, datetime
 from functools import cache
 from pathlib import Path
 from zoneinfo import ZoneInfo
@@ -18,9 +18,8 @@ _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
 @cache
 def look() -> Look:
     made = Look(TEMPLATES, script=TEMPLATES / "zone.js")
-    made.templates.filters.update(
-        local=local, localized=localized, plain=plain, minutes=duration, money=money
-    )
+    made.templates.filters.update({each.__name__: each for each in (local, localized, month, plain, money)})
+    made.templates.filters["minutes"] = duration
     return made
 
 
@@ -29,12 +28,16 @@ def local(instant: datetime, zone: ZoneInfo) -> str:
     return f"{there:%a} {there.day} {there:%b %Y, %H:%M}"
 
 
+def month(code: str) -> str:
+    return f"{date.fromisoformat(f'{code}-01'):%B %Y}"
+
+
 def plain(refusal: Refusal, field: str | None = None) -> str:
     """What a member is told, of the whole or beside one field. The API's own text may hold ids."""
     if refusal.plain:
         return refusal.plain
     if isinstance(refusal, NotFound):
-        return "That is not on your page any more."
+        return "That could not be found."
     if isinstance(refusal, Invalid) and refusal.fields:
         faults = [refusal.fields[field]] if field else refusal.fields.values()
         return " ".join(localized(fault, None) for fault in faults)

@@ -11,6 +11,9 @@ from zoneinfo import ZoneInfo
 from mentoring.currencies import exponent
 from mentoring.domain.fields import Currency, Input
 from mentoring.domain.refusals import Invalid
+from mentoring.domain.users import User
+from scheduler import InvalidSchedule
+from scheduler.cron.zones import find_zone
 
 FORTNIGHTLY = "every two weeks "
 """Before a weekly cron."""
@@ -29,6 +32,14 @@ PRESETS = {
 
 class _Priced(Input):
     currency: Currency
+
+
+def zone_of(user: User) -> ZoneInfo:
+    """UTC for a zone that is no longer known, since the member page is where it is mended."""
+    try:
+        return find_zone(user.timezone)
+    except InvalidSchedule:
+        return ZoneInfo("UTC")
 
 
 def instant(text: str, zone: ZoneInfo) -> datetime:
@@ -57,6 +68,15 @@ def minor_units(text: str, currency: str) -> int:
         example = f"90 or {90.5:.{places}f}" if places else "9000"
         raise Invalid(hourly_rate=f"{text[:80]!r} will not do: write the amount alone, as in {example}")
     return int(amount.scaleb(places))
+
+
+def price_shown(form: Mapping[str, str]) -> dict[str, str]:
+    """The chosen mentor's, of those that the page listed in `prices` as id:rate:currency."""
+    for price in form.get("prices", "").split():
+        match price.split(":"):
+            case [id, rate, currency] if id == form.get("mentor_id", "").strip():
+                return {"hourly_rate": rate, "currency": currency}
+    return {}
 
 
 def timing(form: Mapping[str, str]) -> dict[str, str | bool]:

@@ -101,6 +101,9 @@ class Visit:
         return hmac.new(key, json.dumps(["member", *parts]).encode(), "sha256").hexdigest()
 
 
+Show = Callable[[Visit], Awaitable[Response]]
+
+
 @dataclass(frozen=True)
 class Screen:
     """A GET shows it. A POST acts, and goes to the outcome, or if refused shows it again.
@@ -109,7 +112,7 @@ class Screen:
     """
 
     path: str
-    show: Callable[[Visit], Awaitable[Response]]
+    show: Show
     act: Callable[[Visit], Awaitable[None]] | None = None
     _: KW_ONLY
     public: bool = False

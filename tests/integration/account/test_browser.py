@@ -1,10 +1,16 @@
 """The member page in a real browser, on the virtual clock."""
 
+import httpx
 import pytest
 from playwright.async_api import expect
 
 from mentoring.app import build_app
-from tests.support.browser import PHONE, assert_accessible
+from tests.support.browser import assert_accessible
+
+NARROW = {"width": 320, "height": 568}
+STICKING_OUT = """[...document.querySelectorAll(".card :is(button, a, input, select, p, h3, .badge)")]
+    .filter(each => each.getBoundingClientRect().right > each.closest(".card").getBoundingClientRect().right)
+    .map(each => each.outerHTML.slice(0, 100))"""
 
 
 @pytest.fixture
@@ -25,15 +31,15 @@ def enter(club, page, url):
 
 async def press(page, name, outcome):
     await page.get_by_role("button", name=name).first.click()
-    await expect(page.locator(".notice")).to_contain_text(outcome)
+    await expect(page.locator(".notice").first).to_contain_text(outcome)
 
 
 async def test_a_session_from_request_to_bill_on_a_phone(club, page, enter):
-    await page.set_viewport_size(PHONE)
+    await page.set_viewport_size(NARROW)
     await enter(club.mentee)
     await page.get_by_label("Starts at").fill("2026-01-05T08:00")
     await page.get_by_label("Topic").fill("<b>Careers</b>")
-    await press(page, "Send the request", "Mon 5 Jan 2026, 08:00 has passed")
+    await press(page, "Send the request", "has passed")
     await expect(page.get_by_label("Starts at")).to_be_focused()
     await page.get_by_label("Starts at").fill("2026-01-06T18:00")
     await press(page, "Send the request", "is sent")
@@ -46,9 +52,86 @@ async def test_a_session_from_request_to_bill_on_a_phone(club, page, enter):
     await press(page, "Move", "is moved")
     await press(page, "Start", "has started")
     club.clock.step(minutes=40)
-    await press(page, "End with", "is billed")
-    await page.get_by_text("Past and cancelled").click()
+    await press(page, "End with", "is billed as 40 min, €60.00")
+    await expect(page.locator(".notice").first).to_be_in_viewport(ratio=1)
     await expect(page.get_by_text("billed 40 min, €60.00")).to_be_visible()
+
+
+async def test_a_refusal_that_has_no_field_gets_the_focus(club, page, enter):
+    session = await club.session(club.at(minutes=5))
+    await club.act(session, "start")
+    await enter(club.mentee)
+    await club.act(session, "end")
+    await press(page, "End with", "already ended. It is billed as 1 min, €1.50")
+    await expect(page.get_by_role("alert")).to_be_focused()
+
+
+async def test_cancel_decline_delete_and_erase_ask_first_without_javascript(club, browser, url):
+    await club.request(club.at(days=1))
+    await club.session()
+    await club.schedule()
+    page = await browser.new_page(java_script_enabled=False, viewport=NARROW)
+    await page.goto(f"{url}/account/link?token={await club.link('magic-link')}")
+    await page.get_by_role("button").click()
+    for fold, button, path, outcome in [
+        (None, "Decline", "/requests/1", "is declined"),
+        ("Move or cancel", "Cancel the session", "/sessions/1", "is cancelled"),
+        ("Edit or delete", "Delete the report", "/report-schedules", "is deleted"),
+        (None, "Erase my account", "/users/1", "is erased"),
+    ]:
+        before = await club.call("GET", path)
+        for sure in (False, True):
+            if fold:
+                await page.get_by_text(fold).click()
+            await page.get_by_role("button", name=button).click()
+            await expect(page.get_by_role("heading", level=1)).to_contain_text("?")
+            await (press(page, "Yes", outcome) if sure else page.get_by_text("No, keep it").click())
+            assert (await club.call("GET", path) != before) == sure
+
+
+async def test_a_tap_whose_answer_is_overtaken_by_a_second_ends_signed_in(club, page, url):
+    async def twice(route):
+        request = route.request
+        async with httpx.AsyncClient(headers=await request.all_headers()) as unheard:
+            assert (await unheard.post(request.url, content=request.post_data)).status_code == 303
+        await route.continue_()
+
+    await page.goto(f"{url}/account/link?token={await club.link('magic-link')}")
+    await page.route("**/account/link", twice)
+    await page.get_by_role("button").click()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Hello, Ada")
+
+
+async def test_every_page_fits_320_px_with_long_unbroken_words(club, page, url, enter):
+    long, zone = "W" * 100, "America/Argentina/ComodRivadavia"
+    for user in (club.mentor, club.mentee):
+        change = {"name": long, "email": f"{'w' * 63}{user['id']}@{'w' * 60}.example.com", "timezone": zone}
+        user |= await club.call("PATCH", f"/users/{user['id']}", change | {"hourly_rate": 10**11})
+    billed = await club.completed(topic=long * 5)
+    await club.act(billed, "correct", {"billed_minutes": 45, "reason": long * 5})
+    await club.request(club.at(days=1), topic=long * 5)
+    await club.act(await club.session(), "cancel")
+    await club.session(club.at(hours=-9))
+    await club.run("auto-end-sessions")
+    coming = await club.session(club.at(minutes=5))
+    await club.schedule(timezone="America/North_Dakota/New_Salem")
+
+    async def fits():
+        await page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        assert await page.evaluate("document.documentElement.scrollWidth") <= 320, page.url
+        assert await page.evaluate(STICKING_OUT) == [], page.url
+
+    await page.set_viewport_size(NARROW)
+    paths = ["", "bills", "past", f"sessions/{coming['id']}/cancel", "erase", "link?token=spent"]
+    for user, own in ((club.mentee, []), (club.mentor, ["requests/1/decline", "reports/1/delete"])):
+        await enter(user)
+        for path in [*paths, *own, f"link?token={await club.link('password-reset', user['email'])}"]:
+            await page.goto(f"{url}/account/{path}")
+            await fits()
+    await page.goto(f"{url}/account/")
+    await page.get_by_label("Time zone", exact=True).fill(long)
+    await press(page, "Save the profile", "WWW")
+    await fits()
 
 
 async def test_every_page_is_accessible(club, page, url, enter):
@@ -70,4 +153,7 @@ async def test_every_page_is_accessible(club, page, url, enter):
         await page.locator("#new-report").get_by_label("Or a cron").fill("* * * * *")
         await press(page, "Schedule the report", "at least 5 minutes apart")
         await page.evaluate("document.querySelectorAll('details').forEach(each => each.open = true)")
+        await assert_accessible(page)
+    for path in ("bills", "requests/1/decline", "erase"):
+        await page.goto(f"{url}/account/{path}")
         await assert_accessible(page)

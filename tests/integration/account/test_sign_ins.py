@@ -146,7 +146,7 @@ async def test_one_network_is_limited_and_holds_up_no_other(visitor, path, field
 
 
 async def test_a_member_cannot_flood_a_mentor_with_requests_and_moves(club):
-    session = await club.session()
+    session = await club.session(club.at(days=4))
     for _ in range(30):
         await club.call("POST", "/requests", club.booking(), by=club.mentee)
     await club.call("POST", "/requests", club.booking(), by=club.mentee, expect=429)
