@@ -13,6 +13,7 @@ import typer
 from mentoring.cli import (
     bookings,
     check,
+    importing,
     listings,
     members,
     office,
@@ -39,6 +40,7 @@ app.add_typer(members.app, name="members")
 app.add_typer(bookings.sessions_app, name="sessions")
 app.add_typer(bookings.requests_app, name="requests")
 app.add_typer(reports.app, name="reports")
+app.add_typer(importing.app, name="import")
 app.command()(statement.statement)
 app.command()(office.actions)
 shared.add_to(app)

@@ -37,7 +37,7 @@ async def test_a_refusal_names_the_field_the_value_and_the_fix(club):
         ("/users", "role", "boss", "'mentor' or 'mentee'"),
         ("/users", "timezone", "Europe/Pariss", "did you mean 'Europe/Paris'"),
         ("/users", "currency", "EURO", "such as EUR"),
-        ("/users", "hourly_rate", 12.5, "integer"),
+        ("/users", "hourly_rate", 12.5, "minor units"),
         ("/users", "hourly_rate", True, "whole number"),
         ("/users", "meeting_url", "javascript:alert(1)", "https://"),
         ("/users", "name", " ", "at least 1 character"),

@@ -152,7 +152,9 @@ async def test_the_month_is_paged_by_person_and_downloaded(club, operator, monke
 
 async def test_a_report_can_be_sent_again_once_its_bill_is_corrected(club, operator):
     session = await club.completed()
+    club.clock.step(days=5)
     await club.run("weekly-reports")
+    await operator.sign_in(club.platform.admin_token)
     assert "Send it corrected" not in await operator.read("/sessions/1")
     await club.act(session, "correct", {"billed_minutes": 30, "reason": "Short"})
     assert "Bill corrected since" in await operator.read("/members/1")
