@@ -35,7 +35,9 @@ class ScheduleOwners:
         owners = {}
         for row in rows:
             state = "erased" if row.erased_at else "" if row.active else "deactivated"
-            detail = filter(None, ["" if row.erased_at else row.email, f"member {row.id}", state])
+            detail = filter(
+                None, ["" if row.erased_at else row.email, f"member\N{NO-BREAK SPACE}{row.id}", state]
+            )
             report = REPORTS.get(row.report, row.report)
             owners[schedule_key(row.number)] = Owner(
                 row.name, " · ".join(detail), report, f"/members/{row.id}"

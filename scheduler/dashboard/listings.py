@@ -27,6 +27,7 @@ async def history(visit: Visit) -> Response:
     return visit.page(
         "history.html",
         runs=runs[:PAGE],
+        owners=await visit.owners_of(run.schedule for run in runs if run.schedule != run.job),
         filters=filters,
         statuses=tables.STATUSES,
         first=before is not None and visit.url("/history", **filters),
@@ -41,7 +42,8 @@ async def run(visit: Visit) -> Response:
         if found is None:
             raise HTTPException(404, f"There is no run {number}. Old history is pruned.")
         attempts = await connection.run_sync(attempts_at, found.id, PAGE)
-    return visit.page("run.html", run=found, attempts=attempts)
+    owner = (await visit.owners_of([found.schedule])).get(found.schedule)
+    return visit.page("run.html", run=found, attempts=attempts, owner=owner)
 
 
 async def processes(visit: Visit) -> Response:

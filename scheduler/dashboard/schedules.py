@@ -27,7 +27,7 @@ async def page(visit: Visit) -> Response:
     return visit.page(
         "schedules.html",
         schedules=found[:PAGE],
-        owners=await visit.owners.of(keys) if visit.owners and keys else {},
+        owners=await visit.owners_of(keys),
         filters=filters,
         outcomes=OUTCOMES,
         first=after and visit.url("/schedules", **filters),

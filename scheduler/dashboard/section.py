@@ -1,6 +1,6 @@
 """What the dashboard's own pages and a host's are made of."""
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
@@ -17,7 +17,7 @@ from ..errors import storable
 from ..scheduler import Scheduler
 from .forms import Upload
 from .look import Look
-from .owners import Owners
+from .owners import Owner, Owners
 from .words import local, localized
 from .zone import BROWSERS, zone_in, zone_of
 
@@ -91,6 +91,10 @@ class Visit:
     def time(self, instant: datetime, *, seconds: bool = True) -> str:
         """In the operator's zone, which it names."""
         return local(instant, self.zone, seconds)
+
+    async def owners_of(self, keys: Iterable[str]) -> Mapping[str, Owner]:
+        asked = sorted(set(keys))
+        return await self.owners.of(asked) if self.owners and asked else {}
 
     def text(self, name: str, *, strip: bool = True) -> str:
         """A value of the path, the form or the query. Empty if there is none."""

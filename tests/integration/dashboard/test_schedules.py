@@ -73,6 +73,10 @@ async def test_the_last_outcome_is_shown_and_searched_with_a_name(admin, platfor
     assert await found(admin, "succeeded ann") == ["report-3", "report-4"]
     assert await found(admin, "1", outcome="succeeded") == ["report-4"]
     assert await found(admin, "ann failed") == await found(admin, "timed out") == []
+    run = (await platform.scheduler.history(schedule="report-4"))[0]
+    assert "report-4 of Ann Ékström" in await admin.read("/history")
+    assert "For Ann Ékström Summary" in await admin.read(f"/runs/{run.id}")
+    assert run.metrics["reason"] in await admin.read("/schedules", search="empty")
     assert re.search(
         r"report-4 Summary .* Succeeded \d+ s ago|Succeeded 1 min ago", await admin.read("/schedules")
     )
