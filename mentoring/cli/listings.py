@@ -23,8 +23,12 @@ def mail(
     from scheduler.cli.output import show
 
     entries = on_platform(lambda platform: MailLog(platform.context.database).entries(to, limit=limit))
-    columns = "recipient template status message_id sent_at reason"
-    show([asdict(entry) for entry in entries], columns, as_json=as_json)
+    rows = [asdict(entry) | {"provider_id": entry.provider_id} for entry in entries]
+    for row in rows:
+        # An earlier release dated captured mail as sent.
+        if row["status"] == "captured":
+            row["sent_at"] = None
+    show(rows, "recipient template status message_id provider_id sent_at reason", as_json=as_json)
 
 
 def token(kind: Annotated[Literal["admin", "watchdog"], typer.Argument(case_sensitive=False)]) -> None:

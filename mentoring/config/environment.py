@@ -1,6 +1,7 @@
 """Reads the settings from the environment and from `.env`."""
 
 import os
+import re
 from collections.abc import Mapping
 from difflib import get_close_matches
 from io import StringIO
@@ -15,6 +16,9 @@ from mentoring.errors import Refusal
 from mentoring.settings import PREFIX, Settings
 
 NAMES = [name.upper() for name in Settings.model_fields if name != "crons"]
+
+_LOGIN = re.compile(rf"^[ \t]*(?:export[ \t]+)?({PREFIX}SMTP_(?:USER|PASSWORD))[ \t]*=(.*)", re.I | re.M)
+_QUOTED = re.compile(r"""(["'])(.*?)\1(?:\s+#.*)?""")
 
 
 def configure() -> Settings:
@@ -32,7 +36,7 @@ def configure() -> Settings:
 def read_variables(file: Path = Path(".env")) -> dict[str, str]:
     """Our variables that have a value, without their prefix. The environment overrides the file."""
     pairs = [*_read_file(file), *os.environ.items()]
-    found = {name.upper(): value.strip() for name, value in pairs}
+    found = {name.upper(): _trimmed(name, value) for name, value in pairs}
     return {name[len(PREFIX) :]: value for name, value in found.items() if name.startswith(PREFIX) and value}
 
 
@@ -51,13 +55,29 @@ def suggest(name: str, known: list[str]) -> str:
     return f"; did you mean {PREFIX}{close[0]}?" if close else ""
 
 
+def _trimmed(name: str, value: str) -> str:
+    """A password may start or end with a space."""
+    return (
+        value.strip("\r\n") if name.upper() == f"{PREFIX}SMTP_PASSWORD" and value.strip() else value.strip()
+    )
+
+
+def _as_typed(file: Path, name: str, text: str) -> str:
+    """dotenv would read escapes into a login, cut it at a #, and let a stray quote swallow the next lines."""
+    if quoted := _QUOTED.fullmatch(text):
+        return re.sub(r'\\(["\\])', r"\1", quoted[2]) if quoted[1] == '"' else quoted[2]
+    if re.search(r"(^#\s|\s#)", text):
+        raise Refusal(f"{file}: the # in {name.upper()} may start a comment: put the value in single quotes")
+    return text
+
+
 def _read_file(file: Path) -> list[tuple[str, str]]:
     try:
         text = file.read_text(encoding="utf-8-sig") if file.is_file() else ""
     except UnicodeError:
         raise Refusal(f"{file} is not UTF-8: save it again with that encoding") from None
-    pairs = []
-    for name, value, (source, line), broken in parse_stream(StringIO(text)):
+    pairs = [(name, _as_typed(file, name, value.strip())) for name, value in _LOGIN.findall(text)]
+    for name, value, (source, line), broken in parse_stream(StringIO(_LOGIN.sub("", text))):
         # Other programs read this file too, each with a syntax of its own.
         if (broken or (name and value is None)) and PREFIX in source.upper().replace("\0", ""):
             line += source[: -len(source.lstrip())].count("\n")

@@ -14,7 +14,9 @@ from mentoring.domain.users import User
 from mentoring.mail import Message
 
 _ROLES = ("mentor", "mentee")
-_KEYWORDS = ("role", "status", "currency")
+_FREE_TEXT = ("topic", "reason")
+"""People write first names and nicknames there, which no search finds."""
+_KEYWORDS = ("role", "status", "currency", "kind", "month")
 """Templates compute with these, and a name may be any word."""
 
 
@@ -37,13 +39,14 @@ class _Eraser:
             return message
         # The reader may be a namesake.
         own = {role: data[role] for role in _ROLES if role != self.user.role and role in data}
-        link = {"meeting_url": None} if self.user.role == "mentor" else {}
+        gone = {self.user.role: self.stand_in} | ({"meeting_url": None} if self.user.role == "mentor" else {})
+        data = self._without(data) | own | gone
         event = message.calendar and replace(
             message.calendar,
-            summary=self._without(message.calendar.summary),
-            url=None if link else message.calendar.url,
+            summary=f"Mentoring: {data.get('mentor')} and {data.get('mentee')}",
+            url=data.get("meeting_url"),
         )
-        return replace(message, data=self._without(data) | own | link, calendar=event)
+        return replace(message, data=data, calendar=event)
 
     def _in_lists(self, value: Any) -> Any:
         """A report lists sessions by the other's name and the time, without an id."""
@@ -60,7 +63,8 @@ class _Eraser:
 
     def _without(self, value: Any) -> Any:
         if isinstance(value, Mapping):
-            return {key: each if key in _KEYWORDS else self._without(each) for key, each in value.items()}
+            kept = {key: each if key in _KEYWORDS else self._without(each) for key, each in value.items()}
+            return kept | {key: "" for key in _FREE_TEXT if key in value}
         if isinstance(value, list):
             return [self._without(each) for each in value]
         if not isinstance(value, str):

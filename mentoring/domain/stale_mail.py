@@ -17,8 +17,10 @@ from scheduler.store.history import list_schedules
 
 _LINKS = ("magic_link", "password_reset", "email_verification", "invitation")
 _INVITES = ("session_confirmed", "session_moved", "session_reopened")
+_REMINDERS = ("session_reminder", "session_day_reminder")
 _ANSWERS = {
     "request_received": "pending",
+    "request_reopened": "pending",
     "request_declined": "declined",
     "request_expired": "expired",
     "request_withdrawn": "withdrawn",
@@ -34,7 +36,7 @@ def review(connection: sa.Connection, mail: Row, now: datetime) -> str | None:
     kind, _, number = (mail.topic or "").partition("-")
     if not (number.isdecimal() and kind in ("session", "request", "report", "weekly", "monday")):
         kind = ""
-    if mail.pinned or not (kind or mail.template.startswith(("session_", "request_", *_LINKS))):
+    if not (kind or mail.template.startswith(("session_", "request_", *_LINKS))):
         return None
     # A topic or a template of that name may also be somebody's own, in mail to someone who is no member.
     member = connection.execute(_MEMBER, {"address": mail.forward_to or mail.recipient}).first()
@@ -54,7 +56,7 @@ def review(connection: sa.Connection, mail: Row, now: datetime) -> str | None:
     if mail.template in _ANSWERS:
         status = connection.scalar(sa.select(requests.c.status).where(requests.c.id == data["id"]))
         return None if status == _ANSWERS[mail.template] else f"The request is {status} by now."
-    if mail.template == "session_reminder" and member.reminders == "none":
+    if mail.template in _REMINDERS and member.reminders == "none":
         return "The member has switched reminders off."
     return _session(connection, mail.template, data, now) if "revision" in data else None
 
@@ -74,7 +76,7 @@ def _session(connection: sa.Connection, template: str, then: Mapping[str, Any], 
         return f"The session is {session.status} by now."
     if template == "session_cancelled" and session.status != "cancelled":
         return "The session was reopened."
-    if template not in (*_INVITES, "session_reminder"):
+    if template not in (*_INVITES, *_REMINDERS):
         return None
     if session.status == "cancelled":
         return "The session was cancelled."

@@ -6,6 +6,7 @@ from email.header import Header
 from email.mime.application import MIMEApplication
 from email.mime.multipart import MIMEMultipart
 from email.mime.nonmultipart import MIMENonMultipart
+from urllib.parse import quote
 
 from mentoring.mail.address import Mailbox
 from mentoring.mail.filters import one_line
@@ -19,9 +20,10 @@ _QUOTED.body_encoding = charset.QP
 
 
 def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: str, now: datetime) -> bytes:
+    to = Mailbox(message.name, Mailbox.parse(message.recipient).address)
     headers = {
         "From": _mailbox(mail_from.name, mail_from.address),
-        "To": _mailbox(message.name, Mailbox.parse(message.recipient).address),
+        "To": _mailbox(to.name, to.address),
         "Subject": _words(parts.subject[:250]),
         "Date": utils.format_datetime(now),
         "Message-ID": message_id,
@@ -36,7 +38,7 @@ def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: s
     # Neither quoted-printable nor base64 can contain "=_", so no text can imitate these boundaries.
     body = MIMEMultipart("alternative", "=_text", [_text(parts.text, "plain"), _text(parts.html, "html")])
     if event := message.calendar:
-        attachment = MIMEApplication(_calendar(event, mail_from, now))
+        attachment = MIMEApplication(_calendar(event, mail_from, to, now))
         attachment.replace_header("Content-Type", f"text/calendar; charset=utf-8; method={_method(event)}")
         attachment["Content-Disposition"] = 'attachment; filename="session.ics"'
         body = MIMEMultipart("mixed", "=_files", [body, attachment])
@@ -64,10 +66,20 @@ def _mailbox(name: str, address: str) -> str:
 
 
 def _method(event: CalendarEvent) -> str:
-    return "CANCEL" if event.cancelled else "PUBLISH"
+    return "CANCEL" if event.cancelled else "REQUEST"
 
 
-def _calendar(event: CalendarEvent, organizer: Mailbox, now: datetime) -> bytes:
+def _uri(mailbox: Mailbox) -> str:
+    return "mailto:" + quote(mailbox.address, safe="@+!$*'")
+
+
+def _common_name(mailbox: Mailbox) -> dict[str, str]:
+    name = one_line(mailbox.name)[:100]
+    return {"CN": name} if name else {}
+
+
+def _calendar(event: CalendarEvent, organizer: Mailbox, attendee: Mailbox, now: datetime) -> bytes:
+    """RFC 5546. The reader is the only attendee, since members do not learn each other's addresses."""
     from icalendar import Calendar, Event
 
     entry = Event()
@@ -77,7 +89,10 @@ def _calendar(event: CalendarEvent, organizer: Mailbox, now: datetime) -> bytes:
     entry.add("dtstart", event.starts_at.astimezone(UTC))
     entry.add("dtend", event.ends_at.astimezone(UTC))
     entry.add("summary", one_line(event.summary))
-    entry.add("organizer", f"mailto:{organizer.address}")
+    entry.add("organizer", _uri(organizer), _common_name(organizer))
+    # The booking is agreed already, and nobody reads answers to the sender's address.
+    part = {"ROLE": "REQ-PARTICIPANT", "PARTSTAT": "ACCEPTED", "RSVP": "FALSE"}
+    entry.add("attendee", _uri(attendee), _common_name(attendee) | part)
     entry.add("status", "CANCELLED" if event.cancelled else "CONFIRMED")
     if event.url:
         entry.add("url", one_line(event.url))

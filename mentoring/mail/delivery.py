@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 
 class Outcome(StrEnum):
@@ -15,7 +15,7 @@ class Outcome(StrEnum):
     FAILED = "failed"
     """This message will never be taken."""
     BLOCKED = "blocked"
-    """Refused by policy, which may be about this recipient or about us."""
+    """Refused for good, and only other mail can show whether for this recipient's sake or for ours."""
     OUR_FAULT = "our_fault"
     """No message will be taken until our side is put right."""
     UNCONFIRMED = "unconfirmed"
@@ -26,6 +26,7 @@ class Outcome(StrEnum):
 class Reply:
     outcome: Outcome
     text: str
+    """One that starts with an SMTP code is compared with what other recipients get."""
 
     @property
     def ok(self) -> bool:
@@ -46,3 +47,18 @@ class Delivery(Protocol):
 
     def close(self) -> None:
         """Hang up, abandoning any offer. The next offer starts afresh."""
+
+
+@runtime_checkable
+class Courteous(Protocol):
+    """What a `Delivery` may also have."""
+
+    async def quit(self) -> None:
+        """`close`, after saying goodbye."""
+
+
+async def leave(delivery: Delivery) -> None:
+    if isinstance(delivery, Courteous):
+        await delivery.quit()
+    else:
+        delivery.close()

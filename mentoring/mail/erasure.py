@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from mentoring.mail.message import Message, pack, unpack
 from mentoring.mail.moves import earlier_addresses, owned_by
-from mentoring.mail.tables import WAITING, attempts, dropped, flags, messages, moves, withheld
+from mentoring.mail.tables import WAITING, attempts, dropped, flags, messages, moves
 
 NOBODY = "erased@erased.invalid"
 ERASED = "Its recipient was erased."
@@ -43,8 +43,7 @@ def forget(connection: sa.Connection, address: str) -> set[str]:
         address,
         *(old for old in earlier if not connection.scalar(sa.exists().where(owned_by(old)).select())),
     ]
-    for table in (flags, withheld):
-        connection.execute(table.delete().where(table.c.address.in_(vacant)))
+    connection.execute(flags.delete().where(flags.c.address.in_(vacant)))
     connection.execute(moves.delete().where(moves.c.present == address))
     return {row.message_id for row in rows}
 

@@ -4,10 +4,12 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
+from mentoring.mail.hold import doubtful_bounces, unsuccessful
 from mentoring.mail.tables import Status, attempts, flags, messages
 from scheduler.database import insert
 
 BOUNCES_IN_A_ROW = 3
+_BOUNCING = "three bounces in a row"
 
 
 def set_flag(connection: sa.Connection, address: str, reason: str | None, now: datetime) -> None:
@@ -18,6 +20,16 @@ def set_flag(connection: sa.Connection, address: str, reason: str | None, now: d
         .values(address=address, **values)
         .on_conflict_do_update(index_elements=["address"], set_=values)
     )
+
+
+def weigh_bounce(connection: sa.Connection, address: str, now: datetime) -> None:
+    """A server that seems to bounce everyone gets nobody flagged, not even whoever came first."""
+    doubted = {each.recipient for each in doubtful_bounces(unsuccessful(connection))}
+    if doubted:
+        hasty = flags.update().where(flags.c.address.in_(doubted), flags.c.reason == _BOUNCING)
+        connection.execute(hasty.values(reason=None, since=now))
+    if address not in doubted:
+        flag_if_bouncing(connection, address, now)
 
 
 def flag_if_bouncing(connection: sa.Connection, address: str, now: datetime) -> None:
@@ -32,4 +44,4 @@ def flag_if_bouncing(connection: sa.Connection, address: str, now: datetime) -> 
         .limit(BOUNCES_IN_A_ROW)
     )
     if connection.scalars(latest).all() == [Status.BOUNCED] * BOUNCES_IN_A_ROW:
-        set_flag(connection, address, "three bounces in a row", now)
+        set_flag(connection, address, _BOUNCING, now)

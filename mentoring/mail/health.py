@@ -4,8 +4,10 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from mentoring.mail.hold import current_hold
+from mentoring.mail.delivery import Outcome
+from mentoring.mail.hold import doubtful_bounces, find_hold, unsuccessful
 from mentoring.mail.message import Priority
+from mentoring.mail.smtp_replies import names_our_side
 from mentoring.mail.tables import Status, attempts, messages
 from scheduler import Database, Problem
 
@@ -16,7 +18,8 @@ _UNTIL_RESOLVED = {
     Status.UNCONFIRMED: (
         "mail-unconfirmed",
         "may or may not have arrived",
-        "Look for each one's Message-ID in your provider's log, then resend or dismiss it in the mail log.",
+        "Look for each in your provider's log by recipient and time, since some replace our Message-ID. "
+        "Then resend or dismiss it in the mail log.",
     ),
     Status.FAILED: ("mail-failed", "could not be delivered", _RESEND),
     Status.DROPPED: ("mail-expired", "expired unsent", _RESEND),
@@ -28,7 +31,8 @@ _UNTIL_RESOLVED = {
     Status.CAPTURED: (
         "mail-captured",
         "went to the Maildir and reached nobody",
-        "Set MENTORING_SMTP_URL and restart, then release or dismiss captured mail in the mail log.",
+        "Set MENTORING_SMTP_URL or MENTORING_SMTP_HOST and restart. "
+        "Then release or dismiss captured mail in the mail log.",
     ),
 }
 
@@ -42,7 +46,9 @@ class MailCheck:
 
     async def __call__(self, now: datetime) -> list[Problem]:
         async with self._database.read() as connection:
-            return await connection.run_sync(_stuck, now) + await connection.run_sync(self._unresolved)
+            return await connection.run_sync(
+                lambda plain: [*_refused(plain), *_stuck(plain, now), *self._unresolved(plain)]
+            )
 
     def _unresolved(self, connection: sa.Connection) -> list[Problem]:
         counts = connection.execute(
@@ -57,15 +63,46 @@ class MailCheck:
         return problems
 
 
+def _refused(connection: sa.Connection) -> list[Problem]:
+    advice = (
+        "Try the SMTP settings and MENTORING_MAIL_FROM with `mentoring check --send-to ADDRESS`. "
+        "Mail waits, and goes by itself once one message gets through."
+    )
+    if hold := find_hold(tries := unsuccessful(connection)):
+        return [Problem("mail-held", f"All mail is held: {hold.reason}", advice, critical=True)]
+    if not tries:
+        return []
+    queued = messages.c.status == Status.QUEUED
+    # Mail that has yet to be tried is about to show whose fault it is.
+    if connection.scalar(sa.exists().where(queued, messages.c.attempts == 0).select()):
+        return []
+    tried = sa.select(messages.c.id, messages.c.status, messages.c.recipient).where(
+        messages.c.id.in_({each.message for each in tries}), ~messages.c.dismissed
+    )
+    unsettled = {(row.id, row.recipient): row.status for row in connection.execute(tried)}
+    tries = [each for each in tries if (each.message, each.recipient) in unsettled]
+    latest = {each.message: each for each in tries}.values()
+    blocked = [
+        each
+        for each in latest
+        if each.outcome == Outcome.BLOCKED and unsettled[each.message, each.recipient] == Status.QUEUED
+    ]
+    if ours := [each for each in blocked if names_our_side(each.reply)]:
+        summary = f"Mail is held by a refusal that names our side, and none has gone since: {ours[-1].quoted}"
+        return [Problem("mail-held", summary, advice, critical=True)]
+    if doubtful := blocked or doubtful_bounces(tries):
+        count = _messages(len({each.message for each in doubtful}))
+        summary = f"The server refused {count} and has accepted none since: {doubtful[-1].quoted}"
+        advice = (
+            "It may be refusing everyone: try a good address with `mentoring check --send-to ADDRESS`. "
+            "If that arrives, the fault is the recipients': discard or dismiss their mail in the mail log."
+        )
+        return [Problem("mail-refused", summary, advice)]
+    return []
+
+
 def _stuck(connection: sa.Connection, now: datetime) -> list[Problem]:
     problems = []
-    if hold := current_hold(connection):
-        advice = (
-            "Try MENTORING_SMTP_URL and MENTORING_MAIL_FROM with `mentoring check`. "
-            "Mail waits, and goes by itself once one message gets through."
-        )
-        problems.append(Problem("mail-held", f"All mail is held: {hold.reason}", advice, critical=True))
-
     last_attempt = connection.scalar(sa.select(attempts.c.at).order_by(attempts.c.id.desc()).limit(1))
     late = messages.c.queued_at < now - LATE
     if last_attempt and abs(now - last_attempt) < LATE:

@@ -1,21 +1,29 @@
 """Whether all mail is held by a fault of ours. It follows from the attempts since the last success."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import groupby, takewhile
+from itertools import takewhile
 
 import sqlalchemy as sa
 
 from mentoring.mail.delivery import Outcome
+from mentoring.mail.smtp_replies import gist, is_throttling
 from mentoring.mail.tables import attempts, messages
 
 FIRST_DELAY = timedelta(seconds=60)
 MAX_DELAY = timedelta(minutes=15)
+RECIPIENTS_IN_A_ROW = 3
+ACCEPTED = (Outcome.SENT, Outcome.CAPTURED)
+
+_a = attempts.c
+tried_address = sa.func.coalesce(_a.recipient, messages.c.recipient)
 _LATEST = (
-    sa.select(attempts.c.message, messages.c.recipient, attempts.c.outcome, attempts.c.reply)
+    sa.select(_a.message, tried_address, _a.outcome, _a.reply, _a.theirs)
     .join(messages)
-    .order_by(attempts.c.id.desc())
+    .order_by(_a.id.desc())
     .limit(30)
 )
 
@@ -26,6 +34,16 @@ class Try:
     recipient: str
     outcome: str
     reply: str
+    theirs: bool = False
+
+    @property
+    def quoted(self) -> str:
+        """For an alert, which goes to other services and outlasts an erasure."""
+        return re.sub(re.escape(self.recipient), "…", self.reply, flags=re.IGNORECASE)
+
+    @property
+    def throttled(self) -> bool:
+        return self.outcome == Outcome.DEFERRED and is_throttling(self.reply)
 
 
 @dataclass(frozen=True)
@@ -34,7 +52,7 @@ class Hold:
     tries: Sequence[Try]
     """From the one that started the hold."""
     blocked: Sequence[int] = ()
-    """The messages that were taken for failed before it was clear that the fault is ours."""
+    """The messages that got the refusal which has turned out to be ours."""
 
     @property
     def delay(self) -> timedelta:
@@ -45,23 +63,36 @@ def back_off(failures: int) -> timedelta:
     return min(FIRST_DELAY * (1 << min(failures - 1, 10)), MAX_DELAY)
 
 
+def slow_down(tries: Sequence[Try]) -> timedelta:
+    """How long the server's requests to send more slowly are heeded: 2 seconds, doubling up to 32."""
+    requests = sum(1 for _ in takewhile(lambda each: each.throttled, reversed(tries)))
+    return timedelta(seconds=1 << min(requests, 5) if requests else 0)
+
+
 def find_hold(tries: Sequence[Try]) -> Hold | None:
     """The hold that these unsuccessful tries, oldest first, amount to."""
-    for outcome, group in groupby(enumerate(tries), lambda pair: pair[1].outcome):
-        row: list[Try] = []
-        for position, each in group:
-            row.append(each)
-            if outcome == Outcome.OUR_FAULT:
-                return Hold(tries[-1].reply, tries[position:])
-            if outcome == Outcome.UNCONFIRMED and len(row) == 2:
-                return Hold("two messages in a row went unconfirmed", tries[position:])
-            if outcome == Outcome.BLOCKED and len({each.recipient for each in row}) == 3:
-                reason = f"three recipients in a row were refused with {each.reply}"
-                return Hold(reason, tries[position:], [each.message for each in row])
+    refused = defaultdict[str, set[str]](set)
+    for position, each in enumerate(tries):
+        if each.outcome == Outcome.OUR_FAULT:
+            return Hold(tries[-1].quoted, tries[position:])
+        if position and each.outcome == tries[position - 1].outcome == Outcome.UNCONFIRMED:
+            return Hold("two messages in a row went unconfirmed", tries[position:])
+        if each.theirs or each.throttled or each.outcome == Outcome.BOUNCED or not (kind := gist(each.reply)):
+            continue
+        refused[kind].add(each.recipient)
+        if len(refused[kind]) == RECIPIENTS_IN_A_ROW:
+            reason = f"three recipients in a row were refused with {each.quoted}"
+            return Hold(reason, tries[position:], [one.message for one in tries if gist(one.reply) == kind])
     return None
 
 
-def current_hold(connection: sa.Connection) -> Hold | None:
+def doubtful_bounces(tries: Sequence[Try]) -> list[Try]:
+    """The bounces among these tries, if there are so many that the server may be bouncing everyone."""
+    bounces = [each for each in tries if each.outcome == Outcome.BOUNCED and not each.theirs]
+    return bounces if len(bounces) >= 3 and len({each.recipient for each in bounces}) > 1 else []
+
+
+def unsuccessful(connection: sa.Connection) -> list[Try]:
+    """The latest tries since a mail was last accepted, oldest first."""
     latest = connection.execute(_LATEST).all()
-    unsuccessful = takewhile(lambda row: row.outcome not in (Outcome.SENT, Outcome.CAPTURED), latest)
-    return find_hold([Try(*row) for row in unsuccessful][::-1])
+    return [Try(*row) for row in takewhile(lambda row: row.outcome not in ACCEPTED, latest)][::-1]

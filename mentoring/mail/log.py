@@ -7,6 +7,8 @@ from typing import Any
 import sqlalchemy as sa
 
 from mentoring.mail.address import normalize
+from mentoring.mail.moves import found_by
+from mentoring.mail.smtp_replies import provider_id
 from mentoring.mail.tables import attempts, flags, messages
 from scheduler import Database
 from scheduler.errors import storable
@@ -28,6 +30,11 @@ class Entry:
     expires_at: datetime | None
     dismissed: bool
 
+    @property
+    def provider_id(self) -> str | None:
+        """From the reply that accepted it. Some providers know a message by nothing else."""
+        return provider_id(self.reason or "")
+
 
 @dataclass(frozen=True)
 class AttemptEntry:
@@ -35,6 +42,7 @@ class AttemptEntry:
     at: datetime
     outcome: str
     reply: str
+    recipient: str | None = None
 
 
 @dataclass(frozen=True)
@@ -58,16 +66,21 @@ class MailLog:
         status: str | None = None,
         limit: int = 50,
         before: int | None = None,
+        *,
+        undecided: bool = False,
     ) -> list[Entry]:
-        """Newest first. `before` is the last id of the page before."""
+        """Newest first, with the recipient's other addresses. `before` is the last id of the page before."""
         query = _select(messages, Entry).order_by(messages.c.id.desc()).limit(limit)
-        if recipient:
-            query = query.where(messages.c.recipient == storable(normalize(recipient), 600))
         if status:
-            query = query.where(messages.c.status == status)
+            # `|| ''` keeps SQLite on the recipient's index, which has fewer rows to offer.
+            query = query.where((messages.c.status + "" if recipient else messages.c.status) == status)
+        if undecided:
+            query = query.where(~messages.c.dismissed)
         if before is not None:
-            query = query.where(messages.c.id < before)
+            query = query.where(messages.c.id < sa.literal(before, sa.BigInteger))
         async with self._database.read() as connection:
+            if recipient:
+                query = query.where(await connection.run_sync(found_by, storable(normalize(recipient), 600)))
             return [Entry(*row) for row in await connection.execute(query)]
 
     async def entry(self, id: int) -> Entry | None:

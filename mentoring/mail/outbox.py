@@ -15,7 +15,7 @@ from mentoring.mail.maildir import discard
 from mentoring.mail.message import Message, pack
 from mentoring.mail.outdated import Review
 from mentoring.mail.restore import MAY_HAVE_GONE, last_restore
-from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages, withheld
+from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages
 from mentoring.mail.templates import Templates
 from scheduler import Clock, Database
 from scheduler.database import after_commit, insert
@@ -107,12 +107,6 @@ class Outbox:
         if changed:
             await self._discard(changed)
 
-    async def withhold(self, connection: AsyncConnection, address: str, reason: str) -> None:
-        """Note, for the address search, that a mail was asked for and not queued."""
-        values = {"at": self.clock.now(), "reason": reason}
-        note = insert(connection, withheld).values(address=normalize(address), **values)
-        await connection.execute(note.on_conflict_do_update(index_elements=["address"], set_=values))
-
     async def prune(self, before: datetime) -> int:
         """Delete the bodies and replies of finished mail queued before an instant. Keys stay for ever."""
         old = sa.select(messages.c.id).where(
@@ -120,8 +114,6 @@ class Outbox:
             messages.c.queued_at < before,
             messages.c.status.not_in((*WAITING, Status.SENDING)),
         )
-        async with self.database.write() as connection:
-            await connection.execute(withheld.delete().where(withheld.c.at < before))
         pruned = 0
         while True:
             async with self.database.write() as connection:

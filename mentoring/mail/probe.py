@@ -1,7 +1,7 @@
 """Tries the mail settings, past the outbox."""
 
 from mentoring.mail.compose import compose
-from mentoring.mail.delivery import Delivery, Outcome, Reply
+from mentoring.mail.delivery import Delivery, Outcome, Reply, leave
 from mentoring.mail.message import Message
 from mentoring.mail.outbox import Outbox
 
@@ -16,4 +16,4 @@ async def probe(delivery: Delivery, *, outbox: Outbox | None = None, send_to: st
         content = compose(message, parts, outbox.mail_from, outbox.new_message_id(), outbox.clock.now())
         return await delivery.offer(send_to) or await delivery.transmit(content)
     finally:
-        delivery.close()
+        await leave(delivery)

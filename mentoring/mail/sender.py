@@ -11,10 +11,12 @@ from jinja2 import TemplateNotFound
 from mentoring.mail import queue
 from mentoring.mail.address import Mailbox
 from mentoring.mail.compose import compose
-from mentoring.mail.delivery import Delivery, Outcome, Reply
+from mentoring.mail.delivery import Courteous, Delivery, Outcome, Reply, leave
+from mentoring.mail.hold import find_hold, slow_down
 from mentoring.mail.message import HIDDEN, unpack
 from mentoring.mail.outbox import Outbox
-from mentoring.mail.queue import Attempt, Row
+from mentoring.mail.results import Attempt, record
+from mentoring.mail.tables import Row
 from scheduler import Shift
 from scheduler.database import is_outage
 from scheduler.errors import describe_error, storable
@@ -24,6 +26,8 @@ log = structlog.get_logger("mentoring.mail")
 POLL = 1
 """Seconds between looks for mail that another process has queued."""
 OUTAGE_DELAY = 2
+LINGER = 2
+"""Seconds for which an idle connection waits for more mail."""
 
 
 class Sender:
@@ -32,6 +36,7 @@ class Sender:
         self._delivery = delivery
         self._interval = interval
         self._not_before = 0.0
+        self._quit_at: float | None = None
         self._unrecorded: Attempt | None = None
         """Outlives an outage of the database, and a lost lease."""
 
@@ -52,6 +57,7 @@ class Sender:
                     outage = True
                     self._delivery.close()
                     await (self._clock.sleep if self._unrecorded else shift.rest)(OUTAGE_DELAY)
+            await leave(self._delivery)
         finally:
             self._delivery.close()
 
@@ -65,21 +71,31 @@ class Sender:
             return
         now = self._clock.now()
         async with self._database.read() as connection:
-            outlook = await connection.run_sync(queue.look, now)
+            outlook = await connection.run_sync(queue.look, now, self._outbox.review)
         if outlook.untidy:
             for attempt in await self._database.transact(partial(queue.tidy, now=now)):
                 _log(attempt)
         elif outlook.due is None:
             await self._wait(shift, outlook.next_change)
-        elif outlook.due.flag is not None:
-            await self._database.transact(partial(queue.drop_flagged, row=outlook.due))
-        elif pause > 0:
+        elif outlook.unfit:
+            await self._database.transact(
+                partial(queue.set_aside, id=outlook.due.id, now=now, review=self._outbox.review)
+            )
+        elif pause > 0 and not outlook.due.urged:
             await self._wait(shift, pause)
         else:
             self._unrecorded = await self._attempt(outlook.due, now)
             self._not_before = self._clock.monotonic() + self._interval
+            if isinstance(self._delivery, Courteous):
+                self._quit_at = self._not_before + LINGER
 
     async def _wait(self, shift: Shift, seconds: float | None) -> None:
+        if self._quit_at is not None:
+            if (linger := self._quit_at - self._clock.monotonic()) <= 0:
+                self._quit_at = None
+                await leave(self._delivery)
+                return
+            seconds = linger if seconds is None else min(seconds, linger)
         news = self._outbox.news
         alarm = None if seconds is None else self._clock.call_later(seconds, news.set)
         try:
@@ -99,8 +115,9 @@ class Sender:
             return self._result(row, reply, claimed=False)
         if refusal := await self._delivery.offer(recipient):
             return self._result(row, refusal, claimed=False)
-        if not await self._database.transact(partial(queue.claim, row=row, now=self._clock.now())):
-            self._delivery.close()
+        claim = partial(queue.claim, row=row, now=self._clock.now(), review=self._outbox.review)
+        if not await self._database.transact(claim):
+            await leave(self._delivery)
             return None
         return self._result(row, await self._delivery.transmit(content), claimed=True)
 
@@ -117,12 +134,15 @@ class Sender:
         return Attempt(row, replace(reply, text=storable(text, 1_000)), self._clock.now(), claimed)
 
     async def _record(self, attempt: Attempt) -> None:
-        hold = await self._database.transact(partial(queue.record, attempt=attempt))
+        tries = await self._database.transact(partial(record, attempt=attempt))
         self._unrecorded = None
         _log(attempt)
-        if hold:
-            log.warning("mail.held", reason=hold.reason, seconds=hold.delay.total_seconds())
-            self._not_before = self._clock.monotonic() + max(hold.delay.total_seconds(), self._interval)
+        if hold := find_hold(tries):
+            pause = hold.delay.total_seconds()
+            log.warning("mail.held", reason=hold.reason, seconds=pause)
+        elif pause := slow_down(tries).total_seconds():
+            log.info("mail.throttled", seconds=pause)
+        self._not_before = max(self._not_before, self._clock.monotonic() + pause)
 
 
 def _log(attempt: Attempt) -> None:

@@ -14,6 +14,8 @@ from mentoring.mail.smtp_server import SmtpServer, full_host_name
 MAX_IDLE = 60
 """Seconds. A firewall may forget an older connection without a word, and finding that out takes a timeout."""
 
+QUIT_TIMEOUT = 2
+
 _TROUBLE = (aiosmtplib.SMTPException, OSError, ValueError)
 
 
@@ -46,9 +48,16 @@ class Smtp:
             # Servers scan a message before they answer, and giving up here leaves it in doubt.
             code, text = await self._client.data(content, timeout=4 * self._timeout)
         except _TROUBLE as error:
-            self.close()
+            await self._reset(error)
             return _explain("DATA", error)
         return Reply(Outcome.SENT, f"{code} {text}")
+
+    async def quit(self) -> None:
+        try:
+            with suppress(*_TROUBLE):
+                await self._client.quit(timeout=min(QUIT_TIMEOUT, self._timeout))
+        finally:
+            self.close()
 
     def close(self) -> None:
         self._client.close()
@@ -60,6 +69,9 @@ class Smtp:
         try:
             if not client.is_connected:
                 await client.connect()
+                # Not left to `connect`, which hangs up on a refused login without a word.
+                if self._server.username:
+                    await client.login(self._server.username, self._server.password or "")
             stage = "MAIL"
             if client.is_ehlo_or_helo_needed:
                 await client.ehlo()
@@ -81,7 +93,10 @@ class Smtp:
             with suppress(*_TROUBLE):
                 await self._client.rset()
                 return
-        self.close()
+        if isinstance(error, aiosmtplib.SMTPResponseException) and 400 <= error.code < 600:
+            await self.quit()
+        else:
+            self.close()
 
     def _new_client(self) -> aiosmtplib.SMTP:
         server = self._server
@@ -91,8 +106,6 @@ class Smtp:
             local_hostname=self._greeting,
             use_tls=server.implicit_tls,
             start_tls=server.starttls,
-            username=server.username,
-            password=server.password,
             timeout=self._timeout,
         )
 

@@ -92,15 +92,6 @@ moves = sa.Table(
     sa.Column("present", sa.Text, primary_key=True),
 )
 
-withheld = sa.Table(
-    "mail_withheld",
-    metadata,
-    sa.Column("address", sa.Text, primary_key=True),
-    sa.Column("at", Instant, nullable=False),
-    sa.Column("reason", sa.Text, nullable=False),
-)
-"""The last time that a mail to an address was asked for and never queued."""
-
 restores = sa.Table("mail_restores", metadata, sa.Column("at", Instant, primary_key=True))
 
 intact = messages.c.body.is_not(None) & (~messages.c.has_secrets | messages.c.secrets.is_not(None))

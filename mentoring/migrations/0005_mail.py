@@ -1,4 +1,4 @@
-"""Mail that is out of date, changes of address, whose fault a refusal was, and links that were refused."""
+"""Mail that is out of date, changes of address, and whose fault a refusal was."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -28,12 +28,6 @@ def upgrade() -> None:
         sa.Column("earlier", sa.Text, primary_key=True),
         sa.Column("present", sa.Text, primary_key=True),
         sa.Index("mail_moves_present", "present"),
-    )
-    op.create_table(
-        "mail_withheld",
-        sa.Column("address", sa.Text, primary_key=True),
-        sa.Column("at", sa.BigInteger, nullable=False),
-        sa.Column("reason", sa.Text, nullable=False),
     )
     op.execute("UPDATE mail_messages SET pinned = true WHERE template = 'email_changed'")
     _follow_earlier_changes_of_address(op.get_bind())

@@ -20,7 +20,7 @@ class Post:
     def __init__(self, database, clock, mailbox, folder):
         self.database, self.clock, self.mailbox, self.folder = database, clock, mailbox, folder
         templates = Templates([folder.parent.name], base_url="https://site.test")
-        self.outbox = Outbox(database, clock, templates, MAIL_FROM)
+        self.outbox = Outbox(database, clock, templates, MAIL_FROM, maildir=folder.parent / "Maildir")
         self.actions, self.log = Desk(self.outbox), MailLog(database)
         self.senders = {}
         self._keys = itertools.count()
@@ -37,6 +37,10 @@ class Post:
     async def drop(self, topic):
         async with self.database.write() as connection:
             return await self.outbox.drop(connection, topic, "It was called off.")
+
+    async def readdress(self, old, new):
+        async with self.database.write() as connection:
+            await self.outbox.readdress(connection, f"{old}@example.com", f"{new}@example.com")
 
     def smtp(self, url=None, **options):
         return Smtp(SmtpServer.parse(url or self.mailbox.url), MAIL_FROM, **options)

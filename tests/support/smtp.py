@@ -29,6 +29,8 @@ class Mailbox:
         self.messages = []
         """Each also has `recipient`, `raw`, `arrived` (monotonic) and `over_tls`."""
         self.connections = 0
+        self.greetings = []
+        self.quits = 0
         self.refuse = {}
         """The reply to RCPT, by address."""
         self.always = {}
@@ -99,6 +101,15 @@ class Mailbox:
             await asyncio.gather(*handlers, return_exceptions=True)
 
         self._run(close_all())
+
+    async def handle_EHLO(self, session, state, envelope, name, responses):
+        self.greetings.append(name)
+        state.host_name = name
+        return responses
+
+    async def handle_QUIT(self, *_):
+        self.quits += 1
+        return "221 Bye"
 
     async def handle_RCPT(self, session, _, envelope, address, options):
         if address in self.refuse:

@@ -15,7 +15,12 @@ def mail_section(platform: Platform) -> Section:
     pages, actions = Pages(platform), Actions(platform)
     return Section(
         "Mail",
-        {"/mail": pages.log, "/mail/flags": pages.flags, "/mail/{id}": pages.message},
+        {
+            "/mail": pages.log,
+            "/mail/flags": pages.flags,
+            "/mail/{id}": pages.message,
+            "/mail/{id}/html": pages.html,
+        },
         {
             "/mail/{id}/resend": actions.resend,
             "/mail/{id}/dismiss": actions.dismiss,
@@ -28,5 +33,5 @@ def mail_section(platform: Platform) -> Section:
         templates=Path(__file__).parent / "templates",
         refusals=(Refused,),
         problems="mail-",
-        note=None if platform.context.settings.smtp_url else _NO_SMTP,
+        note=None if platform.context.settings.smtp_server else _NO_SMTP,
     )

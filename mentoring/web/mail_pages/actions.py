@@ -1,6 +1,6 @@
 """What the mail pages' buttons do. The dashboard checks and logs each."""
 
-from mentoring.mail import Desk, Refused, Status
+from mentoring.mail import Desk, MailLog, Refused, Status
 from mentoring.web.mail_pages.pages import UNDECIDED
 from mentoring.web.mail_pages.recipient import address_in
 from mentoring.wiring import Platform
@@ -11,11 +11,14 @@ from scheduler.dashboard.words import counted
 class Actions:
     def __init__(self, platform: Platform) -> None:
         self._mail, self._settings = Desk(platform.context.outbox), platform.context.settings
+        self._log = MailLog(platform.context.database)
 
     async def resend(self, visit: Visit) -> str:
         id = visit.number("id") or 0
-        await self._mail.resend(id, visit.number("attempts") or 0)
-        return f"Message {id} is queued."
+        if (entry := await self._log.entry(id)) and entry.status == Status.CAPTURED:
+            self._require_smtp()
+        await self._mail.resend(id, visit.number("attempts") or 0, told=visit.text("told"))
+        return f"Message {id} is queued.{self._caveat}"
 
     async def dismiss(self, visit: Visit) -> str:
         id = visit.number("id") or 0
@@ -29,11 +32,11 @@ class Actions:
         return f"Message {id} is recorded as bounced."
 
     async def release_all(self, visit: Visit) -> str:
-        status = _status(visit, [Status.CAPTURED, Status.HELD])
-        if status is Status.CAPTURED and not self._settings.smtp_url:
-            raise Refused("It would only be captured again. Set MENTORING_SMTP_URL and restart first.")
+        status = _status(visit, [Status.CAPTURED, Status.HELD, Status.FAILED])
+        if status is Status.CAPTURED:
+            self._require_smtp()
         released = counted(await self._mail.release(status), f"{status} message")
-        return f"Queued {released}. Any that were out of date are dismissed."
+        return f"Queued {released}. Any that were out of date are dismissed.{self._caveat}"
 
     async def dismiss_all(self, visit: Visit) -> str:
         status = _status(visit, list(UNDECIDED))
@@ -49,6 +52,17 @@ class Actions:
         address = address_in(visit.text("address"))
         await self._mail.unflag(address)
         return f"{address} gets mail again. What was dropped meanwhile can be resent."
+
+    def _require_smtp(self) -> None:
+        if not self._settings.smtp_server:
+            raise Refused(
+                "No SMTP server is set, so it would only be captured again. "
+                "Set MENTORING_SMTP_URL or MENTORING_SMTP_HOST, and restart first."
+            )
+
+    @property
+    def _caveat(self) -> str:
+        return "" if self._settings.smtp_server else " No SMTP server is set, so it will only be captured."
 
 
 def _status(visit: Visit, choices: list[Status]) -> Status:

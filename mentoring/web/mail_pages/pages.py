@@ -1,12 +1,12 @@
 """The log, one message, and the flagged addresses."""
 
-from dataclasses import fields
+from functools import partial
 
 import sqlalchemy as sa
 from starlette.exceptions import HTTPException
-from starlette.responses import Response
+from starlette.responses import HTMLResponse, Response
 
-from mentoring.mail import Desk, Entry, MailLog, Refused, Status
+from mentoring.mail import Desk, MailLog, Refused, Status
 from mentoring.mail.tables import messages
 from mentoring.web.mail_pages.recipient import address_in, explain
 from mentoring.wiring import Platform
@@ -22,6 +22,12 @@ UNDECIDED = {
     Status.CAPTURED: "captured in the Maildir",
 }
 
+_INERT = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; "
+    "form-action 'none'; base-uri 'none'; frame-ancestors 'self'"
+)
+"""A mail's HTML runs no script, loads nothing, and is a stranger to the dashboard, even outside its frame."""
+
 m = messages.c
 
 
@@ -33,19 +39,9 @@ class Pages:
     async def log(self, visit: Visit) -> Response:
         to, status = address_in(visit.text("to")), visit.choice("status", list(Status))
         undecided, before = visit.text("undecided"), visit.number("before")
-        query = sa.select(*(m[field.name] for field in fields(Entry))).order_by(m.id.desc()).limit(PAGE + 1)
-        if to:
-            query = query.where(m.recipient == to)
-        if status:
-            # `|| ''` keeps SQLite on the recipient's index, which has fewer rows to offer.
-            query = query.where(
-                (m.status + "" if to else m.status) == status, ~m.dismissed if undecided else sa.true()
-            )
-        if before is not None:
-            query = query.where(m.id < sa.literal(before, sa.BigInteger))
+        entries = await self._log.entries(to, status, PAGE + 1, before, undecided=bool(status and undecided))
         counts = sa.select(m.status, sa.func.count()).where(m.status.in_(UNDECIDED), ~m.dismissed)
         async with self._database.read() as connection:
-            entries = [Entry(*row) for row in await connection.execute(query)]
             waiting = [] if to else (await connection.execute(counts.group_by(m.status))).all()
         filters = {"to": to, "status": status, "undecided": undecided}
         return visit.page(
@@ -54,14 +50,15 @@ class Pages:
             filters=filters,
             statuses=list(Status),
             waiting=[(status, count, UNDECIDED[status]) for status, count in waiting],
-            recipient=to and await explain(self._platform, to),
+            recipient=to and await explain(self._platform, to, partial(visit.time, seconds=False)),
             first=before is not None and visit.url("/mail", **filters),
             more=entries[PAGE:] and visit.url("/mail", **filters, before=entries[PAGE - 1].id),
         )
 
     async def message(self, visit: Visit) -> Response:
         id = visit.number("id") or 0
-        if (entry := await self._log.entry(id)) is None:
+        entry, prospect = await self._log.entry(id), await self._mail.prospect(id)
+        if entry is None or prospect is None:
             raise HTTPException(404, f"There is no message {id}.")
         try:
             preview, why_not = await self._mail.preview(id), None
@@ -71,11 +68,21 @@ class Pages:
             "mail_message.html",
             entry=entry,
             attempts=await self._log.attempts(id),
-            flags=await self._log.flags(entry.recipient),
-            undecided=entry.status in UNDECIDED and not entry.dismissed,
+            prospect=prospect,
+            flags=await self._log.flags(prospect.address),
+            undecided=entry.status in (*UNDECIDED, Status.BOUNCED) and not entry.dismissed,
             preview=preview,
             why_not=why_not,
         )
+
+    async def html(self, visit: Visit) -> Response:
+        try:
+            preview = await self._mail.preview(visit.number("id") or 0)
+        except Refused as error:
+            raise HTTPException(404, str(error)) from None
+        # The sandbox opens no new window, so the links lead nowhere.
+        page = f'{preview.html}<base target="_blank">'.encode(errors="backslashreplace")
+        return HTMLResponse(page, headers=visit.look.headers | {"Content-Security-Policy": _INERT})
 
     async def flags(self, visit: Visit) -> Response:
         flags = await self._log.flags(limit=MOST_FLAGS)

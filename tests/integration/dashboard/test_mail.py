@@ -49,7 +49,7 @@ async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
         assert "ada@example.com Sent" in page and "ben@" not in page
     page = await operator.read(path)
     assert f"451 4.3.0 {HOSTILE} (at DATA) Attempt 2" in page and "250 2.0.0 Queued as 2" in page
-    assert mailbox.to("ada@example.com")[0]["Message-ID"] in page
+    assert f"{mailbox.to('ada@example.com')[0]['Message-ID']} The provider's id 2" in page
 
 
 async def test_a_preview_never_shows_a_sign_in_link(operator, club, mailbox, clock, database):
@@ -60,6 +60,7 @@ async def test_a_preview_never_shows_a_sign_in_link(operator, club, mailbox, clo
         row = (await connection.execute(messages.select().order_by(messages.c.id.desc()))).first()
     page = await operator.open(f"/mail/{row.id}")
     assert row.secrets and "[hidden]" in page
+    page += await operator.open(f"/mail/{row.id}/html")
     assert not [secret for secret in row.secrets.values() if secret[-20:] in page]
 
 
@@ -74,7 +75,7 @@ async def test_it_says_why_nothing_was_queued(operator, club, clock):
     await club.session(club.at(hours=2, minutes=5))
     report = await club.schedule("0 6 * * *")
     page = await about("ada@example.com")
-    assert "Not yet due The reminder of “Careers”, which starts at 2026-01-05 02:05 UTC, is due at" in page
+    assert "Not yet due The reminder of “Careers”, booked for 2026-01-05 02:05 UTC, is due at" in page
     assert "2026-01-05 01:00 UTC" in page and "The weekly report is due at 2026-01-09 06:01 UTC" in page
     assert f"The summary report (report-{report['id']}) is due at 2026-01-05 05:00 UTC" in page
 
@@ -82,12 +83,66 @@ async def test_it_says_why_nothing_was_queued(operator, club, clock):
     assert "session-reminders, which is not running" in await about("ben@example.com")
     await club.scheduler.resume("session-reminders")
     await clock.advance(hours=1)
-    assert "was queued at 2026-01-05 01:00 UTC" in await about("ben@example.com")
+    assert "was sent at 2026-01-05 01:00 UTC" in await about("ben@example.com")
 
     await club.call("PATCH", f"/report-schedules/{report['id']}", {"enabled": False})
     assert f"(report-{report['id']}) is switched off" in await about("ada@example.com")
     await club.call("PATCH", f"/users/{club.mentee['id']}", {"active": False})
     assert "Deactivated" in await about("ben@example.com")
+
+
+async def test_it_says_what_became_of_each_reminder_that_was_chosen(operator, club, mailbox, clock):
+    mailbox.refuse["ben@example.com"] = "550 5.1.1 No such user"
+    await club.call("PATCH", f"/users/{club.mentor['id']}", {"reminders": "none", "monday_mail": False})
+    await club.call("PATCH", f"/users/{club.mentee['id']}", {"reminders": "both"})
+    await club.session(club.at(hours=24, minutes=20))
+    await clock.advance(minutes=16)
+    page = await operator.read("/mail", to="ben@example.com")
+    assert (
+        "Bounced The day's reminder of “Careers”, booked for 2026-01-06 00:20 UTC, bounced. 550 5.1.1" in page
+    )
+    assert "Not yet due The reminder of" in page and "No Monday mail was queued today" in page
+    assert "no session is booked in the week from 2026-01-11 21:00 UTC" in page
+    await club.session(club.at(days=8))
+    assert "The Monday mail is due at 2026-01-11 21:00 UTC" in await operator.read("/mail?to=ben@example.com")
+    page = await operator.read("/mail", to="ada@example.com")
+    assert "chosen to get no reminders" in page and "The Monday mail is switched off" in page
+    assert "reminder of" not in page
+    assert f"/schedules?search={club.mentor['id']}" in await operator.open("/mail?to=ada@example.com")
+
+
+async def test_it_says_when_a_link_was_refused_by_a_rate_limit(operator, club):
+    for _ in range(7):
+        await club.api.post("/api/auth/magic-link", json={"email": "ada@example.com"})
+    page = await operator.read("/mail", to="ada@example.com")
+    assert "2 links for ada@example.com" in page and "too many links were asked for this address" in page
+
+
+async def test_after_a_change_of_address_either_finds_both(operator, club, queue, mailbox, clock):
+    path = await queue("ada")
+    await clock.advance(1)
+    await club.call("PATCH", f"/users/{club.mentor['id']}", {"email": "new@example.com"})
+    await queue("new")
+    await clock.advance(1)
+    for address, words in (("ada", "now has new@example.com"), ("new", "went to ada@example.com")):
+        page = await operator.read("/mail", to=f"{address}@example.com")
+        assert words in page and "ada@example.com Sent" in page and "new@example.com Sent" in page
+        assert "The weekly report is due" in page
+    assert "From now on it goes to new@example.com" in await operator.read(path)
+
+
+async def test_an_operator_is_told_before_sending_what_is_out_of_date(operator, club, mailbox, clock):
+    session = await club.session(club.at(hours=1, minutes=20))
+    await clock.advance(minutes=16)
+    form = await operator.form("/mail/1", "Send again")
+    await club.call("POST", f"/sessions/{session['id']}/cancel")
+    assert "out of date. The session was cancelled." in await operator.submit(*form)
+    assert "Out of date The session was cancelled." in await operator.read("/mail/1")
+    await clock.advance(1)
+    assert len(mailbox.messages) == 4
+    assert "is queued" in await operator.press("/mail/1", "Send anyway")
+    await clock.advance(1)
+    assert [mail["Subject"][:8] for mail in mailbox.messages[4:]] == ["Reminder"]
 
 
 async def test_unconfirmed_mail_is_resent_once_even_by_a_double_click(operator, queue, mailbox, clock):
@@ -105,7 +160,7 @@ async def test_unconfirmed_mail_is_resent_once_even_by_a_double_click(operator, 
 
 
 async def test_failed_mail_is_dismissed_one_by_one_or_all_at_once(operator, queue, mailbox, clock):
-    mailbox.always["content"] = "554 5.6.0 No"
+    mailbox.script("content", "554 5.6.0 No", "552 5.2.2 Full", "552 5.3.4 Too big")
     paths = [await queue(name) for name in ("ada", "ben", "cy")]
     await clock.advance(1)
     await operator.press(paths[0], "Dismiss")
@@ -159,6 +214,8 @@ async def test_captured_mail_is_pointed_out_and_released_once_smtp_is_set(
         await clock.advance(1)
         await (operator := Operator(client)).sign_in(without.admin_token)
         assert "No SMTP server is set" in await operator.read()
+        assert "Sent" not in await operator.read("/mail/1")
+        assert "it would only be captured again" in await operator.press("/mail/1", "Release")
         _, fields = await operator.form("/mail", "Dismiss all captured")
         assert "Set MENTORING_SMTP_URL" in await operator.submit(
             "/scheduler/mail/release?status=captured", fields

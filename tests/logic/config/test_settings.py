@@ -6,6 +6,7 @@ import pytest
 
 from mentoring.config.environment import NAMES, load_settings, read_variables
 from mentoring.errors import Refusal
+from mentoring.mail import SmtpServer
 
 ROOT = Path(__file__).parents[3]
 
@@ -47,6 +48,7 @@ def refusal(**variables):
         ("MAIL_FROM", "a@example.com, b@example.com", "one address"),
         ("MAIL_FROM", "a@example.com\nBcc: b", "one address"),
         ("TRUSTED_PROXIES", "traefik", "addresses or networks"),
+        ("SMTP_PORT", "65536", "587 or 465"),
         ("MAX_CRON_FIELDS", "7", "5, or 6"),
         ("LOG_LEVEL", "loud", "debug, info"),
     ],
@@ -66,6 +68,11 @@ def test_a_bad_value_is_answered_with_setting_value_and_fix(name, value, fix):
         ("SMTP_URL", "me:hunter2@localhost"),
         ("QUEUE_URL", "amqp://me:hunter2@localhost"),
         ("ALERT_URL", "localhost/hunter2"),
+        ("ALERT_URL", "htps://localhost/hunter2"),
+        ("ALERT_URL", "https:/localhost/hunter2"),
+        ("PING_URL", "ntfy://hunter2"),
+        ("SMTP_HOST", "smtp://me:hunter2@localhost"),
+        ("SMTP_HOST", "hunter2:587"),
         ("SENTRY_DSN", "hunter2"),
         ("ADMIN_TOKEN", "hunter2 é"),
     ],
@@ -91,6 +98,55 @@ def test_real_mail_needs_a_real_sender_and_real_links():
 def test_settings_that_contradict_each_other_are_refused():
     assert "pg_dump" in refusal(DATABASE_URL="postgres://localhost/db", BACKUP_DIR="backups")
     assert "give it its own" in refusal(ADMIN_TOKEN="same", WATCHDOG_TOKEN="same")
+    assert "unset one" in refusal(SMTP_URL="smtp://localhost", SMTP_HOST="localhost")
+    assert "out of the URL" in refusal(SMTP_URL="smtp://a:b@localhost", SMTP_USER="a", SMTP_PASSWORD="b")
+    assert refusal(SMTP_USER="a", SMTP_PASSWORD="b").endswith("set MENTORING_SMTP_HOST")
+    assert refusal(SMTP_HOST="localhost", SMTP_USER="a").endswith("set MENTORING_SMTP_PASSWORD")
+    assert refusal(SMTP_HOST="smtp.example.com").endswith("and MENTORING_BASE_URL")
+    assert refusal(SENTRY_CRONS="true").endswith("set MENTORING_SENTRY_DSN")
+
+
+@pytest.mark.parametrize(
+    ("where", "server"),
+    [
+        ({"SMTP_HOST": "Smtp.Example.com"}, ("smtp.example.com", 587, False, True)),
+        ({"SMTP_HOST": "smtp.example.com", "SMTP_PORT": "465"}, ("smtp.example.com", 465, True, False)),
+        ({"SMTP_HOST": "::1", "SMTP_PORT": "1025"}, ("::1", 1025, False, None)),
+        ({"SMTP_URL": "smtps://smtp.example.com:2465"}, ("smtp.example.com", 2465, True, False)),
+    ],
+)
+def test_the_smtp_server_in_parts(where, server):
+    site = {"BASE_URL": "https://www.example.com:8443/club", "MAIL_FROM": "a@example.com"}
+    settings = load_settings(site | where | {"SMTP_USER": "a%40b", "SMTP_PASSWORD": "ab%56cd"})
+    assert settings.smtp_server == SmtpServer(*server, "a%40b", "ab%56cd")
+    assert settings.smtp_greeting == "www.example.com"
+
+
+@pytest.mark.parametrize(
+    ("typed", "password"),
+    [
+        *[
+            (text, text)
+            for text in ("ab%56cd", "a$b${HOME}$$", "#a#b", "a'b\"c", '"ab', "'a'b", r"a\nb", "a b=c")
+        ],
+        (r"' a #\\n$b '  # a comment", r" a #\\n$b "),
+        ("'it's'", "it's"),
+        (r'"a\"b\n#c"', r'a"b\n#c'),
+    ],
+)
+def test_a_password_in_the_file_is_taken_as_typed(from_file, typed, password):
+    lines = f"MENTORING_SMTP_PASSWORD={typed}\r\nMENTORING_SMTP_USER='a'\r\nMENTORING_SMTP_HOST=\"localhost\""
+    assert from_file(lines).smtp_server.password == password
+
+
+def test_a_password_that_may_end_in_a_comment_is_not_guessed_at(from_file):
+    with pytest.raises(Refusal, match="SMTP_PASSWORD may start a comment: put the value in single quotes"):
+        from_file("MENTORING_SMTP_PASSWORD=hunter #2")
+
+
+@pytest.mark.parametrize("address", ["tgram://123:abc/456", "httpsms://key@1234", "https://example.com/a"])
+def test_alerts_go_to_any_of_apprises_addresses(address):
+    assert load_settings({"ALERT_URL": address}).alert_url == address
 
 
 def test_the_database_and_the_data_folder_place_each_other(tmp_path):

@@ -11,7 +11,7 @@ ADA = "ada@example.com"
 
 
 async def test_three_bounces_in_a_row_flag_an_address_until_the_flag_is_lifted(post, mailbox):
-    mailbox.script("RCPT", "550 No", "550 No", None, *["550 5.1.1 No"] * 4)
+    mailbox.script("RCPT", "550 No such user", "550 User unknown", None, *["550 5.1.1 No"] * 4)
     statuses = await post.send(*["ada"] * 7)
     assert statuses == ["bounced", "bounced", "sent", "bounced", "bounced", "bounced", "dropped"]
     assert "three bounces" in (await post.entries())[-1].reason
@@ -43,7 +43,7 @@ async def test_an_operators_flag_stops_mail_that_is_queued_already(post):
 
 
 async def test_a_doubtful_mail_is_a_problem_until_resent_or_dismissed(post, mailbox):
-    mailbox.script("content", HANG_UP, "554 No")
+    mailbox.script("content", HANG_UP, "554 5.6.0 No")
     assert await post.send("ada", "bob") == ["unconfirmed", "failed"]
     await post.actions.dismiss(2)
     assert set(await post.problems()) == {"mail-unconfirmed"}

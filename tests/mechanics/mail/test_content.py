@@ -72,7 +72,9 @@ async def test_a_users_text_stays_text(post, mailbox, text):
     )
     assert "<script>" not in part(mail, "html")
     assert "49" not in part(mail, "plain")
-    assert "\nATTENDEE" not in next(mail.iter_attachments()).get_content()
+    (event,) = icalendar.Calendar.from_ical(next(mail.iter_attachments()).get_content()).events
+    assert event["attendee"] == "mailto:ada@example.com"
+    assert set(event["attendee"].params) == {"CN", "ROLE", "PARTSTAT", "RSVP"}
 
 
 async def test_only_a_web_address_becomes_a_link(post):
@@ -92,7 +94,7 @@ async def test_one_click_unsubscribe_survives_a_long_url(post, mailbox):
     assert url in part(mail, "html")
 
 
-@pytest.mark.parametrize(("cancelled", "method"), [(False, "PUBLISH"), (True, "CANCEL")])
+@pytest.mark.parametrize(("cancelled", "method"), [(False, "REQUEST"), (True, "CANCEL")])
 async def test_a_calendar_file_is_attached(post, mailbox, cancelled, method):
     ends = NOON + timedelta(hours=1)
     await post.send("ada", calendar=CalendarEvent("s-1", NOON, ends, "Zoë; Ada", None, 2, cancelled))
@@ -102,6 +104,7 @@ async def test_a_calendar_file_is_attached(post, mailbox, cancelled, method):
     assert attachment.get_param("method") == calendar["method"] == method
     assert (event["uid"], event["sequence"], event["summary"]) == ("s-1", 2, "Zoë; Ada")
     assert (event.start, event.end) == (NOON, ends)
+    assert (event["organizer"], event["attendee"]) == ("mailto:mail@site.test", "mailto:ada@example.com")
 
 
 async def test_a_mistake_is_refused_when_the_mail_is_queued(post):

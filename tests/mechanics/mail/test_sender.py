@@ -181,7 +181,35 @@ async def test_mail_called_off_during_an_attempt_does_not_go(post, mailbox, step
     await post.drop("session")
     gate.open(action)
     assert await post.after(3600) == ["dropped"]
+    assert (await post.entries())[0].reason == "It was called off."
     assert not mailbox.messages
+    assert not await post.problems()
+
+
+@pytest.mark.parametrize(
+    ("step", "action"), [("RCPT", None), ("RCPT", "550 5.1.1 Gone"), ("content", "451 Later")]
+)
+async def test_mail_whose_address_changes_during_an_attempt_goes_to_the_new_one(post, mailbox, step, action):
+    gate = Gate(mailbox, step)
+    await post.add("ada")
+    post.start()
+    await gate.reached()
+    await post.readdress("ada", "new")
+    gate.open(action)
+    assert await post.after(60) == ["sent"]
+    assert [mail.recipient for mail in mailbox.messages] == ["new@example.com"]
+
+
+async def test_the_reply_to_a_mail_in_flight_does_not_bring_back_an_erased_address(post, mailbox):
+    gate = Gate(mailbox, "content")
+    await post.add("ada")
+    post.start()
+    await gate.reached()
+    async with post.database.write() as connection:
+        await post.outbox.forget(connection, "ada@example.com")
+    gate.open("451 <ada@example.com> later")
+    assert await post.after(3600) == ["unconfirmed"]
+    assert "ada@" not in repr([await post.entries(), await post.log.attempts(1)])
     assert not await post.problems()
 
 

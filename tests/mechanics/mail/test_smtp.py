@@ -75,6 +75,21 @@ async def test_a_connection_that_the_server_dropped_costs_no_attempt(post, mailb
     assert mailbox.connections == 2
 
 
+async def test_the_sender_greets_with_a_full_name_and_ends_with_quit(post, mailbox):
+    sender = post.start()
+    await post.send("a", "b")
+    assert (mailbox.greetings, mailbox.quits) == (["site.test"], 0)
+    await post.after(3)
+    assert mailbox.quits == 1
+    mailbox.script("content", "554 5.6.0 No")
+    assert (await post.send("c", "d"))[2:] == ["failed", "sent"]
+    post.senders[sender].end()
+    await sender
+    await probe(post.smtp(greeting="www.site.test"))
+    assert mailbox.greetings[-1] == "www.site.test"
+    assert mailbox.quits == mailbox.connections == 4
+
+
 async def test_a_refused_recipient_keeps_the_connection(post, mailbox):
     mailbox.refuse["a@example.com"] = "550 No such user"
     assert await post.send("a", "b") == ["bounced", "sent"]
@@ -96,6 +111,7 @@ async def test_without_smtp_mail_is_captured_and_can_be_released(post, mailbox, 
     await post.add("link", secrets={"link": "https://site.test/secret"})
     assert await post.send("ada") == ["captured"] * 3
     assert "ada@example.com" in [mail["To"] for mail in mailboxes.Maildir(tmp_path / "Maildir")]
+    assert [entry.sent_at for entry in await post.entries()] == [None] * 3
     assert not await post.problems(local=True)
     assert set(await post.problems(local=False)) == {"mail-captured"}
 
