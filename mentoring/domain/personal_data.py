@@ -66,7 +66,7 @@ async def export(tx: Transaction, id: int) -> Export:
     password = sa.select(tables.users.c.password_hash).filter_by(id=id)
     mail = await tx.connection.execute(messages.select().where(moves.owned_by(user.email)).order_by("id"))
     logged = tables.operations.select().filter_by(subject=f"member {id}").order_by("id")
-    every_schedule = schedules.SchedulePage(user_id=id).model_copy(update={"limit": None})
+    every_schedule = schedules.SchedulePage(user_id=id, after=None).model_copy(update={"limit": None})
     return Export(
         exported_at=tx.now,
         user=user,

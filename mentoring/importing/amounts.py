@@ -18,7 +18,7 @@ from babel.numbers import (
 )
 
 from mentoring.currencies import exponent
-from mentoring.importing.workbooks import Number
+from mentoring.importing.workbooks import Number, written_out
 
 MOST = 10**12
 _AMOUNT = re.compile(
@@ -33,6 +33,10 @@ class Amount(NamedTuple):
     value: Decimal
     """In major units."""
     sign: str
+    fraction: Decimal | None = None
+    """What `1,200` would be with a decimal comma, unless the column or an option has ruled that out."""
+    column_agrees: bool = False
+    """With the fraction."""
 
 
 class Amounts:
@@ -45,6 +49,7 @@ class Amounts:
         self._marks = {decimal} if decimal else {mark for each in found if len(each) == 1 for mark in each}
 
     def read(self, text: str) -> Amount:
+        text = written_out(text)
         if not (parts := _split(text)):
             raise ValueError("write an amount of zero or more, as in 90 or 90.50")
         digits, sign = parts[0], parts[1] or self._unit
@@ -55,17 +60,15 @@ class Amounts:
             raise ValueError(
                 f"it has no decimal {self._chosen}, as --decimal says; mend the one or the other"
             )
-        if len(set(readings.values())) > 1:
-            if len(self._marks) != 1:
-                ways = " or ".join(f"{value.normalize():f}" for value in readings.values())
-                raise ValueError(
-                    f"it could be {ways}, and the column does not settle which; say --decimal point or "
-                    "--decimal comma"
-                )
-            return Amount(readings[next(iter(self._marks))], sign)
         if not readings:
             raise ValueError("its separators make no number; write it as in 1200.50")
-        return Amount(next(iter(readings.values())), sign)
+        whole, fraction = max(readings.values()), min(readings.values())
+        settled = readings.get(next(iter(self._marks))) if len(self._marks) == 1 else None
+        if settled is not None and self._chosen:
+            return Amount(settled, sign)
+        if whole in (fraction, settled):
+            return Amount(whole, sign)
+        return Amount(whole, sign, fraction, column_agrees=settled is not None)
 
 
 def _split(text: str) -> tuple[str, str] | None:
@@ -98,7 +101,16 @@ def minor_units(amount: Amount, currency: str) -> int:
         raise ValueError(
             f"{amount.sign!r} is not the sign of {currency}, this row's currency; mend the one or the other"
         )
-    units = amount.value.scaleb(places := exponent(currency))
+    value, places = amount.value, exponent(currency)
+    if amount.fraction is not None and places:
+        # Beside 90,50 it is as likely to come from another hand as to have a decimal too many.
+        if places < 3 or not amount.column_agrees:
+            raise ValueError(
+                f"it could be {value:f} or {amount.fraction.normalize():f}, and the column does not settle "
+                "which; say --decimal point or --decimal comma"
+            )
+        value = amount.fraction
+    units = value.scaleb(places)
     if units != units.to_integral_value():
         raise ValueError(f"{currency} has {places or 'no'} decimals; round the amount")
     if units > MOST:

@@ -13,7 +13,7 @@ from mentoring.transactions import Host, write
 
 async def import_rows(host: Host, reading: Reading, options: Options, via: operations.Via) -> Outcome:
     kind: Any = members if options.kind == "members" else sessions
-    planned = await kind.plan(host, reading.rows, options, reading.faults)
+    planned = await kind.plan(host, reading, options)
     if reading.faults:
         raise BadRows(reading.faults)
     outcome = Outcome(options, planned, reading.notes)

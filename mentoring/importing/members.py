@@ -14,13 +14,10 @@ from mentoring.importing.batches import slices, store
 from mentoring.importing.faults import Faults
 from mentoring.importing.options import Options
 from mentoring.importing.outcome import Action
-from mentoring.importing.rows import MemberRow
+from mentoring.importing.people import DETAILS, by_address
+from mentoring.importing.rows import MemberRow, Reading
 from mentoring.transactions import Host
 from scheduler.database import insert
-from scheduler.store.sql import among
-
-DETAILS = ("name", "role", "timezone", "hourly_rate", "currency", "meeting_url")
-_KNOWN = sa.select(*users.c[("email", *DETAILS)]).where(among(users.c.email, "emails"))
 
 
 class Member(NamedTuple):
@@ -40,14 +37,14 @@ class Member(NamedTuple):
         return self._asdict() | {"hourly_rate": str(major_units(self.hourly_rate, self.currency))}
 
 
-async def plan(host: Host, rows: list[MemberRow], options: Options, faults: Faults) -> list[Member]:
+async def plan(host: Host, reading: Reading, options: Options) -> list[Member]:
+    rows, faults, notes = reading
+    unpriced = 0
     members: list[Member] = []
     seen: dict[str, Member] = {}
     bad = {fault.line for fault in faults}
     async for some in slices(rows):
-        async with host.context.database.read() as connection:
-            found = await connection.execute(_KNOWN, {"emails": [row.email for row in some]})
-        known = {user.email: user for user in found}
+        known = await by_address(host.context.database, (row.email for row in some))
         for row in some:
             if row.line in bad or not (member := _judge(row, known.get(row.email), options, faults)):
                 continue
@@ -57,6 +54,10 @@ async def plan(host: Host, rows: list[MemberRow], options: Options, faults: Faul
                     faults.add(row.line, "email", row.email, fix)
                 member = member._replace(action="repeated", differs=())
             members.append(member)
+            if member.action == "add" and member.hourly_rate and row.hourly_rate:
+                unpriced += not (row.currency or options.currency or row.hourly_rate.sign.strip("$"))
+    if unpriced:
+        notes.append(f"Rates that name no currency ({unpriced:,}) are in USD. For another, say --currency.")
     return members
 
 
@@ -85,6 +86,8 @@ def _judge(row: MemberRow, stored: Any, options: Options, faults: Faults) -> Mem
     if not stored:
         return member
     differs = _differences(member, stored)
+    if stored.email != row.email:
+        return member._replace(action="differs", differs=("email", *differs))
     if options.update and "role" in differs:
         faults.add(row.line, "role", row.role, f"this member is a {stored.role}; change a role on their page")
     if options.update and "currency" in differs and rate and not row.hourly_rate:

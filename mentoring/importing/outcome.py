@@ -71,7 +71,7 @@ class Outcome:
     def notes(self) -> list[str]:
         notes, mail = list(self.remarks), self.options.mail
         if self.options.kind == "members":
-            if self.counts["differs"]:
+            if self.counts["differs"] and not self.options.update:
                 notes.append("To take the other details from the file, import it with --update.")
             if self.counts["add"]:
                 notes.append(

@@ -9,6 +9,7 @@ from babel.dates import get_month_names
 
 from mentoring.domain.bookings import LONGEST, MINUTE
 from mentoring.domain.fields import YEARS
+from mentoring.importing.workbooks import written_out
 from mentoring.importing.zones import zone_name
 
 _EXAMPLE = "write it as in 2027-03-04 15:00"
@@ -134,7 +135,7 @@ def instant(local: datetime) -> datetime:
 
 def length(text: str, unit: str = "") -> int:
     """Minutes, from `90`, `90 min`, `1.5 h` or `1:30`."""
-    text = text[:40].lower()
+    text = written_out(text)[:40].lower()
     if unit.lower().startswith("h") and re.fullmatch(r"[\d.,]+", text):
         text += " h"
     minutes = Decimal(0)

@@ -17,6 +17,7 @@ from mentoring.importing.limits import LARGEST_UNPACKED, MOST_LINES, too_many_li
 
 MOST_COLUMNS = 500
 
+_LAST_ROW = 2**20
 _SIGN = re.compile(r'\[\$([^-\]]+)|"\s*([^"\s]+)\s*"|(?<!\[)([$€£¥₹₩%])')
 
 
@@ -26,6 +27,12 @@ class Number(str):
 
 class Uncomputed(str):
     """A formula whose result the file does not hold."""
+
+
+def written_out(text: str) -> str:
+    """A number that a spreadsheet has saved as 9.05E+01. Any other text is left as it is."""
+    scientific = re.fullmatch(r"\d(?:[.,]\d{1,15})?[Ee][-+]\d\d", text)
+    return Number(f"{Decimal(text.replace(',', '.')).normalize():f}") if scientific else text
 
 
 class Workbook:
@@ -88,7 +95,8 @@ def _cells(sheet: Any) -> Iterator[tuple[int, Any]]:
     # Some programs state a sheet's size wrongly, and openpyxl would stop there.
     sheet.reset_dimensions()
     for line, cells in enumerate(sheet.iter_rows(), 1):
-        if (line > MOST_LINES and any(cell.value is not None for cell in cells)) or line > 2**20:
+        # Formatting alone can reach down to a sheet's last row.
+        if line > _LAST_ROW or (line > MOST_LINES and any(cell.value is not None for cell in cells)):
             raise too_many_lines()
         yield line, cells[:MOST_COLUMNS]
 

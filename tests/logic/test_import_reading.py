@@ -130,6 +130,7 @@ def rate(*column, currency="EUR", decimal=None):
     "text",
     [
         "1200.5",
+        "1.2005E+03",
         "1200,50",
         "1,200.50",
         "1.200,50 €",
@@ -145,7 +146,8 @@ def test_a_rate_as_people_write_it(text):
 
 def test_a_column_or_an_option_settles_a_rate():
     assert rate("1,200", "90.50") == rate("1.200", "90,50") == rate("1,200", decimal="point") == 120000
-    assert rate("1,200", "90,5") == 120
+    assert rate("1,200", decimal="comma") == 120
+    assert rate("1,200", "90,5", currency="KWD") == rate("1,200", "90,5", currency="JPY") == 1200
     assert (rate("90,-"), rate("$90", currency="CAD"), rate("¥9000", currency="JPY")) == (9000, 9000, 9000)
     assert [currency_of(sign, "USD") for sign in ("€", "£", "$", "chf")] == ["EUR", "GBP", "USD", "CHF"]
 
@@ -154,6 +156,7 @@ def test_a_column_or_an_option_settles_a_rate():
     ("column", "options", "cause"),
     [
         (["1,200", "90"], {}, "1200 or 1.2.*--decimal"),
+        (["1,200", "90,5"], {}, "--decimal"),
         (["1,200", "90,5", "80.5"], {}, "--decimal"),
         (["90.50"], {"decimal": "comma"}, "no decimal comma"),
         (["$90"], {}, "not the sign of EUR"),

@@ -10,7 +10,7 @@ from mentoring.domain.refusals import Invalid
 from mentoring.errors import Refusal
 from mentoring.importing.faults import BadRows
 from mentoring.importing.limits import LARGEST_FILE
-from mentoring.web.office.log import TEMPLATES
+from mentoring.web.office.forms import TEMPLATES
 from mentoring.wiring import Platform
 from scheduler.dashboard import Section, Visit
 from scheduler.dashboard.forms import Upload

@@ -67,6 +67,14 @@ async def test_a_known_member_changes_only_when_asked(club):
     assert found[3].startswith("role: this member is a mentee")
 
 
+async def test_a_change_of_address_does_not_make_a_second_member(club):
+    await club.call("PATCH", f"/users/{club.mentor['id']}", {"email": "new@example.com"})
+    (row,) = (await bring(club, "members", "ada@example.com,Ada,mentor", update=True)).shown()
+    assert (row["action"], row["differs"]) == ("differs", "email")
+    await bring(club, "sessions", f"{BOTH},2026-01-09 10:00Z")
+    assert [each["mentor_id"] for each in await club.call("GET", "/sessions")] == [club.mentor["id"]]
+
+
 async def test_one_bad_member_imports_none(club):
     found = await faults(
         club, "members", ZOE, ZOE.replace("Zoë", "Zed"), "cy@example.com,Cy,mentor,,$9,EUR", "x,X,mentee"

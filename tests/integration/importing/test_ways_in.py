@@ -16,7 +16,7 @@ MEMBERS = "Email;Name;Role;Rate;Currency\r\nzoe@example.com;Zoë Müller;Mentor;
 def test_the_commands(site):
     (site.folder / "members.csv").write_bytes(MEMBERS + b"ben@example.com;Ben;mentee")
     refused = site.run("import", "members", "members.csv", code=2)
-    assert "line 2, column hourly_rate, value '1.200': it could be 1.2 or 1200" in refused.stderr
+    assert "line 2, column hourly_rate, value '1.200': it could be 1200 or 1.2" in refused.stderr
     command = ("import", "members", "members.csv", "--decimal", "comma")
     assert "Zoë Müller  mentor  UTC       1200.00" in site.run(*command, "--dry-run").stdout
     assert site.run(*command).stdout.startswith("2 members added.")
