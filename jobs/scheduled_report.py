@@ -14,7 +14,7 @@ from scheduler import Run, Unrecoverable, job
 from scheduler.store.history import list_schedules
 from scheduler.store.tables import schedules
 
-PAUSED, DELETED = "paused: the report is switched off", "the report was deleted"
+PAUSED, DELETED = "Paused: the report is switched off", "The report was deleted"
 
 _this = report_schedules.c.id == sa.bindparam("one")
 _paused = sa.exists().where(schedules.c.key == sa.bindparam("key"), schedules.c.paused_at.is_not(None))
@@ -32,14 +32,16 @@ async def scheduled_report(run: Run[Context]) -> dict[str, object]:
     asked = window(run.schedule, run.latest_tick) | {"one": run.args["id"]}
     async with run.context.database.read() as connection:
         owner = (await connection.execute(_OWNER, asked)).first()
-    if owner is None:
-        why_not: str | None = DELETED
-    elif not owner.active:
-        raise Unrecoverable(f"user {owner.id} is deactivated")
-    elif not owner.news:
-        why_not = PAUSED if owner.paused else no_news(owner.since, run.latest_tick)
-    else:
-        why_not = await run.context.database.transact(partial(report, run, User.model_validate(owner)))
+        why_not: str | None = None
+        if owner is None:
+            why_not = DELETED
+        elif not owner.active:
+            raise Unrecoverable(f"user {owner.id} is deactivated")
+        elif owner.paused:
+            why_not = PAUSED
+        elif not owner.news:
+            why_not = await connection.run_sync(no_news, run.schedule, owner.id, owner.since, run.latest_tick)
+    why_not = why_not or await run.context.database.transact(partial(report, run, User.model_validate(owner)))
     if why_not:
         return {"reports": 0, "reason": why_not}
     run.context.outbox.news.set()

@@ -39,5 +39,5 @@ async def weekly_reports(run: Run[Context]) -> dict[str, object]:
         anyone = await connection.scalar(sa.select(mentors.exists()))
     return {
         "reports": 0,
-        "reason": reports.already_sent(tick) if anyone else "no active mentor has it switched on",
+        "reason": reports.already_sent(tick) if anyone else "No active mentor has it switched on",
     }

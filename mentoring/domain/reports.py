@@ -23,6 +23,7 @@ from mentoring.domain.tables import (
 from mentoring.domain.transaction import own_status
 from mentoring.domain.users import User, weekly_key
 from mentoring.mail import Outbox, Priority
+from mentoring.mail.tables import messages
 from mentoring.settings import Settings
 from scheduler.database import Instant, insert
 from scheduler.store.sql import among, once_per_dialect
@@ -85,14 +86,17 @@ def period_start(reported_until: datetime, tick: datetime) -> datetime:
 
 
 def already_sent(tick: datetime) -> str:
-    return f"already sent for {tick:%Y-%m-%d %H:%M} UTC"
+    return f"Already sent for {tick:%Y-%m-%d %H:%M} UTC"
 
 
-def no_news(reported_until: datetime, tick: datetime) -> str:
-    if reported_until == tick:
+def no_news(
+    connection: sa.Connection, key: str, user_id: int, reported_until: datetime, tick: datetime
+) -> str:
+    # A schedule that was made at its tick has reported until then too, without any mail.
+    if reported_until == tick and connection.scalar(_MAILED, {"key": f"{key}:{tick.isoformat()}:{user_id}"}):
         return already_sent(tick)
     period = f"{period_start(reported_until, tick):%Y-%m-%d %H:%M} to {tick:%Y-%m-%d %H:%M} UTC"
-    return f"empty for {period}, with no session in the seven days after"
+    return f"Empty for {period}, with no session in the seven days after"
 
 
 @dataclass(frozen=True)
@@ -122,7 +126,7 @@ class Edition:
         corrections = connection.execute(_DUE_CORRECTIONS[user.role], asked).all()
         upcoming = connection.execute(UPCOMING[user.role], asked).all()
         if schedule_id and not (bills or corrections or upcoming):
-            return no_news(since, self.tick)
+            return no_news(connection, key, user.id, since, self.tick)
         unattended = () if schedule_id else connection.execute(_UNATTENDED, asked).all()
         period = {"since": period_start(since, self.tick), "until": self.tick}
         sums = Figures(**figures(bills)).corrected_by(corrections).model_dump()
@@ -235,4 +239,5 @@ _SESSIONS = {
 UPCOMING = {role: query.where(*_in_week_ahead) for role, query in _SESSIONS.items()}
 _UNATTENDED = _SESSIONS["mentor"].where(own_status(sessions) == "unattended")
 _COUNTED = unreported.delete().where(_waiting, among(unreported.c.session_id, "ids"))
+_MAILED = sa.select(messages.c.id).where(messages.c.key == sa.bindparam("key"))
 _KEEP = reports.insert().returning(reports.c.id)

@@ -88,6 +88,14 @@ class Club:
         self.clock.step(minutes=minutes)
         return await self.act(session, "end")
 
+    async def correct(self, session, reason="A slip", *, expect=None, **figure):
+        return await self.act(session, "correct", {"reason": reason} | figure, expect=expect)
+
+    async def entries(self):
+        return [
+            (each["kind"], each["minutes"], each["amount"]) for each in await self.call("GET", "/entries")
+        ]
+
     async def schedule(self, cron="0 6 * * *", report="summary", *, expect=None, **fields):
         body = {"user_id": self.mentor["id"], "report": report, "cron": cron} | fields
         return await self.call("POST", "/report-schedules", body, expect=expect)

@@ -1,6 +1,6 @@
 import pytest
 
-from mentoring.domain.tables import tokens, users
+from mentoring.domain.tables import requests, tokens, users
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
 
@@ -11,11 +11,12 @@ async def told(club, template):
     return [mail.recipient for mail in await club.mail(template)]
 
 
-async def test_a_request_is_accepted_held_and_billed_at_the_rate_of_its_booking(club):
+async def test_a_request_is_accepted_held_and_billed_at_the_rate_of_its_request(club):
     request = await club.call(
         "POST", "/requests", club.booking("2026-01-05T09:00Z"), by=club.mentee, expect=201
     )
     assert await told(club, "request_received") == [ADA]
+    await club.call("PATCH", "/users/1", {"hourly_rate": 90000, "currency": "HUF"})
 
     session = await club.call("POST", f"/requests/{request['id']}/accept", by=club.mentor, expect=201)
     accepted = await club.call("GET", f"/requests/{request['id']}")
@@ -23,6 +24,7 @@ async def test_a_request_is_accepted_held_and_billed_at_the_rate_of_its_booking(
     to_ada, to_ben = await club.mail("session_confirmed")
     assert "10:00 (Europe/Paris)" in to_ada.text and "18:00 (Asia/Tokyo)" in to_ben.text
     assert "https://meet.example.com/ada" in to_ben.html and to_ben.calendar == to_ada.calendar is not None
+    assert ["Price: €90.00 an hour\n" in mail.text for mail in await club.mail()] == [True] * 3
 
     await club.call("PATCH", "/users/1", {"hourly_rate": 1, "currency": "USD"})
     assert "too early" in (await club.act(session, "start", by=club.mentee, expect=409))["error"]
@@ -32,6 +34,8 @@ async def test_a_request_is_accepted_held_and_billed_at_the_rate_of_its_booking(
     ended = await club.act(session, "end", by=club.mentor)
     bill = [ended[name] for name in ("status", "billed_minutes", "billed_amount", "currency")]
     assert bill == ["completed", 40, 6000, "EUR"]
+    to_ada, to_ben = await club.mail("session_receipt")
+    assert "Time billed: 40 min\nYou earn: €60.00" in to_ada.text and "You owe: €60.00" in to_ben.text
 
 
 async def test_a_session_that_overruns_bills_the_booked_length(club):
@@ -60,9 +64,10 @@ async def test_each_action_needs_its_state(club):
     ]:
         session = await club.act(session, action) if action else session
         for verb in refused:
-            assert session["status"] in (await club.act(session, verb, move, expect=409))["error"]
+            body = move if verb == "reschedule" else None
+            assert session["status"] in (await club.act(session, verb, body, expect=409))["error"]
         assert await club.call("GET", f"/sessions/{session['id']}") == session
-    assert await club.mail() == []
+    assert [mail.template for mail in await club.mail()] == ["session_receipt"] * 2
 
 
 async def test_a_mentor_cannot_be_double_booked(club):
@@ -70,7 +75,7 @@ async def test_a_mentor_cannot_be_double_booked(club):
     for minutes in (541, 600, 779):
         await club.call("POST", "/sessions", club.booking(club.at(minutes=minutes)), expect=409)
     before, _ = await club.session(club.at(hours=9)), await club.session(club.at(hours=13))
-    request = await club.request(club.at(hours=11))
+    request = await club.request(club.at(hours=11), mentee_id=(await club.user("mentee"))["id"])
     await club.call("POST", f"/requests/{request['id']}/accept", expect=409)
     await club.act(before, "reschedule", {"starts_at": club.at(hours=9.5)}, expect=409)
     await club.act(before, "reschedule", {"starts_at": club.at(hours=8.5)})
@@ -93,7 +98,7 @@ async def test_of_two_simultaneous_claims_on_a_slot_one_wins(club, first):
     assert "another session" in refusal["fields"]["starts_at"]
 
 
-async def test_a_move_or_cancellation_tells_the_other_party_and_drops_stale_mail(club):
+async def test_a_move_or_cancellation_tells_both_people_and_drops_stale_mail(club):
     session = await club.call("POST", f"/requests/{(await club.request())['id']}/accept")
     await club.act(session, "reschedule", {"starts_at": session["starts_at"]})
     await club.act(session, "reschedule", {"starts_at": club.at(days=4)}, by=club.mentee)
@@ -103,6 +108,8 @@ async def test_a_move_or_cancellation_tells_the_other_party_and_drops_stale_mail
         ("session_confirmed", ADA, "dropped", 0),
         ("session_confirmed", BEN, "dropped", 0),
         ("session_moved", ADA, "dropped", 1),
+        ("session_moved", BEN, "dropped", 1),
+        ("session_cancelled", ADA, "queued", 2),
         ("session_cancelled", BEN, "queued", 2),
     ]
     assert mails[-1].calendar.cancelled and len({mail.calendar.uid for mail in mails}) == 1
@@ -145,3 +152,93 @@ async def test_a_stored_zone_that_cannot_be_read_is_named_and_can_be_mended(club
     assert "'Mars'" in (await club.call("POST", "/requests", club.booking(), expect=409))["error"]
     await club.call("PATCH", "/users/1", {"timezone": "UTC"})
     assert (await club.request())["id"] == (await club.call("GET", "/requests"))[0]["id"]
+
+
+async def test_a_request_at_a_price_that_is_no_longer_the_mentors_is_refused(club):
+    for shown in ({"hourly_rate": 900}, {"hourly_rate": 9000, "currency": "usd"}):
+        refusal = await club.call("POST", "/requests", club.booking(**shown), expect=409)
+        assert "now asks €90.00 an hour" in refusal["error"]
+    await club.request(hourly_rate=9000, currency="eur", minutes=30)
+    assert "Price: €90.00 an hour, so €45.00" in (await club.mail())[0].text
+
+
+async def test_a_request_without_a_recorded_price_is_booked_at_the_mentors(club):
+    await club.request()
+    await club.execute(requests.update().values(hourly_rate=None, currency=None))
+    assert (await club.call("GET", "/requests/1"))["currency_exponent"] is None
+    assert (await club.call("POST", "/requests/1/accept"))["hourly_rate"] == 9000
+
+
+async def test_from_its_start_on_a_mentee_can_neither_cancel_a_session_nor_move_it(club):
+    soon, forgotten = await club.session(club.at(minutes=1)), await club.session(club.at(hours=-4))
+    await club.run("auto-end-sessions")
+    club.clock.step(minutes=1)
+    await club.act(soon, "reschedule", {"starts_at": club.at(days=1)}, by=club.mentee, expect=403)
+    for session in (soon, forgotten):
+        await club.act(session, "cancel", by=club.mentee, expect=403)
+        assert (await club.act(session, "cancel", by=club.mentor))["status"] == "cancelled"
+    assert [mail.status for mail in await club.mail("session_unattended")] == ["dropped"]
+
+
+async def test_only_its_mentee_withdraws_a_request_and_its_mentor_is_told(club):
+    await club.request()
+    await club.call("POST", "/requests/1/withdraw", by=club.mentor, expect=403)
+    assert (await club.call("POST", "/requests/1/withdraw", by=club.mentee))["status"] == "withdrawn"
+    for verb in ("withdraw", "accept", "decline"):
+        await club.call("POST", f"/requests/1/{verb}", expect=409)
+    assert [(mail.template, mail.recipient, mail.status) for mail in await club.mail()] == [
+        ("request_received", ADA, "dropped"),
+        ("request_withdrawn", ADA, "queued"),
+    ]
+
+
+async def test_a_reopened_request_keeps_its_price_and_has_48_hours_again(club):
+    await club.request(club.at(days=6))
+    await club.call("POST", "/requests/1/reopen", expect=409)
+    await club.call("PATCH", "/users/1", {"hourly_rate": 1})
+    for _ in range(2):
+        club.clock.step(hours=49)
+        assert await club.run("expire-requests") == {"expired": 1}
+        request = await club.call("POST", "/requests/1/reopen")
+        assert (request["status"], request["hourly_rate"]) == ("pending", 9000)
+        assert await club.run("expire-requests") == {"expired": 0}
+    assert await told(club, "request_expired") == [BEN] * 2
+    waiting = [(mail.template, mail.recipient) for mail in await club.mail() if mail.status == "queued"]
+    assert waiting == [("request_received", ADA), ("request_reopened", BEN)]
+    await club.call("POST", "/requests/1/decline")
+    club.clock.step(days=2)
+    assert "has passed" in (await club.call("POST", "/requests/1/reopen", expect=409))["error"]
+
+
+async def mentees_claims(club):
+    """Ways for the mentee to get one slot, each with another mentor. The last is only a request."""
+    slot, ids = club.at(days=1), [(await club.user("mentor"))["id"] for _ in range(3)]
+    await club.act(await club.session(slot), "cancel")
+    await club.session(mentor_id=ids[0])
+    for id in ids[1:]:
+        await club.request(slot, mentor_id=id)
+    return [
+        ("/sessions/1/reopen", None),
+        ("/sessions/2/reschedule", {"starts_at": club.at(days=1, minutes=30)}),
+        ("/requests/1/accept", None),
+        ("/requests/2/accept", None),
+        ("/requests", club.booking(slot)),
+    ]
+
+
+async def test_a_mentee_is_not_booked_twice_unless_the_admin_records_it(club):
+    claims = await mentees_claims(club)
+    await club.session(club.at(days=1), mentor_id=(await club.user("mentor"))["id"])
+    for claim in claims:
+        assert "the mentee has another" in (await club.call("POST", *claim, expect=409))["error"]
+    await club.call("POST", "/requests/1/decline")
+    await club.call("POST", "/requests/1/reopen", expect=409)
+    await club.request(club.at(days=1, hours=1))
+    await club.session(club.at(days=1))
+
+
+@pytest.mark.parametrize("first", range(3), ids=["reopen-move", "move-accept", "accept-accept"])
+async def test_of_two_simultaneous_claims_on_a_mentee_one_wins(club, first):
+    winner, loser = (await mentees_claims(club))[first : first + 2]
+    _, refusal = await club.race(club.call("POST", *winner), club.call("POST", *loser, expect=409))
+    assert "the mentee has another" in refusal["error"]

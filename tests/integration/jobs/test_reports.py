@@ -14,6 +14,10 @@ def set_clock(club, instant):
     club.clock.step(datetime.fromisoformat(f"{instant}Z") - club.clock.now())
 
 
+def nothing(reason):
+    return {"reports": 0, "reason": reason}
+
+
 async def periods(club, template="weekly_report"):
     found = [mail.data for mail in await club.mail(template)]
     return [
@@ -59,7 +63,7 @@ async def test_a_server_down_over_the_tick_sends_the_report_once(club):
         set_clock(club, f"2026-01-09T{instant}")
         async with club.scheduler:
             await club.clock.advance(5)
-    assert await club.run("weekly-reports") == {"reports": 0}
+    assert await club.run("weekly-reports") == nothing("Already sent for 2026-01-09 06:01 UTC")
     assert await periods(club) == [("01-02 06:01", "01-09 06:01", 1)]
 
 
@@ -130,7 +134,7 @@ async def test_summaries_leave_no_gap_or_overlap_and_an_empty_one_is_not_mailed(
         ("01-05 00:15", "01-05 00:45", 1),
         ("01-05 00:00", "01-05 01:00", 2),
     ]
-    assert "Cost: €90.00\nNew mentors: 1" in (await club.mail())[0].text
+    assert "Cost: €90.00\nNew mentors: 1" in (await club.mail("summary"))[0].text
     await weekly(club, "2026-01-09T06:01")
     assert (await periods(club))[0][2] == 2
 
@@ -141,7 +145,7 @@ async def test_a_repeated_run_mails_once_and_loses_nothing(club):
     club.clock.step(hours=1)
     assert await club.run("report-1") == {"reports": 1}
     await club.completed()
-    assert await club.run("report-1") == {"reports": 0}
+    assert await club.run("report-1") == nothing("Already sent for 2026-01-05 01:00 UTC")
     club.clock.step(hours=1)
     await club.run("report-1")
     assert [completed for *_, completed in await periods(club, "summary")] == [1, 1]
@@ -154,7 +158,7 @@ async def test_an_empty_report_costs_one_query(club):
     sa.event.listen(
         engine, "after_cursor_execute", lambda _, __, statement, *___: statements.append(statement)
     )
-    assert await club.run("report-1") == {"reports": 0}
+    assert (await club.run("report-1"))["reports"] == 0
     assert sum("report_schedules" in statement for statement in statements) == 1
 
 
@@ -180,3 +184,30 @@ async def test_a_failed_report_is_retried_once_after_5_seconds_unless_the_member
 async def test_running_the_report_job_itself_says_to_name_a_schedule(club):
     assert "mentoring run report-7" in (await club.scheduler.run_now("scheduled-report", wait=True)).error
     assert len(await club.scheduler.history("scheduled-report")) == 1
+
+
+async def test_a_run_that_sent_nothing_says_why(club):
+    await club.schedule("@hourly")
+    assert (await club.run("report-1"))["reason"].startswith("Empty for ")
+    club.clock.step(hours=1)
+    empty = "Empty for 2026-01-05 00:00 to 2026-01-05 01:00 UTC, with no session in the seven days after"
+    assert await club.run("report-1") == nothing(empty)
+    await club.completed()
+    await club.run("report-1")
+    assert await club.run("report-1") == nothing("Already sent for 2026-01-05 01:00 UTC")
+    await club.call("PATCH", "/report-schedules/1", {"enabled": False})
+    assert await club.run("report-1") == nothing("Paused: the report is switched off")
+    assert (await club.call("GET", "/report-schedules/1/activity"))["runs"][0]["reason"].startswith("Paused")
+    await club.call("PATCH", "/users/1", {"weekly_report": False})
+    assert await club.run("weekly-reports") == nothing("No active mentor has it switched on")
+
+
+async def test_an_unattended_session_is_in_the_weekly_report_until_its_mentor_answers(club):
+    session = await club.session("2026-01-04T09:00Z")
+    await club.run("auto-end-sessions")
+    await weekly(club, "2026-01-09T06:01")
+    await weekly(club, "2026-01-16T06:01")
+    await club.act(session, "cancel", by=club.mentor)
+    await weekly(club, "2026-01-23T06:01")
+    line = "- Sunday 4 January 2026, 10:00 (Europe/Paris): 1 h with Ben, on Careers"
+    assert [line in mail.text for mail in await club.mail("weekly_report")] == [True, True, False]
