@@ -5,6 +5,7 @@ from functools import partial
 from mentoring.domain import (
     accounts,
     entries,
+    leaving,
     links,
     operations,
     personal_data,
@@ -28,8 +29,9 @@ from mentoring.domain.schedules import (
 )
 from mentoring.domain.sent_reports import SentReport, SentReportPage
 from mentoring.domain.sessions import Correction, Move, Session, SessionPage
+from mentoring.domain.statement import Statement
 from mentoring.domain.users import Mentor, MentorPage, NewUser, User, UserChange, UserPage
-from mentoring.web.api import auth
+from mentoring.web.api import auth, statement
 from mentoring.web.api.auth import Address, Credentials, PasswordChange, Reset
 from mentoring.web.api.endpoint import Endpoint
 
@@ -57,6 +59,14 @@ ENDPOINTS = [
     Endpoint("DELETE", "/users/{id}", personal_data.erase, None, status=204),
     Endpoint("GET", "/users/{id}/export", personal_data.export, personal_data.Export),
     Endpoint("POST", "/users/{id}/invite", links.invite, None, status=202, who="admin"),
+    Endpoint(
+        "POST",
+        "/users/{id}/deactivate",
+        leaving.deactivate,
+        leaving.Ahead,
+        body=leaving.Deactivation,
+        who="admin",
+    ),
     Endpoint("GET", "/actions", operations.listing, Operation, page=OperationPage, who="admin"),
     Endpoint("GET", "/mentors", users.mentors, Mentor, page=MentorPage),
     Endpoint("POST", "/requests", requests.create, Request, body=NewRequest, status=201),
@@ -77,6 +87,16 @@ ENDPOINTS = [
     Endpoint("POST", "/sessions/{id}/reopen", sessions.reopen, Session, who="admin"),
     Endpoint("POST", "/sessions/{id}/correct", sessions.correct, Session, body=Correction, who="admin"),
     Endpoint("GET", "/entries", entries.listing, Entry, page=EntryPage),
+    Endpoint(
+        "GET",
+        "/statement",
+        statement.download,
+        None,
+        query=Statement,
+        media="text/csv",
+        who="admin",
+        stepwise=True,
+    ),
     Endpoint("GET", "/reports", sent_reports.listing, SentReport, page=SentReportPage),
     Endpoint("POST", "/reports/{id}/resend", sent_reports.resend, SentReport, who="admin"),
     Endpoint("POST", "/report-schedules", schedules.create, ReportSchedule, body=NewSchedule, status=201),

@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 import sqlalchemy as sa
 
+from jobs.scheduled_report import DELETED, PAUSED
 from mentoring.domain import schedules
 from mentoring.transactions import write
 from mentoring.wiring import open_platform
@@ -40,7 +41,13 @@ async def test_an_edit_reaches_the_scheduler_and_never_fires_at_once(club):
         assert await club.mail() == []
         await club.clock.advance(minutes=1)
     assert [mail.template for mail in await club.mail()] == ["upcoming_sessions"]
-    run = {"tick": "2026-01-05T01:00:00Z", "status": "succeeded", "attempt": 1, "mailed": True}
+    run = {
+        "tick": "2026-01-05T01:00:00Z",
+        "status": "succeeded",
+        "attempt": 1,
+        "mailed": True,
+        "reason": None,
+    }
     assert (await club.call("GET", f"{PATH}/activity"))["runs"] == [run]
 
 
@@ -126,7 +133,7 @@ async def test_a_run_that_is_under_way_when_its_schedule_stops_sends_nothing(clu
         if "AS news" in statement:
             monkeypatch.setattr(database, "transact", stop_first)
 
-    assert await club.run("report-1") == {"reports": 0}
+    assert await club.run("report-1") == {"reports": 0, "reason": DELETED if method == "DELETE" else PAUSED}
     assert len(stopped) == 1 and await club.mail() == []
 
 
