@@ -55,8 +55,8 @@ def find_schedules(
     if wanted.keys is not None:
         query = query.where(among(s.key + "", "keys") | (s.key == wanted.text) | (s.job == wanted.text))
     elif wanted.text:
-        said = sa.exists().where(r.id == _LAST_ID, _any_has(wanted.text, r.metrics, r.error))
-        query = query.where(_any_has(wanted.text, s.key, s.job, s.args) | said)
+        said = sa.exists().where(r.id == _LAST_ID, _any_has(connection, wanted.text, r.metrics, r.error))
+        query = query.where(_any_has(connection, wanted.text, s.key, s.job, s.args) | said)
     if wanted.outcome == NO_RUN:
         query = query.where(_LAST_ID.is_(None))
     elif wanted.outcome:
@@ -69,7 +69,9 @@ def find_schedules(
     return [(each, last.get(each.key)) for each in found]
 
 
-def _any_has(text: str, *columns: sa.Column[str]) -> sa.ColumnElement[bool]:
+def _any_has(connection: sa.Connection, text: str, *columns: sa.Column[str]) -> sa.ColumnElement[bool]:
     """As typed, and as JSON spells it."""
     spellings = sorted({text, json.dumps(text)[1:-1]})
-    return sa.or_(*(column.icontains(part, autoescape=True) for column in columns for part in spellings))
+    # SQLite's LIKE ignores case by itself, in half the time that lowering each value takes.
+    has = sa.Column.contains if connection.dialect.name == "sqlite" else sa.Column.icontains
+    return sa.or_(*(has(column, part, autoescape=True) for column in columns for part in spellings))

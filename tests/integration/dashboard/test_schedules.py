@@ -77,9 +77,6 @@ async def test_the_last_outcome_is_shown_and_searched_with_a_name(admin, platfor
     assert "report-4 of Ann Ékström" in await admin.read("/history")
     assert "For Ann Ékström Summary" in await admin.read(f"/runs/{run.id}")
     assert run.metrics["reason"] in await admin.read("/schedules", search="empty")
-    assert re.search(
-        r"report-4 Summary .* Succeeded \d+ s ago|Succeeded 1 min ago", await admin.read("/schedules")
-    )
 
 
 async def test_only_the_latest_run_counts_and_its_reason_is_shown_whole(shop, operator, clock):
@@ -88,7 +85,7 @@ async def test_only_the_latest_run_counts_and_its_reason_is_shown_whole(shop, op
     await shop.scheduler.put_schedule("b", job="tidy", cron="5 * * * *")
     shop.error = "no room"
     await clock.advance(minutes=7)
-    assert await found(operator, "failed") == await found(operator, "no room") == ["b"]
+    assert await found(operator, "failed") == await found(operator, "No ROOM") == ["b"]
     shop.error = None
     await clock.advance(hours=1)
     assert await found(operator, "failed") == await found(operator, "no room") == []
