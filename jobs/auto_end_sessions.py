@@ -6,12 +6,13 @@ from typing import Any
 from sqlalchemy import Row
 
 from mentoring.context import Context
-from mentoring.domain.bookings import LONGEST, tell
-from mentoring.domain.sessions import Session, complete
+from mentoring.domain.bookings import LONGEST
+from mentoring.domain.sessions import Session, complete, set_aside
 from mentoring.domain.tables import sessions
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import sweep
 from scheduler import Run, job
+from scheduler.builtin import WAITING
 
 
 def is_forgotten(session: Session, now: datetime) -> bool:
@@ -22,8 +23,10 @@ def is_forgotten(session: Session, now: datetime) -> bool:
 
 
 @job("auto-end-sessions", "20,50 * * * *", idempotent=True)
-async def auto_end_sessions(run: Run[Context]) -> dict[str, int]:
+async def auto_end_sessions(run: Run[Context]) -> dict[str, object]:
     cutoff = run.context.clock.now() - LONGEST
+    if await run.scheduler.date_in_doubt():
+        return {"ended": 0, "unattended": 0, **WAITING}
     running = sessions.select().where(sessions.c.status == "running", sessions.c.started_at < cutoff)
     waiting = sessions.select().where(sessions.c.status == "scheduled", sessions.c.starts_at < cutoff)
     return {"ended": await sweep(run, running, settle), "unattended": await sweep(run, waiting, settle)}
@@ -35,9 +38,7 @@ async def settle(tx: Transaction, row: Row[Any]) -> bool:
         return False
     deadline = (session.started_at or session.starts_at) + LONGEST
     if session.status == "running":
-        session = await complete(tx, session, session.minutes)
-        await tell(tx, session, session.both, "session_auto_ended", session.id, owed_since=deadline)
+        await complete(tx, session, session.minutes, "session_auto_ended", deadline)
     else:
-        await tx.update(Session, sessions, session.id, status="unattended")
-        await tell(tx, session, {session.mentor_id}, "session_unattended", session.id, owed_since=deadline)
+        await set_aside(tx, session, deadline)
     return True

@@ -11,6 +11,7 @@ from mentoring.domain.tables import requests
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import sweep
 from scheduler import Run, job
+from scheduler.builtin import WAITING
 
 PATIENCE = timedelta(hours=48)
 
@@ -20,8 +21,10 @@ def is_stale(request: Request, now: datetime) -> bool:
 
 
 @job("expire-requests", "10 * * * *", idempotent=True)
-async def expire_requests(run: Run[Context]) -> dict[str, int]:
+async def expire_requests(run: Run[Context]) -> dict[str, object]:
     now = run.context.clock.now()
+    if await run.scheduler.date_in_doubt():
+        return {"expired": 0, **WAITING}
     old = (requests.c.created_at < now - PATIENCE) | (requests.c.starts_at <= now)
     return {"expired": await sweep(run, requests.select().where(requests.c.status == "pending", old), expire)}
 

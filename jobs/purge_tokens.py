@@ -1,12 +1,14 @@
-"""Deletes expired magic-link, email-verification and password-reset tokens, sign-ins and rate limits."""
+"""Deletes expired tokens of links, sign-ins, rate limits and sent forms."""
 
 from datetime import datetime
 
 import sqlalchemy as sa
 
 from mentoring.context import Context
+from mentoring.domain.forms import forms
 from mentoring.domain.tables import throttles, tokens
 from scheduler import Database, Run, job
+from scheduler.builtin import WAITING
 
 BATCH = 200
 
@@ -17,9 +19,12 @@ def expired(now: datetime, table: sa.Table = tokens) -> sa.ColumnElement[bool]:
 
 
 @job("purge-tokens", "5 0 * * *", timeout=3600, idempotent=True)
-async def purge_tokens(run: Run[Context]) -> dict[str, int]:
+async def purge_tokens(run: Run[Context]) -> dict[str, object]:
     database, now = run.context.database, run.context.clock.now()
+    if await run.scheduler.date_in_doubt():
+        return {"purged": 0, **WAITING}
     await purge(database, throttles, now)
+    await purge(database, forms, now)
     return {"purged": await purge(database, tokens, now)}
 
 

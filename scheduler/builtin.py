@@ -9,6 +9,9 @@ from .monitoring.ping import ping
 from .run import Run
 from .store.vitals import beat
 
+WAITING = {"waiting": "the date is in doubt"}
+"""For the result of a run that has done nothing for that reason."""
+
 
 @job("heartbeat", "2-57/5 * * * *", idempotent=True)
 async def heartbeat(run: Run[Any]) -> None:
@@ -20,6 +23,8 @@ async def heartbeat(run: Run[Any]) -> None:
 
 
 @job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)
-async def prune_history(run: Run[Any]) -> dict[str, int]:
+async def prune_history(run: Run[Any]) -> dict[str, object]:
     """A host that has more to prune declares a job of this name instead."""
+    if await run.scheduler.date_in_doubt():
+        return {"pruned": 0, **WAITING}
     return {"pruned": await run.scheduler.prune_history()}

@@ -38,6 +38,7 @@ def _at(name: str, level: int) -> Callable[..., None]:
 class _Log:
     debug, info = staticmethod(_at("debug", logging.DEBUG)), staticmethod(_at("info", logging.INFO))
     warning, error = staticmethod(_at("warning", logging.WARNING)), staticmethod(_at("error", logging.ERROR))
+    critical = staticmethod(_at("critical", logging.CRITICAL))
 
 
 log = _Log()

@@ -1,6 +1,6 @@
 """Something that needs a person."""
 
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -19,3 +19,17 @@ class Problem:
 
 Check = Callable[[datetime], Awaitable[Iterable[Problem]]]
 """Derives the problems that stand at an instant from rows."""
+
+
+@dataclass(frozen=True)
+class Loss:
+    """What an outage cost the host."""
+
+    summary: str
+    """A sentence for the notice."""
+    items: Sequence[tuple[str, str]] = ()
+    """For the outage's page: each one's words, and its path in the dashboard."""
+
+
+LossCheck = Callable[[datetime, datetime], Awaitable[Loss]]
+"""Takes an outage's start and end."""

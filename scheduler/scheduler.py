@@ -34,11 +34,11 @@ from .monitoring.checks import queue_problems
 from .monitoring.ping import check_url
 from .monitoring.stagger import clashes
 from .monitoring.verdict import examine
-from .problem import Check
+from .problem import Check, LossCheck
 from .records import RunRecord
 from .run import Run
 from .shift import Service
-from .store import history, requests
+from .store import history, leaps, requests
 from .store.group_commit import GroupCommit
 from .store.pruning import prune
 from .store.runs import Claim
@@ -74,6 +74,7 @@ class Scheduler(Client):
         worker: bool = False,
         on_run: OnRun | None = None,
         ping_url: str | None = None,
+        losses: Iterable[LossCheck] = (),
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
@@ -109,7 +110,8 @@ class Scheduler(Client):
         self._transport = self._open_transport(queue_url) if queue_url else None
         if self._transport:
             self._checks.append(partial(queue_problems, self._transport))
-        self._alerter = Alerter(self.database, self.clock, self.health, alert_channels)
+        self._losses = list(losses)
+        self._alerter = Alerter(self.database, self.clock, self.health, alert_channels, named, self._losses)
         monitors = next((each for each in alert_channels if isinstance(each, Sentry) and each.crons), None)
         self._check_ins = (
             CheckIns(self.database, self.clock, self.jobs, monitors.check_in) if monitors else None
@@ -225,11 +227,21 @@ class Scheduler(Client):
             self.stuck = command.stuck
 
     async def health(self) -> Health:
-        return await examine(self.reading, self.clock, self.jobs, self._checks)
+        unwritable = process.pulse.fault if (process := self._process) else None
+        return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable)
+
+    async def date_in_doubt(self) -> bool:
+        """Whether the clock has leapt over 30 days. A job whose work cannot be undone should then wait."""
+        return await self._read(lambda on: leaps.doubt(on, self.clock.now()), None) is not None
+
+    async def confirm_date(self) -> bool:
+        """Let what waits for that go on. Returns whether the date was in doubt."""
+        return await self._write(lambda on: leaps.confirm(on, self.clock.now()), None)
 
     async def prune_history(self) -> int:
-        await self.migrate()
-        return await prune(self.database, self.clock.now() - self._history)
+        """Prunes nothing while the date is in doubt."""
+        now = self.clock.now()
+        return 0 if await self.date_in_doubt() else await prune(self.database, now, self._history)
 
     async def check_queue(self) -> None:
         """Raises a `SchedulerError` that says why, if Redis does not answer."""
@@ -308,7 +320,16 @@ class Scheduler(Client):
         reporter = Reporter(self.clock, self._on_run) if self._on_run else None
         times = {"lease": self.lease, "shutdown_timeout": self.shutdown_timeout}
         return Process(
-            self.database, self.clock, self.jobs, role, runner, services, transport, reporter, **times
+            self.database,
+            self.clock,
+            self.jobs,
+            role,
+            runner,
+            services,
+            transport,
+            reporter,
+            on_fault=self._alerter.look_now,
+            **times,
         )
 
     def _make_run(self, claim: Claim, latest_tick: datetime) -> Run[Any]:
@@ -349,6 +370,8 @@ class Sync(Face):
     declared = blocking(Scheduler.declared)
     history = blocking(Scheduler.history)
     health = blocking(Scheduler.health)
+    date_in_doubt = blocking(Scheduler.date_in_doubt)
+    confirm_date = blocking(Scheduler.confirm_date)
     prune_history = blocking(Scheduler.prune_history)
     migrate = blocking(Scheduler.migrate)
     check_queue = blocking(Scheduler.check_queue)

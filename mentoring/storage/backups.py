@@ -22,8 +22,9 @@ def nightly_backup(run: Run[Context]) -> dict[str, int]:
     assert settings.backup_dir
     file = settings.backup_dir / f"mentoring-{run.tick:%Y%m%dT%H%M%S}Z.db"
     back_up(existing_database(settings), file)
-    # The new copy is set apart, or ones that a wrong clock dated in the future would push it out.
+    # Copies that a wrong clock dated in the future go first, or they would push out all the others.
     others = sorted(set(file.parent.glob("mentoring-????????T??????Z.db")) - {file}, reverse=True)
+    others.sort(key=lambda other: other > file)
     for old in others[COPIES_KEPT - 1 :]:
         old.unlink()
     return {"bytes": file.stat().st_size}

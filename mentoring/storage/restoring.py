@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
-from mentoring.domain.tables import tokens
+from mentoring.domain.tables import operations, tokens
 from mentoring.errors import Refusal
 from mentoring.mail import hold_after_restore
 from mentoring.settings import Settings
@@ -29,6 +29,10 @@ async def restore_backup(settings: Settings, backup: Path) -> Path | None:
             await database.transact(migrate)
             # The backup knows links that have been spent since, and sign-ins that have been ended.
             await database.transact(lambda connection: connection.execute(tokens.delete()).close())
+            entry = operations.insert().values(
+                at=now, via="command", action="database.restore", subject="", detail=""
+            )
+            await database.transact(lambda connection: connection.execute(entry).close())
             await database.transact(partial(leases.end_all, now=now))
             await hold_after_restore(database, now)
         finally:

@@ -31,7 +31,7 @@ def add_to(parser: argparse.ArgumentParser, name: str) -> None:
 
 def _command(*arguments: _Argument) -> Callable[[Command], Command]:
     def register(command: Command) -> Command:
-        COMMANDS[command.__name__] = command, arguments
+        COMMANDS[command.__name__.replace("_", "-")] = command, arguments
         return command
 
     return register
@@ -173,6 +173,14 @@ async def backfill(scheduler: Scheduler, given: Given) -> None:
     start = typed.instant("--from", given.start)
     end = scheduler.clock.now() if given.end.strip().lower() == "now" else typed.instant("--to", given.end)
     print(f"queued: {await scheduler.backfill(given.job, start, end, again=given.again)}")
+
+
+@_command()
+async def confirm_date(scheduler: Scheduler, given: Given) -> int:
+    """Say that the clock is right after a leap of over 30 days. Exits 1 if the date is not in doubt."""
+    doubted, now = await scheduler.confirm_date(), f"{scheduler.clock.now():%Y-%m-%d %H:%M} UTC"
+    print(f"confirmed: it is {now}" if doubted else f"the date is not in doubt: it is {now}")
+    return int(not doubted)
 
 
 async def _id_or_name(scheduler: Scheduler, given: Given) -> int | str:

@@ -19,7 +19,7 @@ from ..hosts.background import background
 from ..log import log
 from ..metrics import metrics_route
 from ..scheduler import Scheduler
-from . import alerts, claims, listings, overview, runs, schedules
+from . import alerts, claims, listings, outages, overview, runs, schedules
 from .entrance import Entrance, back_of, redirect
 from .forms import read_form
 from .gate import CLAIM, FLASH, SESSION, Gate, address_of, same
@@ -57,7 +57,7 @@ class Dashboard:
         self._on_action, self._owners, self._sign_outs = on_action, owners, SignOuts(scheduler)
         self._entrance = entrance = Entrance(self._gate, self._sign_outs)
         self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, schedules.SECTION, *sections]
-        self._sections += [alerts.SECTION, listings.PROCESSES]
+        self._sections += [alerts.SECTION, outages.SECTION, listings.PROCESSES]
         folders = [section.templates for section in self._sections if section.templates]
         self._look = Look(*folders, script=SCRIPTS)
 

@@ -25,7 +25,7 @@ from ..errors import UnusableDatabase
 from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
 from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
-from .outages import UNAVAILABLE, is_outage
+from .outages import UNAVAILABLE, Refusal, is_locked_out, is_outage, refusal_in
 from .postgres import Postgres
 from .urls import Address, locate, parse_url
 
@@ -50,8 +50,8 @@ __all__ = [
 
 T = TypeVar("T")
 
-BUSY_TIMEOUT = 10
-"""Seconds that a SQLite writer waits for another process's write."""
+BUSY_TIMEOUT = 8
+"""Seconds that a SQLite writer waits for another process's write. Those in line behind it give up with it."""
 # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
 _NO_LINGERING = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 _ASYNCIO = "sqlalchemy.ext.asyncio"
@@ -74,6 +74,12 @@ class _Local:
     line: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Taken before `lock` by all but the urgent, who thus wait for one writer at most."""
     writer: asyncio.Task[Any] | None = None
+    locked_out: sa.exc.DBAPIError | None = None
+    """The error of the last writer that waited in vain for another process."""
+
+    def give_up_since(self, known: sa.exc.DBAPIError | None) -> None:
+        if (error := self.locked_out) and error is not known:
+            raise sa.exc.OperationalError(error.statement, None, error.orig or error)
 
 
 class Database:
@@ -92,6 +98,8 @@ class Database:
                 "which came in 3.35: upgrade SQLite, or use PostgreSQL"
             )
         self._synced = synced
+        self.refusal: Refusal | None = None
+        """The latest. Each is a new object."""
         self._postgres = None if self.path else Postgres(self.url, self._connect_args)
         self._engine = self._make_engine() if self._postgres else None
         self._start_afresh()
@@ -251,17 +259,29 @@ class Database:
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
         if not self.path:
-            yield
+            try:
+                yield
+            except sa.exc.DBAPIError as error:
+                self.refusal = refusal_in(error) or self.refusal
+                raise
             return
         task, local = asyncio.current_task(), await self._local()
         if task is local.writer:
             raise RuntimeError("this task is inside Database.write() already: pass on its connection instead")
-        async with nullcontext() if task in self._urgent else local.line, local.lock:
-            local.writer = task
-            try:
-                yield
-            finally:
-                local.writer = None
+        known = local.locked_out
+        async with nullcontext() if task in self._urgent else local.line:
+            local.give_up_since(known)
+            async with local.lock:
+                local.give_up_since(known)
+                local.writer = task
+                try:
+                    yield
+                except sa.exc.DBAPIError as error:
+                    self.refusal = refusal_in(error) or self.refusal
+                    local.locked_out = error if is_locked_out(error) else local.locked_out
+                    raise
+                finally:
+                    local.writer = None
 
     async def _in_thread(self, work: Callable[[], T]) -> T:
         await self._local()

@@ -69,6 +69,10 @@ class Attempt:
     def stopped(self) -> bool:
         return self.task.done() and (self._call.thread is None or self._call.thread.done())
 
+    @property
+    def _may_retry(self) -> bool:
+        return self.claim.failures < self._job.retries and not self._final
+
     def progress(self) -> str | None:
         if reached := self.run._progress:
             done, total, text = reached
@@ -133,7 +137,7 @@ class Attempt:
         if self._timer:
             self._timer.cancel()
         result = self._result or self._verdict("failed", error="CancelledError: cancelled from outside")
-        if result.status in FAILURES and self.claim.failures < self._job.retries and not self._final:
+        if result.status in FAILURES and self._may_retry:
             delay = timedelta(seconds=self._job.delay_after(self.claim.failures + 1))
             result = result._replace(retry_at=self._clock.now() + delay)
         self._report(self, result)
@@ -142,7 +146,8 @@ class Attempt:
         self._final = isinstance(error, Unrecoverable)
         self._result = self._verdict(status, None, describe_error(error), stack)
         event = "run.failed" if status == "failed" else "run.timed_out"
-        self._log(event, "error", error=self._result.error, exception=stack)
+        level = "critical" if self._job.critical and not self._may_retry else "error"
+        self._log(event, level, error=self._result.error, exception=stack)
         with suppress(BaseException):
             self._on_failure(self.run, error)
 

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, Literal
 
 import sqlalchemy as sa
@@ -13,13 +14,14 @@ from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
 from ..shift import Service
-from ..store import wakeups
-from ..store.history import find_runs
+from ..store import outages, wakeups
+from ..store.history import SKEW, find_runs
 from ..store.leases import Lease, LeaseLost, Renewal
 from ..store.processes import known_to_workers
 from ..store.runs import Result
 from .containment import contain_child_tasks
 from .loop import POLL, Loop
+from .pulse import Pulse
 from .reporter import Reporter
 from .runner import Runner
 from .services import Services
@@ -33,6 +35,8 @@ LAST_WRITE = 2.0
 """Real seconds for the last results and the lease's release. Past that, the lease runs out instead."""
 LAST_REPORTS = 2.0
 """Seconds for `on_run` to hear of those."""
+GLANCE = 1.0
+"""Real seconds between looks at the other processes' life locks."""
 
 
 class Process:
@@ -49,11 +53,12 @@ class Process:
         *,
         lease: float,
         shutdown_timeout: float,
+        on_fault: Callable[[], None],
     ) -> None:
         self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
         self._make_runner, self._to_serve, self._transport = make_runner, services, transport
         self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
-        self._reporter = reporter
+        self._reporter, self._on_fault = reporter, on_fault
         self._deadline: float | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self.stopped = self.stuck = False
@@ -101,15 +106,18 @@ class Process:
         self._let_go()
         log.info("scheduler.stopped", process=self.lease.id)
 
-    async def halt(self) -> None:
+    async def halt(self, *, provably: bool) -> None:
         """Stop everything and write nothing, as a kill would."""
         await self._stop_work()
+        if not provably:
+            self.lease.locks.remove(self.lease.id)
         self._let_go()
 
     def _let_go(self) -> None:
         if self._reporter:
             self._reporter.abandon()
         self._release_factory()
+        self.lease.locks.let_go()
 
     async def _stop_work(self) -> None:
         self.stopped = True
@@ -121,8 +129,14 @@ class Process:
             await self._transport.close()
 
     async def _take_lease(self) -> None:
-        lease = Lease(self._clock, self._jobs, self._role, self._lease_length)
-        await self._database.transact(lease.take)
+        lease = Lease(self._clock, self._jobs, self._role, self._lease_length, self._database.path)
+        try:
+            await self._database.transact(partial(lease.take, life_lock=lease.locks.hold(lease.id)))
+        except BaseException:
+            lease.locks.remove(lease.id)
+            lease.locks.let_go()
+            raise
+        self.pulse = Pulse(self._database, self._clock, self._lease_length, self._on_fault)
         self.lease, self._services, self._runner = (
             lease,
             Services(self._clock, self._to_serve),
@@ -154,6 +168,8 @@ class Process:
             for task in others:
                 task.cancel()
             await self._drop_work()
+            self.lease.locks.remove(self.lease.id)
+            self.lease.locks.let_go()
             self.loop.drained.set()
             while self._deadline is None:
                 try:
@@ -162,31 +178,49 @@ class Process:
                     await self._clock.sleep(POLL)
 
     async def _renew(self) -> None:
-        lease, never = self.lease, asyncio.Event()
+        lease, pulse, alone = self.lease, self.pulse, False
         self._database.put_first()
         while True:
-            alone = False
+            renew, alone = partial(self._renew_in, polled=alone), False
+            pulse.trying()
             try:
-                renewal, for_workers, interrupted = await self._database.transact(self._renew_in)
+                renewal, for_workers, interrupted = await self._database.transact(renew)
             except LeaseLost:
                 raise
             except Exception as error:
-                lease.lose_sight()
+                lease.peers.lose_sight()
+                pulse.failed(error)
                 log.warning(
                     "lease.not_renewed", error=describe_error(error), exc_info=not is_outage(error) and error
                 )
             else:
                 alone = renewal.alone
+                pulse.renewed()
+                for process in renewal.dead:
+                    lease.locks.remove(process)
                 if self._reporter:
                     self._reporter.report(interrupted)
                 if self._deadline is None:
                     self._take_on(self._jobs.keys() - for_workers, leads=renewal.leads)
                 if renewal.news:
                     self.loop.look(thoroughly=True)
-            await self._clock.wait(never, lease.interval, poll=alone)
+            await self._rest(alone=alone)
 
-    def _renew_in(self, connection: sa.Connection) -> tuple[Renewal, set[str], list[RunRecord]]:
+    async def _rest(self, *, alone: bool) -> None:
+        """Until the next renewal, or until another process is seen to have ended."""
+        left, never = self.lease.interval, asyncio.Event()
+        while left > 0:
+            left -= (part := left if alone or self._clock.virtual else min(left, GLANCE))
+            await self._clock.wait(never, part, poll=alone)
+            if self.lease.peers.one_has_ended():
+                return
+
+    def _renew_in(self, connection: sa.Connection, polled: bool) -> tuple[Renewal, set[str], list[RunRecord]]:
         renewal = self.lease.renew(connection, would_lead=bool(self._to_serve) and self._deadline is None)
+        if self._role == "server" and (absence := self.pulse.absence(polled=polled)):
+            outages.note_return(connection, self.lease.id, *absence, self._clock.now())
+        elif self.pulse.step < -SKEW.total_seconds():
+            outages.cut_short(connection, self._clock.now())
         for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
         return renewal, for_workers, find_runs(connection, renewal.interrupted if self._reporter else ())
 
@@ -201,6 +235,7 @@ class Process:
 
     async def _drop_work(self) -> None:
         attempts = list(self._runner.attempts.values())
+        self.pulse.close()
         self.loop.close()
         self.loop.inbox.withdraw()
         self._runner.disown()
@@ -218,9 +253,10 @@ class Process:
         try:
             self._database.put_first()
             ended = await self._database.transact(self.loop.last_cycle())
+            self.lease.locks.remove(self.lease.id)
             if self._reporter:
                 self._reporter.report(ended)
         except LeaseLost:
-            pass
+            self.lease.locks.remove(self.lease.id)
         except Exception as error:
             log.error("shutdown.not_recorded", results=len(self._runner.results), error=describe_error(error))

@@ -1,43 +1,43 @@
 """An alert is a problem appearing or ending."""
 
 import asyncio
-from collections import Counter
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from dataclasses import asdict
-from datetime import timedelta
 from functools import partial
 from typing import Any
 
-from ..channels import Alert, Channel
+import sqlalchemy as sa
+
+from ..channels import Channel
 from ..clock import Clock
 from ..database import Database
-from ..errors import describe_error
-from ..health import Health
-from ..log import log
-from ..problem import Problem
+from ..problem import LossCheck
 from ..run import Run
 from ..shift import Shift
-from ..store import incidents
-from ..store.incidents import Incident, key_of
+from ..store import incidents, outages
+from ..store.incidents import Incident
+from .checks import troubled_start
+from .notices import notice_of
+from .watch import MEMORY, SPACING, Examine, Watch
 
 INTERVAL = 15.0
-PATIENCE = 5.0
-"""Real seconds for a channel to take a message."""
-SPACING, LONGEST_SPACING = 60, 3600
-"""Seconds between two messages to a channel. Each failure in a row doubles it."""
-MEMORY = timedelta(days=1)
-CALM = (0, 300, 1200, 7200)
-"""Seconds that a problem must stay away to end its first, second, third and any later incident of a day."""
-
-Examine = Callable[[], Awaitable[Health]]
+FIRST_LOOK, CATCHING_UP = 0.5, 3.0
+"""Real seconds before a look: after a troubled start, and after a freeze, when all seems overdue."""
 
 
 class Alerter:
     def __init__(
-        self, database: Database, clock: Clock, health: Examine, channels: Sequence[Channel]
+        self,
+        database: Database,
+        clock: Clock,
+        health: Examine,
+        channels: Sequence[Channel],
+        jobs: Collection[str],
+        losses: Sequence[LossCheck],
     ) -> None:
         self._database, self._clock, self._health = database, clock, health
+        self._notice_of = partial(notice_of, database, jobs=jobs, checks=losses)
+        self._news = asyncio.Event()
         self._channels: dict[str, Channel] = {}
         for channel in channels:
             name = type(channel).__name__
@@ -54,99 +54,28 @@ class Alerter:
                     channel.job_failed(run, error)
 
     async def serve(self, shift: Shift) -> None:
-        known = await self._database.transact(partial(incidents.load, since=self._clock.now() - MEMORY))
-        watch = _Watch(self._database, self._clock, self._health, self._channels, known)
-        await shift.rest(INTERVAL, poll=True)
-        while not shift.ending:
+        self._news = asyncio.Event()
+        known, troubled = await self._database.transact(self._recall)
+        watch = Watch(self._database, self._clock, self._health, self._notice_of, self._channels, known)
+        # In a crash loop this process will not live to its first ordinary look.
+        if troubled and not self._clock.virtual:
+            await shift.rest(FIRST_LOOK)
+            await watch.look(early=True)
+        while await self._rested(shift):
             await watch.look()
-            await shift.rest(INTERVAL, poll=True)
         await watch.save()
 
+    def look_now(self) -> None:
+        self._news.set()
 
-class _Watch:
-    """One shift's incidents. They live in memory and are written behind, so alerts outlast the database."""
+    def _recall(self, connection: sa.Connection) -> tuple[list[Incident], bool]:
+        now = self._clock.now()
+        troubled = troubled_start(connection, now) or outages.untold(connection)
+        return incidents.load(connection, now - MEMORY), bool(troubled)
 
-    def __init__(
-        self,
-        database: Database,
-        clock: Clock,
-        health: Examine,
-        channels: dict[str, Channel],
-        known: list[Incident],
-    ) -> None:
-        self._database, self._clock, self._health = database, clock, health
-        self._channels, self._known = channels, known
-        self._unsaved: dict[str, Incident] = {}
-        self._away_since: dict[str, float] = {}
-        self._next_turn = dict.fromkeys(channels, float("-inf"))
-        self._failures: Counter[str] = Counter()
-
-    async def look(self) -> None:
-        health = await self._health()
-        self._compare({key_of(problem): problem for problem in health.problems})
-        readable = health.database_id is not None
-        # Saved before it is sent, so that a crash loses nothing, and after, so that it repeats nothing.
-        writable = readable and await self.save()
-        await asyncio.gather(*map(self._tell, self._channels))
-        if writable:
-            await self.save()
-
-    def _compare(self, problems: dict[str, Problem]) -> None:
-        now, elapsed = self._clock.now(), self._clock.monotonic()
-        self._known = [each for each in self._known if not each.ended_at or each.ended_at > now - MEMORY]
-        standing = {each.key: each for each in self._known if not each.ended_at}
-        for key, problem in problems.items():
-            self._away_since.pop(key, None)
-            if key not in standing:
-                standing[key] = incident = Incident.of(problem, now)
-                self._known.append(incident)
-                self._announce(incident, "started")
-
-        # What stood when a check began to fail may be out of sight rather than over.
-        blind = [standing[key].started_at for key in problems if key.startswith("check-failed:")]
-        for key, incident in standing.items():
-            if key in problems or "database" in problems:
-                continue
-            if key != "database" and any(incident.started_at < since for since in blind):
-                continue
-            earlier = sum(each.key == key for each in self._known) - 1
-            if elapsed - self._away_since.setdefault(key, elapsed) >= CALM[min(earlier, len(CALM) - 1)]:
-                del self._away_since[key]
-                incident.ended_at = now
-                self._announce(incident, "ended")
-
-    def _announce(self, incident: Incident, event: str) -> None:
-        for name in self._channels:
-            incident.owed.setdefault(name, []).append(event)
-        self._unsaved[incident.id] = incident
-        write, name = (log.info, "alert.ended") if event == "ended" else (log.error, "alert.started")
-        write(name, key=incident.key, summary=incident.summary, critical=incident.critical)
-
-    async def _tell(self, name: str) -> None:
-        owed = sorted((each for each in self._known if name in each.owed), key=lambda each: each.started_at)
-        if not owed or self._clock.monotonic() < self._next_turn[name]:
-            return
-        alerts = [Alert(each.problem, ended=event == "ended") for each in owed for event in each.owed[name]]
-        try:
-            async with asyncio.timeout(PATIENCE):
-                await self._channels[name].send(alerts)
-        except (Exception, SystemExit) as error:
-            self._failures[name] += 1
-            log.warning("alert.not_delivered", channel=name, error=describe_error(error))
-        else:
-            self._failures[name] = 0
-            for each in owed:
-                del each.owed[name]
-                self._unsaved[each.id] = each
-        doublings = max(self._failures[name] - 1, 0)
-        self._next_turn[name] = self._clock.monotonic() + min(SPACING * 2**doublings, LONGEST_SPACING)
-
-    async def save(self) -> bool:
-        if rows := [asdict(each) for each in self._unsaved.values()]:
-            try:
-                await self._database.transact(partial(incidents.save, rows=rows, now=self._clock.now()))
-            except Exception as error:
-                log.warning("alert.not_recorded", error=describe_error(error))
-                return False
-            self._unsaved.clear()
-        return True
+    async def _rested(self, shift: Shift) -> bool:
+        before = self._clock.now()
+        await shift.rest(INTERVAL, until=self._news, poll=True)
+        if not self._clock.virtual and (self._clock.now() - before).total_seconds() > 2 * INTERVAL:
+            await shift.rest(CATCHING_UP)
+        return not shift.ending

@@ -10,13 +10,14 @@ from ..engine.transport import Transport
 from ..errors import QueueUnreachable
 from ..problem import Problem
 from ..records import Row, RunRecord
-from ..store import vitals
-from ..store.history import last_runs
+from ..store import failures, leaps, vitals
+from ..store.history import find_run, last_runs
 from ..store.processes import declared_names
 
 OVERDUE = timedelta(minutes=5)
 LONG_PAUSE = timedelta(hours=1)
 POOL_SILENCE = timedelta(minutes=15)
+CRASHES, CRASHES_WITHIN = 3, timedelta(minutes=10)
 
 _NOBODY = "See that a server or worker with this job is running with crons enabled, and read its log."
 
@@ -29,14 +30,64 @@ def own_problems(connection: sa.Connection, jobs: Mapping[str, Job], now: dateti
         last_runs(connection, critical | {row.key for row in declared}, now, of_schedules=True).items()
     ):
         problems += _last_run(connection, run, critical=name in critical)
+    replacing = {name for name, job in jobs.items() if job.overlap == "replace"}
+    for name in sorted(replacing & (critical | {row.key for row in declared})):
+        problems += _never_finishing(connection, name, critical=name in critical)
+    failed = {each.job for each in problems if each.key.startswith(("job-failed:", "job-never-finishes:"))}
     return [
+        *troubled_start(connection, now),
         *problems,
+        *_widespread(connection, {name: jobs[name] for name in jobs.keys() - failed}, now),
         *_declared_jobs(declared, critical, now),
         *_stuck_runs(connection),
         *_pool(connection, now),
         *_one_offs(connection, critical, now),
         *_unreadable_schedules(connection),
     ]
+
+
+def troubled_start(connection: sa.Connection, now: datetime) -> list[Problem]:
+    """The problems that cannot wait for a new process to have caught up."""
+    problems = []
+    if len(crashes := failures.crashes_in_a_row(connection, now, CRASHES_WITHIN)) >= CRASHES:
+        summary = (
+            f"A crash loop: {len(crashes)} processes in a row have died without shutting down since "
+            f"{_when(crashes[0].ended_at)}, the last on {crashes[-1].host}."
+        )
+        advice = (
+            "Read the end of its log, and see whether it runs out of memory or a supervisor kills it. "
+            "If the same job is interrupted each time, pause that."
+        )
+        problems.append(Problem("crash-loop", summary, advice, critical=True))
+    if leap := leaps.doubt(connection, now):
+        summary = (
+            f"The clock says {_when(now)}, {(now - leap.last_beat).days:,} days past the last heartbeat "
+            "before it. Pruning and the jobs whose work cannot be undone are waiting."
+        )
+        advice = (
+            "If the date is wrong, set the clock. If it is right, confirm it under Outages or with the "
+            f"command confirm-date. Otherwise they go on at {_when(leap.seen_at + leaps.PATIENCE)}."
+        )
+        problems.append(Problem("clock-ahead", summary, advice, critical=True))
+    return problems
+
+
+def _never_finishing(connection: sa.Connection, name: str, *, critical: bool) -> Iterator[Problem]:
+    if run := failures.always_cut_off(connection, name):
+        summary = f"The last {failures.FEW} runs of {name} were all cancelled before they could finish."
+        advice = "Each tick replaces the run before it. Make the job faster, or its ticks further apart."
+        yield Problem(f"job-never-finishes:{name}", summary, advice, critical, name, run)
+
+
+def _widespread(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> Iterator[Problem]:
+    replacing = [name for name, job in jobs.items() if job.overlap == "replace"]
+    for name, count, last in failures.widespread(connection, jobs, replacing, now):
+        run = find_run(connection, last)
+        many = f"{count:,}{' or more' if count >= failures.RECENT else ''}"
+        why = (run and run.error) or "it was cancelled before it could finish"
+        summary = f"The last runs of {many} stored schedules of {name} failed, the latest with: {why}"
+        advice = "Read the run's stack and fix the cause. Then retry them, or let their next ticks run."
+        yield Problem(f"schedules-failed:{name}", summary, advice, jobs[name].critical, name, last)
 
 
 def _declared_jobs(rows: Iterable[Row], critical: set[str], now: datetime) -> Iterator[Problem]:

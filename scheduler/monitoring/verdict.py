@@ -26,7 +26,9 @@ CHECK_TIMEOUT = 5.0
 Reading = Callable[[], AbstractAsyncContextManager["AsyncConnection"]]
 
 
-async def examine(reading: Reading, clock: Clock, jobs: Mapping[str, Job], checks: Iterable[Check]) -> Health:
+async def examine(
+    reading: Reading, clock: Clock, jobs: Mapping[str, Job], checks: Iterable[Check], unwritable: str | None
+) -> Health:
     try:
         async with asyncio.timeout(CHECK_TIMEOUT), reading() as connection:
             database_id, beat, watchdog_seen_at = await connection.run_sync(vitals.pulse)
@@ -42,13 +44,21 @@ async def examine(reading: Reading, clock: Clock, jobs: Mapping[str, Job], check
     now = clock.now()
     age = now - beat
     silence = _silence(age)
-    problems = [*silence]
+    problems = [*_unwritable(unwritable), *silence]
     for check in (scheduler_check, *checks):
         problems += await _contained(check, now)
     problems.sort(key=lambda problem: not problem.critical)
     seconds = round((age if silence else max(age, timedelta())).total_seconds(), 3)
     status: Literal["ok", "degraded", "down"] = "down" if silence else "degraded" if problems else "ok"
     return Health(status, seconds, database_id, problems, watchdog_seen_at)
+
+
+def _unwritable(cause: str | None) -> list[Problem]:
+    summary = f"The database cannot be written, so no job starts and no change is saved: {cause}"
+    advice = (
+        "Make room on its disk, or end the program that holds its write lock. Work then resumes by itself."
+    )
+    return [Problem("database-unwritable", summary, advice, critical=True)] if cause else []
 
 
 def _silence(age: timedelta) -> list[Problem]:

@@ -48,6 +48,7 @@ def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> 
     next_tick = sa.case((s.next_tick == NEVER, following), else_=s.next_tick)
     furthest = sa.case((s.replay_until > next_tick, s.replay_until), else_=next_tick)
     paused_at = sa.case((s.paused_at > now, sa.literal(now, Instant)), else_=s.paused_at)
+    _unprune(connection, [row.key for row in rows], now)
     # Ticks that did not run lie ahead again, and get another chance.
     theirs = runs.c.schedule.in_([row.key for row in rows])
     connection.execute(runs.delete().where(theirs, runs.c.attempt == 0, runs.c.tick > now))
@@ -63,3 +64,20 @@ def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> 
             .values(computed_at=now, replay_until=furthest, paused_at=paused_at)
             .values(stretch_status=None, stretch_start=None)
         )
+
+
+def _unprune(connection: sa.Connection, keys: list[str], now: datetime) -> None:
+    """Back in a gap that the clock had leapt over: the range of pruned ticks must end before that."""
+    r = runs.c
+    gap = sa.select(sa.func.min(r.tick)).where(
+        r.schedule == s.key, r.attempt == 0, r.status + "" == "missed", r.last_tick > now
+    )
+    start = gap.scalar_subquery()
+    spanning = sa.and_(s.key.in_(keys), s.pruned_through > now, s.pruned_through >= start)
+    kept = s.pruned_from < start
+    connection.execute(
+        schedules.update()
+        .where(spanning)
+        .values(pruned_from=sa.case((kept, s.pruned_from)))
+        .values(pruned_through=sa.case((kept, start - sa.literal_column("1"))))
+    )

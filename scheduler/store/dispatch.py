@@ -117,7 +117,9 @@ class Dispatch:
         if move == "skip" or (
             move != "start" and not self._make_way(group, move) and not overlap.lines_up(job)
         ):
-            plan = self._ticks(group, timing, "skipped", replaying)
+            # Whatever holds the lock now, it is not why the ticks of downtime did not run.
+            obstacle = "missed" if first <= self.down_until else "skipped"
+            plan = self._ticks(group, timing, obstacle, replaying)
         self._note(group, timing, plan, replaying)
         return None
 

@@ -56,8 +56,7 @@ def load(connection: sa.Connection, since: datetime, limit: int | None = None) -
     return [Incident(*row) for row in connection.execute(query)]
 
 
-def save(connection: sa.Connection, rows: Sequence[dict[str, Any]], now: datetime) -> None:
+def save(connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
     statement = insert(connection, incidents)
-    changes = {name: statement.excluded[name] for name in ("ended_at", "owed")}
+    changes = {name: statement.excluded[name] for name in rows[0] if name != "id"}
     connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes), rows)
-    connection.execute(incidents.delete().where(e.ended_at < now - KEPT))

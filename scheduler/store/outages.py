@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from ..database import insert
 from ..log import log
 from .history import SKEW
-from .tables import exits, heartbeats, outages, processes
+from .tables import LAST_BEAT, exits, outages, processes
 
 BRIEF = timedelta(seconds=90)
 """A clean stop of up to this is a deploy. Neither that nor a freeze as short is worth a notice."""
@@ -43,7 +43,7 @@ _WHY = {
     "freeze": "The server was frozen or suspended, and then went on.",
     "database": "The server could not write to its database.",
     "clock": "The machine slept, or its clock was set forward.",
-    "unknown": "How the server ended was not recorded.",
+    "unknown": "How the server ended was not recorded, as after a restore.",
 }
 _OUTAGES = sa.select(o.id, o.started_at, o.ended_at, o.cause)
 
@@ -80,6 +80,7 @@ def mark_told(connection: sa.Connection, outage: int) -> None:
 
 def note_start(connection: sa.Connection, now: datetime) -> None:
     """Before a server takes its lease. What follows a lease that still stands is judged when that ends."""
+    cut_short(connection, now)
     last_exit = sa.select(sa.func.max(x.ended_at)).where(x.role == "server", x.ended_at <= now + SKEW)
     lives = _lives(connection, connection.scalar(last_exit) or now, now)
     if any(not life.cause and (now - life.last_seen).total_seconds() <= life.lease for life in lives):
@@ -87,7 +88,7 @@ def note_start(connection: sa.Connection, now: datetime) -> None:
     last = max(lives, key=lambda life: life.last_seen, default=None)
     if last and not last.cause:
         return
-    beat = connection.scalar(sa.select(heartbeats.c.written_at).order_by(heartbeats.c.id.desc()).limit(1))
+    beat = connection.scalar(sa.select(LAST_BEAT))
     if beat and beat <= now and (last is None or beat > last.last_seen + SKEW):
         if now - beat > UNMARKED:
             _record(connection, beat, now, "unknown")
@@ -95,9 +96,18 @@ def note_start(connection: sa.Connection, now: datetime) -> None:
         _record(connection, last.last_seen, now, last.cause)
 
 
-def note_death(connection: sa.Connection, last_seen: datetime, cause: Cause, now: datetime) -> None:
+def cut_short(connection: sa.Connection, now: datetime) -> None:
+    """An outage that has yet to end was measured by a clock that has been set back since."""
+    ahead = outages.update().where(o.started_at <= now, o.ended_at > now + SKEW)
+    connection.execute(ahead.values(ended_at=now, cause="clock", notice_owed=False))
+
+
+def note_death(
+    connection: sa.Connection, process: str, last_seen: datetime, cause: Cause, now: datetime
+) -> None:
     """After a dead server's lease has been ended. If none has started since, the next to do so records it."""
-    later = [life.start for life in _lives(connection, last_seen, now) if life.last_seen > last_seen]
+    lives = _lives(connection, last_seen, now, without=process)
+    later = [life.start for life in lives if life.last_seen > last_seen or life.start >= last_seen]
     if later:
         _record(connection, last_seen, min(later), cause)
 
@@ -120,11 +130,11 @@ def _lives(connection: sa.Connection, since: datetime, now: datetime, without: s
         p.role == "server", p.id != without
     )
     ended = sa.select(x.started_at, x.ended_at, x.cause, sa.literal(0)).where(
-        x.role == "server", x.ended_at.between(since, now + SKEW)
+        x.role == "server", x.process != without, x.ended_at.between(since, now + SKEW)
     )
     lives = [_Life._make(row) for query in (holding, ended) for row in connection.execute(query)]
     # One that started while the clock was ahead has been there all along.
-    return [life._replace(start=since) if life.start > life.last_seen else life for life in lives]
+    return [life._replace(start=since - SKEW) if life.start > life.last_seen else life for life in lives]
 
 
 def _record(connection: sa.Connection, start: datetime, end: datetime, cause: Cause) -> None:

@@ -1,13 +1,26 @@
 """Drops old history in short transactions."""
 
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 import sqlalchemy as sa
 
-from ..database import Database, Instant
-from .tables import FAILURES, FINISHED, ONE_OFF, heartbeats, runs, schedules, tallies
+from ..database import MICROSECOND, Database, Instant
+from .clock_steps import WAIT_OUT
+from .incidents import KEPT
+from .tables import (
+    FAILURES,
+    FINISHED,
+    ONE_OFF,
+    exits,
+    heartbeats,
+    incidents,
+    outages,
+    runs,
+    schedules,
+    tallies,
+)
 
 KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 """Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
@@ -20,13 +33,13 @@ _ENDED_AT = sa.func.coalesce(
 )
 
 
-async def prune(database: Database, before: datetime) -> int:
+async def prune(database: Database, now: datetime, history: timedelta) -> int:
     """Returns how many runs and heartbeats were dropped."""
-    pruned, after = 0, ""
+    pruned, after, before = 0, "", now - history
     while True:
         async with database.read() as connection:
             keys = (await connection.scalars(_keys_with_old_runs(after, before))).all()
-            doomed = (await connection.scalars(_doomed(keys, before))).all()
+            doomed = (await connection.scalars(_doomed(keys, before, history))).all()
         if not keys:
             break
         for start in range(0, len(doomed), BATCH):
@@ -48,6 +61,8 @@ async def prune(database: Database, before: datetime) -> int:
     last = sa.select(sa.func.max(heartbeats.c.id)).scalar_subquery()
     pruned += await _drop(database, heartbeats, heartbeats.c.written_at < before, heartbeats.c.id < last)
     await _drop(database, tallies, tallies.c.bucket < before)
+    for table in (incidents, outages, exits):
+        await _drop(database, table, table.c.ended_at < now - KEPT)
     return pruned
 
 
@@ -61,7 +76,12 @@ def _keys_with_old_runs(after: str, before: datetime) -> sa.Select[str]:
     )
 
 
-def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
+def _doomed(keys: Sequence[str], before: datetime, history: timedelta) -> sa.Select[int]:
+    # Should the clock turn out to have leapt, only this row tells which of the pruned ticks never ran.
+    length = sa.type_coerce(r.last_tick - r.tick, sa.BigInteger)
+    may_be_a_leap = sa.and_(
+        r.attempt == 0, r.status == "missed", length > max(history, WAIT_OUT) // MICROSECOND
+    )
     kind = sa.case(
         (r.status == "succeeded", KEPT_SUCCESSES), (r.status.in_(FAILURES), KEPT_FAILURES), else_=0
     )
@@ -70,6 +90,7 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
             r.id,
             r.schedule,
             (FINISHED & r.unresolved.is_(None)).label("finished"),
+            sa.case((may_be_a_leap, 1), else_=0).label("leap"),
             kind.label("kept"),
             _ENDED_AT.label("ended_at"),
         )
@@ -86,6 +107,7 @@ def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
         sa.select(ranked.c.id)
         .outerjoin(schedules, s.key == ranked.c.schedule)
         .where(ranked.c.ended_at < before, ranked.c.finished, ranked.c.rank > kept)
+        .where((ranked.c.leap == 0) | s.key.is_(None))
         .limit(20 * BATCH)
     )
 

@@ -192,6 +192,8 @@ heartbeats = sa.Table(
     sa.Column("written_at", Instant, nullable=False),
 )
 
+LAST_BEAT = sa.select(heartbeats.c.written_at).order_by(heartbeats.c.id.desc()).limit(1).scalar_subquery()
+
 identity = sa.Table(
     "scheduler_identity",
     metadata,

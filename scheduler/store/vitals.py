@@ -9,10 +9,12 @@ import sqlalchemy as sa
 
 from ..database import Instant, insert
 from ..records import NEVER, Row, RunRecord
+from . import leaps
 from .runs import each_value
 from .sql import among
 from .tables import (
     CLAIMABLE,
+    LAST_BEAT,
     LOCKED,
     NEXT_TICKS,
     ONE_OFF,
@@ -37,9 +39,8 @@ _long_ago = sa.bindparam("long_ago", type_=Instant)
 
 # Built once: the alerter and every open dashboard ask again and again.
 _BEAT = heartbeats.insert()
-_LAST_BEAT = sa.select(heartbeats.c.written_at).order_by(heartbeats.c.id.desc()).limit(1).scalar_subquery()
 _PULSE = sa.select(
-    identity.c.database_id, sa.func.coalesce(_LAST_BEAT, identity.c.created_at), identity.c.watchdog_seen_at
+    identity.c.database_id, sa.func.coalesce(LAST_BEAT, identity.c.created_at), identity.c.watchdog_seen_at
 )
 _next_tick = sa.case((s.next_tick == NEVER, s.upcoming), else_=s.next_tick)
 _waiting = sa.select(r.start_at).where(r.schedule == s.key, WAITING).scalar_subquery()
@@ -90,6 +91,7 @@ def name_database(connection: sa.Connection, now: datetime) -> None:
 
 
 def beat(connection: sa.Connection, now: datetime) -> None:
+    leaps.note(connection, now)
     connection.execute(_BEAT, {"written_at": now})
 
 

@@ -41,9 +41,12 @@ class _OnlyAClock:
         )
 
 
-async def crash(scheduler: Scheduler) -> None:
-    """End a started scheduler as SIGKILL would: its runs stay `running` and its lease has to run out."""
+async def crash(scheduler: Scheduler, *, same_host: bool = False) -> None:
+    """End a started scheduler as SIGKILL would: its runs stay `running` and its lease has to run out.
+
+    With `same_host` the others can tell that it has ended, and take over at once.
+    """
     process, scheduler._process = scheduler._process, None
     if process:
-        await process.halt()
+        await process.halt(provably=same_host)
     await scheduler.stop()

@@ -1,5 +1,7 @@
 """Outages, how servers ended, leaps of the clock, and sign-ins that were ended."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -7,7 +9,7 @@ revision = "0004"
 down_revision = "0003"
 oldest = "0003"
 
-COLUMNS = {
+COLUMNS: dict[str, dict[str, Any]] = {
     "processes": {"life_lock": sa.Text, "still": sa.Float, "still_at_renewal": sa.BigInteger},
     "identity": dict.fromkeys(("leap_from", "leap_to", "leap_confirmed_at"), sa.BigInteger),
     "alerts": {"job": sa.Text, "run": sa.BigInteger},

@@ -10,7 +10,7 @@ from structlog.testing import capture_logs
 
 from scheduler import Database, Problem, Scheduler
 from scheduler.channels import Alert, Apprise, Sentry, Webhook
-from scheduler.monitoring import alerts
+from scheduler.monitoring import watch
 from scheduler.store import incidents
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
@@ -203,7 +203,7 @@ async def test_a_stopped_postgresql_is_told_once_each_way(stage, own_postgres, c
 
 
 async def test_a_channel_that_hangs_holds_up_no_other_and_is_given_up_on(watched, monkeypatch):
-    monkeypatch.setattr(alerts, "PATIENCE", 3)
+    monkeypatch.setattr(watch, "PATIENCE", 3)
     with Site((204, b"")) as hanging, capture_logs() as log:
         hanging.gate = threading.Event()
         await watched.start(Webhook(hanging.url))
