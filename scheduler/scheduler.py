@@ -232,7 +232,11 @@ class Scheduler(Client):
 
     async def date_in_doubt(self) -> bool:
         """Whether the clock has leapt over 30 days. A job whose work cannot be undone should then wait."""
-        return await self._read(lambda on: leaps.doubt(on, self.clock.now()), None) is not None
+        now = self.clock.now()
+        if leap := await self._read(partial(leaps.doubt, now=now), None):
+            # Without a heartbeat nothing else may have started the day's wait.
+            await self.database.transact(partial(leaps.note, now=now))
+        return leap is not None
 
     async def confirm_date(self) -> bool:
         """Let what waits for that go on. Returns whether the date was in doubt."""

@@ -14,7 +14,7 @@ from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
 from ..shift import Service
-from ..store import outages, wakeups
+from ..store import leaps, outages, wakeups
 from ..store.history import SKEW, find_runs
 from ..store.leases import Lease, LeaseLost, Renewal
 from ..store.processes import known_to_workers
@@ -219,8 +219,9 @@ class Process:
         renewal = self.lease.renew(connection, would_lead=bool(self._to_serve) and self._deadline is None)
         if self._role == "server" and (absence := self.pulse.absence(polled=polled)):
             outages.note_return(connection, self.lease.id, *absence, self._clock.now())
-        elif self.pulse.step < -SKEW.total_seconds():
+        if abs(self.pulse.step) > SKEW.total_seconds():
             outages.cut_short(connection, self._clock.now())
+            leaps.note(connection, self._clock.now())
         for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
         return renewal, for_workers, find_runs(connection, renewal.interrupted if self._reporter else ())
 

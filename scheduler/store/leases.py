@@ -84,6 +84,7 @@ class Lease:
         }
         if self._role == "server":
             outages.note_start(connection, now)
+            leaps.note(connection, now)
         connection.execute(
             processes.insert()
             .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, jobs=jobs)
@@ -117,8 +118,6 @@ class Lease:
             with suppress(sa.exc.IntegrityError), connection.begin_nested():
                 connection.execute(processes.update().where(p.id == self.id).values(on_duty=True))
                 leader = self.id
-        if self._role == "server":
-            leaps.note(connection, now)
         news = bool(dead or ended) or before != set(self.alive)
         return Renewal(len(rows) - len(dead) == 1, leader == self.id, news, ended, list(dead))
 

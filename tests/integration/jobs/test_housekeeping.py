@@ -25,6 +25,7 @@ async def test_pruning_drops_old_mail_bodies_and_keeps_their_keys(club):
     await club.execute(messages.update().values(status="sent"))
     for days, pruned in [(89, 0), (2, 1)]:
         club.clock.step(days=days)
+        await club.scheduler.confirm_date()
         assert await club.run("prune-history") == {"pruned": pruned}
     assert [(row.key, row.body) for row in await club.execute(messages.select())] == [
         ("request_received:1:1", None)
@@ -38,6 +39,7 @@ async def test_a_report_keeps_its_last_50_successes_and_25_failures_however_old(
         await club.call("PATCH", "/users/1", {"active": False})
         await club.clock.advance(minutes=5 * 27)
     club.clock.step(days=400)
+    await club.scheduler.confirm_date()
     await club.run("prune-history")
     runs = (await club.call("GET", "/report-schedules/1/activity"))["runs"]
     assert Counter(run["status"] for run in runs) == {"succeeded": 50, "failed": 25}

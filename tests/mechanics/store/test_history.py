@@ -73,6 +73,7 @@ async def test_a_stored_schedule_keeps_its_last_50_successes_and_25_failures(sta
     await clock.advance(days=29)
     assert await scheduler.prune_history() == 0
     await clock.advance(days=2)
+    await scheduler.confirm_date()
     assert await scheduler.prune_history() == 15 + 1
     kept = await ledger(scheduler, "busy")
     assert Counter(line.split()[1] for line in kept) == {"succeeded": 50, "failed": 25}
@@ -87,6 +88,7 @@ async def test_pruning_changes_nothing_that_health_says(start, clock):
     await clock.advance(minutes=30)
     await scheduler.stop()
     await clock.advance(days=40)
+    await scheduler.confirm_date()
     before = await scheduler.health(), await scheduler.declared()
     await scheduler.prune_history()
     assert await ledger(scheduler) == ["00:30 succeeded", "01:00 failed"]
@@ -99,6 +101,7 @@ async def test_a_run_that_still_waits_is_not_pruned(make_scheduler, clock):
     scheduler = make_scheduler(Probe())
     await scheduler.run_now("tidy")
     await clock.advance(days=40)
+    await scheduler.confirm_date()
     await scheduler.prune_history()
     assert await ledger(scheduler) == ["manual queued"]
 
@@ -119,6 +122,7 @@ async def test_pruning_takes_a_backlog_of_many_schedules_and_batches(start, cloc
     for number in range(60):
         await scheduler.delete_schedule(f"r{number}")
     await clock.advance(days=31)
+    await scheduler.confirm_date()
     assert await scheduler.prune_history() == 120
     assert await scheduler.history() == []
 
@@ -128,6 +132,7 @@ async def test_a_pruned_tick_never_runs_again(start, clock):
     await clock.advance_to(at("04:30"))
     clock.step(days=40)
     await clock.advance()
+    await scheduler.confirm_date()
     await scheduler.prune_history()
     assert not {"01:00 succeeded", "04:00 succeeded"} & set(await ledger(scheduler))
     await scheduler.stop()
