@@ -1,5 +1,6 @@
 """Which of a file's members are new, and storing them."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -43,10 +44,12 @@ async def plan(host: Host, reading: Reading, options: Options) -> list[Member]:
     members: list[Member] = []
     seen: dict[str, Member] = {}
     bad = {fault.line for fault in faults}
+    no_currency = {fault.line for fault in faults if fault.column == "currency"}
     async for some in slices(rows):
         known = await by_address(host.context.database, (row.email for row in some))
         for row in some:
-            if row.line in bad or not (member := _judge(row, known.get(row.email), options, faults)):
+            member = None if row.line in no_currency else _judge(row, known.get(row.email), options, faults)
+            if not member or row.line in bad:
                 continue
             if (first := seen.setdefault(member.email, member)) is not member:
                 if other := _differences(member, first):
@@ -88,9 +91,9 @@ def _judge(row: MemberRow, stored: Any, options: Options, faults: Faults) -> Mem
     differs = _differences(member, stored)
     if stored.email != row.email:
         return member._replace(action="differs", differs=("email", *differs))
-    if options.update and "role" in differs:
+    if options.update and row.role and "role" in differs:
         faults.add(row.line, "role", row.role, f"this member is a {stored.role}; change a role on their page")
-    if options.update and "currency" in differs and rate and not row.hourly_rate:
+    if options.update and "currency" in differs and rate and not row.typed_rate:
         faults.add(row.line, "hourly_rate", "", f"the stored rate is in {usual}; give the rate in {currency}")
     action: Action = "unchanged" if not differs else "update" if options.update else "differs"
     return member._replace(action=action, differs=differs)
@@ -101,13 +104,15 @@ def _differences(member: Member, other: Any) -> tuple[str, ...]:
 
 
 def _put(connection: sa.Connection, members: Sequence[Member], now: datetime) -> list[int]:
-    new = []
+    new, changes = [], defaultdict(list)
     for member in members:
         if member.action == "add":
             new.append({name: getattr(member, name) for name in ("email", *DETAILS)} | {"created_at": now})
         else:
             values = {name: getattr(member, name) for name in member.differs}
-            connection.execute(users.update().filter_by(email=member.email).values(values))
+            changes[member.differs].append(values | {"whose": member.email})
+    for alike in changes.values():
+        connection.execute(users.update().where(users.c.email == sa.bindparam("whose")), alike)
     # Someone may have signed up since the file was checked.
     adding = insert(connection, users).on_conflict_do_nothing().returning(users.c.id)
     return list(connection.scalars(adding, new)) if new else []

@@ -20,7 +20,7 @@ _EARLIER = sa.select(moves.c.earlier, *_columns).where(
 
 
 async def by_address(database: Database, emails: Iterable[str | None]) -> dict[str, Any]:
-    """An address that is nobody's now finds the member who had it, since a file may be older than a change."""
+    """An address that is nobody's now finds the member who had it: a file may be older than a change."""
     asked = {"emails": set(emails) - {None}}
     async with database.read() as connection:
         earlier = {user.earlier: user for user in await connection.execute(_EARLIER, asked)}

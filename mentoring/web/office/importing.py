@@ -2,6 +2,7 @@
 
 import asyncio
 from datetime import timedelta
+from importlib import import_module
 from secrets import token_urlsafe
 
 from starlette.responses import Response
@@ -50,7 +51,8 @@ def import_section(platform: Platform) -> Section:
         return visit.page("office_import.html", status, typed=typed, megabytes=LARGEST_FILE >> 20, **result)
 
     async def submit(visit: Visit) -> str:
-        # Only a server that imports needs these libraries in memory.
+        # Only a server that imports needs these libraries, and loading them must not hold up its requests.
+        await asyncio.to_thread(import_module, "mentoring.importing.importer")
         from mentoring.importing.apart import read_apart
         from mentoring.importing.importer import import_rows
         from mentoring.importing.options import Options
