@@ -23,6 +23,7 @@ SUMMARIES = {
     "retry": "Queue one more attempt at a run.",
     "dismiss": "Let failed one-off runs stop being a problem.",
     "backfill": "Queue past ticks that have not succeeded.",
+    "confirm-date": "Say that the clock is right after a leap.",
 }
 
 

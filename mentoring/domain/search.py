@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
-from typing import Annotated
+from typing import Annotated, Any
 
 import sqlalchemy as sa
 from pydantic import Field
+from sqlalchemy.ext.compiler import compiles
 
 from mentoring.domain.fields import OneLine
 from mentoring.domain.tables import users
@@ -24,9 +25,7 @@ def matching(text: str) -> sa.ColumnElement[bool]:
     if (id := id_in(text)) is not None:
         return users.c.id == id
     words = _words(address_in(text))
-    either = (
-        _has(users.c.name, word) | users.c.email.contains(word.lower(), autoescape=True) for word in words
-    )
+    either = (_has(users.c.name, word) | users.c.email.like(_around(word.lower()), "/") for word in words)
     return sa.and_(sa.true(), *either)
 
 
@@ -52,4 +51,20 @@ def _words(text: str) -> list[str]:
 def _has(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
     # SQLite ignores the case of ASCII letters only, so the others are tried as names are written.
     spellings = {each.encode().lower(): each for each in (word.lower(), word.title(), word.upper(), word)}
-    return sa.or_(*(column.icontains(each, autoescape=True) for each in spellings.values()))
+    return sa.or_(*(_Like(column, _around(each)) for each in spellings.values()))
+
+
+def _around(word: str) -> str:
+    return "%" + re.sub("[%_/]", r"/\g<0>", word) + "%"
+
+
+class _Like(sa.sql.functions.FunctionElement[Any]):
+    """`ilike`, without the `lower()` that SQLite does not need and that doubles the time of its scan."""
+
+    inherit_cache = True
+
+
+@compiles(_Like)
+def _like(element: _Like, compiler: sa.sql.compiler.SQLCompiler, **options: Any) -> str:
+    column, pattern = (compiler.process(each, **options) for each in element.clauses)
+    return f"({column} {'LIKE' if compiler.dialect.name == 'sqlite' else 'ILIKE'} {pattern} ESCAPE '/')"

@@ -14,6 +14,13 @@ PUBLIC = {
     ("POST", "/api/auth/email-verification/confirm"),
     ("POST", "/api/auth/sign-in"),
 }
+ADMINS = {
+    *(("GET", f"/api/{path}") for path in ("actions", "statement")),
+    *(("POST", f"/api/users/{{id}}/{verb}") for verb in ("invite", "deactivate")),
+    *(("POST", f"/api/sessions/{{id}}/{verb}") for verb in ("correct", "reopen")),
+    ("POST", "/api/requests/{id}/reopen"),
+    ("POST", "/api/reports/{id}/resend"),
+}
 PUBLIC_PAGES = {f"/account/{page}" for page in ("sign-in", "sign-in/password", "sign-up", "reset", "link")}
 
 
@@ -103,7 +110,9 @@ async def test_another_member_gets_nothing_of_theirs_from_any_route(club, routes
         answer = await club.api.request(
             method, path.format(id=1), json=body_of(bodies, method, path), headers=headers
         )
-        if "{id}" in path:
+        if (method, path) in ADMINS:
+            assert answer.status_code == 403, (method, path)
+        elif "{id}" in path:
             assert answer.status_code == 404, (method, path)
         elif path.startswith("/api/auth/"):
             assert answer.is_success and not answer.content, path
@@ -112,7 +121,14 @@ async def test_another_member_gets_nothing_of_theirs_from_any_route(club, routes
         elif method != "GET":
             assert answer.status_code == 403, (method, path)
         elif path == "/api/mentors":
-            assert answer.json()[0].keys() == {"id", "name", "timezone", "hourly_rate", "currency"}
+            assert answer.json()[0].keys() == {
+                "id",
+                "name",
+                "timezone",
+                "hourly_rate",
+                "currency",
+                "currency_exponent",
+            }
         else:
             assert [row["id"] for row in answer.json()] == ([other["id"]] if path == "/api/users" else []), (
                 path
@@ -137,11 +153,10 @@ async def test_a_stranger_gets_nothing_from_any_page(club, pages, bodies, form, 
 
 @pytest.mark.parametrize("role", ["mentor", "mentee"])
 async def test_another_member_gets_nothing_of_theirs_from_any_page(club, pages, bodies, form, visitor, role):
-    user = await club.user(role)
     theirs = [f"/{kind}/1" for kind in ("users", "requests", "sessions", "report-schedules")] + ["/users/2"]
     before = [await club.call("GET", path) for path in theirs]
     for method, path in pages:
-        other = await visitor(user)
+        other = await visitor(await club.user(role))
         data = form | {"csrf": other.csrf, "user_id": 1, "mentee_id": 2}
         answer = await other.client.request(method, path.format(id=1), data=data, follow_redirects=True)
         assert (

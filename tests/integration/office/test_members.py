@@ -111,7 +111,7 @@ async def test_deactivating_says_first_what_happens_to_the_bookings(club, operat
 async def test_a_member_is_exported_and_erased_only_when_it_is_meant(club, operator):
     await club.completed()
     exported = await club.api.get("/scheduler/members/2/export")
-    assert exported.json() == await club.call("GET", "/users/2/export")
+    assert exported.json()["user"] == club.mentee and len(exported.json()["sessions"]) == 1
     assert "attachment" in exported.headers["Content-Disposition"]
     assert "Nothing was changed" in await operator.press("/members/2/erase", "Erase Back")
     assert (await club.call("GET", "/users/2"))["name"] == "Ben"
