@@ -27,7 +27,10 @@ def simulate(
     from mentoring.simulation.audit import audit
 
     # Errors are what a simulation is made of: the audit says which of them did harm.
-    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
+    structlog.configure(
+        wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL),
+        logger_factory=structlog.ReturnLoggerFactory(),
+    )
     with Progress(console=Console(stderr=True), transient=True, refresh_per_second=2) as progress:
         bar = progress.add_task(f"Simulating {days} days", total=days)
         journal = run.simulate(days, seed, lambda passed: progress.update(bar, completed=passed))
@@ -37,7 +40,10 @@ def simulate(
     print(
         f"{days} days, seed {seed}: {len(journal.bookings)} bookings in {len(journal.mentors)} time zones, "
         f"{suffered['deploy']} deploys, {suffered['crash']} crashes, "
-        f"{suffered['database']} database and {suffered['smtp']} SMTP outages"
+        f"{suffered['database']} database and {suffered['smtp']} SMTP outages, "
+        f"{suffered['refusal']} times refused by the provider, {suffered['full']} full disks, "
+        f"{suffered['loop']} crash loops, {suffered['reports']} bugs in reports, "
+        f"{suffered['clock']} far clocks"
     )
     table = Table("", "once", "lost to an outage", "missed", "duplicate", "wrong", box=None, pad_edge=False)
     for name, tally in tallies.items():

@@ -5,11 +5,13 @@ The rules are stated afresh here, and nothing of the product is imported: shared
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, time, timedelta
 from itertools import pairwise
 
-from mentoring.simulation.journal import Booking, Journal, Mail, Person, Slot
+from mentoring.simulation.audit_alarms import Alarms
+from mentoring.simulation.audit_bills import bills_of, check_bill, check_figures, check_statements
+from mentoring.simulation.journal import Booking, Fault, Journal, Mail, Person, Slot
 from mentoring.simulation.tally import Tally
 
 MINUTE, HOUR, DAY = timedelta(minutes=1), timedelta(hours=1), timedelta(days=1)
@@ -22,12 +24,23 @@ TICKS: dict[str, Callable[[datetime], bool]] = {
     "expire-requests": lambda at: at.minute == 10,
     "auto-end-sessions": lambda at: at.minute in (20, 50),
     "heartbeat": lambda at: at.minute == 2,
+    "monday-mail": lambda at: at.minute % 15 == 3 and at.weekday() in (6, 0, 1),
     "purge-tokens": lambda at: (at.hour, at.minute) == (0, 5),
     "prune-history": lambda at: (at.hour, at.minute) == (3, 25),
     "weekly-reports": lambda at: (at.weekday(), at.hour, at.minute) == (4, 6, 1),
 }
 REMINDER, WEEKLY_REPORT, WEEK_AHEAD = "Reminder:", "Your weekly report", "Your week ahead"
+MONDAY, RECEIPT, CORRECTED = "This week:", "Receipt:", "Corrected receipt:"
 """How the subjects begin."""
+EARLY_REPORT = "A weekly report of a later year"
+ROW_OF = {
+    REMINDER: "reminders",
+    MONDAY: "Monday mail",
+    **dict.fromkeys((WEEKLY_REPORT, EARLY_REPORT, WEEK_AHEAD), "reports"),
+    **dict.fromkeys((RECEIPT, CORRECTED), "receipts"),
+}
+ROWS = ("reminders", "reports", "Monday mail", "bills", "receipts", "other mail", "ticks", "alarms")
+OF_MAIL = ("smtp", "refusal")
 
 
 def audit(journal: Journal) -> dict[str, Tally]:
@@ -38,20 +51,25 @@ class _Audit:
     def __init__(self, journal: Journal) -> None:
         self._journal = journal
         self._last_due = journal.end - HOUR
-        self.tallies = {name: Tally() for name in ("reminders", "reports", "bills", "other mail", "ticks")}
+        self.tallies = {name: Tally() for name in ROWS}
+        self._alarms = Alarms(journal, self.tallies["alarms"])
         self._unclaimed: dict[tuple[str, str], list[Mail]] = defaultdict(list)
         for mail in journal.mails:
-            kind = next((k for k in (REMINDER, WEEKLY_REPORT, WEEK_AHEAD) if mail.subject.startswith(k)), "")
-            self._unclaimed[kind, mail.to].append(mail)
+            self._unclaimed[_kind(mail), mail.to].append(mail)
 
         for booking in journal.bookings:
-            self._bill(booking)
+            check_bill(self.tallies["bills"], booking, self._last_due)
+            self._receipts(booking)
             for slot in booking.slots:
                 self._reminders(booking, slot)
         for mentor in journal.mentors:
             bookings = [booking for booking in journal.bookings if booking.mentor == mentor]
             self._weekly_reports(mentor, bookings)
             self._weeks_ahead(mentor, [slot for booking in bookings for slot in booking.slots])
+            self._mondays(mentor, bookings, has_own=True)
+        for mentee in journal.mentees:
+            self._mondays(mentee, [each for each in journal.bookings if each.mentee == mentee], has_own=False)
+        check_statements(self.tallies["bills"], journal)
         self._other_mail()
         self._ticks()
 
@@ -64,51 +82,32 @@ class _Audit:
             local_time = f"{slot.starts_at.astimezone(person.zone):%H:%M}"
             mails = self._claim(REMINDER, person, opens, closes, booking.topic, local_time)
             what = f"reminder to {person.address} of {booking.topic} at {slot.starts_at}"
-            self._count("reminders", what, mails, bool(ticks) and closes <= self._last_due, no_chance)
-
-    def _bill(self, booking: Booking) -> None:
-        minutes = 0
-        if booking.started_at and booking.ended_at:
-            minutes = min(round((booking.ended_at - booking.started_at) / MINUTE), booking.minutes)
-        elif booking.started_at or booking.confirmed:
-            minutes = booking.minutes
-        bills, bill, what = self.tallies["bills"], booking.bill, f"bill for {booking.topic}"
-        left_running = None if booking.ended_at else booking.started_at
-        if bill is None:
-            bills.add(what, 0, owed=left_running + 3 * HOUR < self._last_due if left_running else minutes > 0)
-        elif (bill.minutes, bill.cents) != (minutes, minutes * booking.mentor.cents_a_minute):
-            bills.faults.append(
-                ("wrong", f"{what}: {bill.cents} cents for {bill.minutes} min, not {minutes}")
+            self._count(
+                "reminders", what, mails, bool(ticks) and closes <= self._last_due, no_chance, opens, closes
             )
-        elif left_running and bill.at <= left_running + 3 * HOUR:
-            bills.faults.append(("wrong", f"{what}: ended before it had run for 3 hours"))
-        else:
-            bills.add(what, 1)
 
     def _weekly_reports(self, mentor: Person, bookings: list[Booking]) -> None:
-        since = self._journal.start
+        since, outages = self._journal.start, self._journal.outages
         days = [since + n * DAY + 6 * HOUR + MINUTE for n in range((self._journal.end - since).days + 1)]
-        for tick in filter(TICKS["weekly-reports"], days):
-            mails = self._claim(WEEKLY_REPORT, mentor, tick, tick + 7 * DAY)
-            # The job has no retry: a run that loses its database is made up for by the next week's.
-            cut_short = any(
-                outage.fault == "database" and tick <= outage.start < tick + MINUTE
-                for outage in self._journal.outages
-            )
+        # A server whose clock is years ahead reports the week so far. No bill may count twice for that.
+        early = [outage.start for outage in outages if outage.fault == "clock"]
+        for tick in sorted([*filter(TICKS["weekly-reports"], days), *early]):
             what = f"weekly report to {mentor.address} for {tick}"
-            self._count("reports", what, mails, tick <= self._last_due, cut_short)
+            if tick in early:
+                following = min((at for at in early if at > tick), default=self._journal.end)
+                mails = self._claim(EARLY_REPORT, mentor, tick, following)
+                self._count("reports", what, mails, False, False, tick)
+            else:
+                mails = self._claim(WEEKLY_REPORT, mentor, tick, tick + 7 * DAY)
+                # The job has no retry: a run that loses its database is made up for by the next week's.
+                cut_short = self._during(tick, "clock") or any(
+                    fault in ("database", "full") and tick <= start < tick + MINUTE
+                    for fault, start, _ in outages
+                )
+                self._count("reports", what, mails, tick <= self._last_due, cut_short, tick)
             if mails:
-                bills = [each.bill.cents for each in bookings if each.bill and since < each.bill.at <= tick]
-                self._figures(what, mails[0], bills)
+                check_figures(self.tallies["bills"], what, mails[0], bookings, since, tick)
                 since = tick
-
-    def _figures(self, what: str, report: Mail, bills: list[int]) -> None:
-        count = re.search(r"Sessions completed: (\d+)", report.text)
-        dollars = re.search(r"Earnings: \$(.+)", report.text)
-        shown = (int(count[1]) if count else 0, int(re.sub(r"\D", "", dollars[1])) if dollars else 0)
-        if shown != (due := (len(bills), sum(bills))):
-            what = f"bill in the {what}: it shows (sessions, cents) {shown}, not {due}"
-            self.tallies["bills"].faults.append(("duplicate" if shown > due else "missed", what))
 
     def _weeks_ahead(self, mentor: Person, slots: list[Slot]) -> None:
         start, end = self._journal.start, self._journal.end
@@ -119,12 +118,45 @@ class _Audit:
             booked = any(s.since < tick and following < (s.until or s.starts_at) for s in slots)
             mails = self._claim(WEEK_AHEAD, mentor, tick, following)
             what = f"week ahead to {mentor.address} for {tick}"
-            self._count("reports", what, mails, booked and tick <= self._last_due, False)
+            excused = self._during(tick, "reports", "clock")
+            self._count("reports", what, mails, booked and tick <= self._last_due, excused, tick)
+
+    def _mondays(self, person: Person, bookings: list[Booking], has_own: bool) -> None:
+        start, end = self._journal.start, self._journal.end
+        dates = [start.date() + n * DAY for n in range((end - start).days + 2)]
+        for monday in (date for date in dates if date.weekday() == 0):
+            six = datetime.combine(monday, time(6), person.zone).astimezone(UTC)
+            midnight = datetime.combine(monday + DAY, time(), person.zone).astimezone(UTC)
+            late = self._disturbed(six + 3 * MINUTE, mail=True) or self._during(six, "reports")
+            if has_own and not late:
+                continue
+            latest = midnight if late else six + 15 * MINUTE
+            slots = [(each.topic, slot) for each in bookings for slot in each.slots if slot.since <= six]
+            week = [(topic, slot) for topic, slot in slots if six < slot.starts_at <= six + 7 * DAY]
+            certain = [topic for topic, slot in week if latest < (slot.until or slot.starts_at)]
+            if any(six < (slot.until or end) for _, slot in week):
+                mails = self._claim(MONDAY, person, six, latest, *certain)
+                owed = bool(certain) and not has_own and latest <= self._last_due
+                self._count(
+                    "Monday mail", f"Monday mail to {person.address} for {six}", mails, owed, False, six
+                )
+
+    def _receipts(self, booking: Booking) -> None:
+        """Each person gets one for the bill and one for each correction, in its order and with its amount."""
+        for person in (booking.mentor, booking.mentee):
+            for number, bill in enumerate(bills_of(booking)):
+                words = [booking.topic, f"${bill.cents / 100:,.2f}"]
+                if number:
+                    words.append(f"Complaint {number - 1}.")
+                kind = CORRECTED if number else RECEIPT
+                mails = self._claim(kind, person, bill.at, self._journal.end + MINUTE, *words)
+                what = f"receipt to {person.address} of {words[1]} for {booking.topic}"
+                self._count("receipts", what, mails, bill.at <= self._last_due, False, bill.at)
 
     def _other_mail(self) -> None:
         for (kind, to), mails in self._unclaimed.items():
             if kind:
-                tally = self.tallies["reminders" if kind == REMINDER else "reports"]
+                tally = self.tallies[ROW_OF[kind]]
                 tally.faults += [("wrong", f"{mail.subject!r} to {to} at {mail.at}") for mail in mails]
                 continue
             arrived = Counter((mail.subject, mail.text) for mail in mails if not mail.lost)
@@ -140,7 +172,10 @@ class _Audit:
         for at in _minutes(self._journal.start + MINUTE, self._last_due):
             for job in (job for job, is_due in TICKS.items() if is_due(at)):
                 done = (job, at) in ran
-                tally.add(f"{job} for {at}", done, excused=not done and self._disturbed(at, mail=False))
+                excused = not done and self._disturbed(at, mail=False)
+                tally.add(f"{job} for {at}", done, excused=excused)
+                if excused:
+                    self._alarms.expect(f"the tick of {job} for {at}", "tick", at, at)
 
     def _claim(self, kind: str, person: Person, since: datetime, until: datetime, *words: str) -> list[Mail]:
         """Take the mails that fit an occasion. Any that no occasion takes should not have been sent."""
@@ -150,17 +185,43 @@ class _Audit:
             inbox.remove(mail)
         return mails
 
-    def _count(self, name: str, what: str, mails: Iterable[Mail], owed: bool, excused: bool) -> None:
-        lost = [mail.lost for mail in mails]
-        self.tallies[name].add(what, lost.count(False), owed=owed or any(lost), excused=excused or any(lost))
+    def _count(
+        self,
+        name: str,
+        what: str,
+        mails: list[Mail],
+        owed: bool,
+        excused: bool,
+        since: datetime,
+        until: datetime | None = None,
+    ) -> None:
+        lost = [mail.at for mail in mails if mail.lost]
+        arrived = len(mails) - len(lost)
+        self.tallies[name].add(what, arrived, owed=owed or bool(lost), excused=excused or bool(lost))
+        if owed and excused and not mails:
+            self._alarms.expect(f"the {what}", name, since, until or since)
+
+    def _during(self, tick: datetime, *faults: Fault) -> bool:
+        return any(
+            fault in faults and start - MINUTE <= tick <= end for fault, start, end in self._journal.outages
+        )
 
     def _disturbed(self, tick: datetime, *, mail: bool) -> bool:
         """Whether an outage may have kept this tick from running, or with `mail`, its mail from arriving."""
         return any(
-            start - MINUTE <= tick <= end + (LONGEST_MAIL_BACK_OFF if fault == "smtp" else LEASE_AND_RETRY)
+            start - MINUTE <= tick <= end + (LONGEST_MAIL_BACK_OFF if fault in OF_MAIL else LEASE_AND_RETRY)
             for fault, start, end in self._journal.outages
-            if mail or fault != "smtp"
+            if fault != "reports" and (mail or fault not in OF_MAIL)
         )
+
+
+def _kind(mail: Mail) -> str:
+    if mail.subject.endswith("was ended automatically"):
+        return RECEIPT
+    year = re.search(r"\d{4}$", mail.subject)
+    if mail.subject.startswith(WEEKLY_REPORT) and year and int(year[0]) > mail.at.year + 1:
+        return EARLY_REPORT
+    return next((kind for kind in ROW_OF if mail.subject.startswith(kind)), "")
 
 
 def _minutes(since: datetime, until: datetime) -> Iterator[datetime]:

@@ -50,10 +50,11 @@ class _ThreadlessConnection(aiosqlite.Connection):
 class ScratchDatabase(Database):
     """Calls `step` before and after each commit, and fails whatever it is asked while `is_cut` says so.
 
-    The process that takes it over sets both.
+    While `is_full` says so, only its writes fail. The process that takes it over sets all three.
     """
 
     is_cut: Callable[[], bool]
+    is_full: Callable[[], bool]
     step: Callable[[str], None]
 
     def __init__(self, url: str) -> None:
@@ -93,6 +94,10 @@ class ScratchDatabase(Database):
     def _before_commit(self, kind: str) -> None:
         self.step(kind)
         self._check()
+        if self.is_full():
+            cause = sqlite3.OperationalError("database or disk is full")
+            cause.sqlite_errorcode, cause.sqlite_errorname = sqlite3.SQLITE_FULL, "SQLITE_FULL"
+            raise sa.exc.OperationalError(None, None, cause)
 
     def _check(self) -> None:
         if self.is_cut():

@@ -5,13 +5,25 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from random import Random
 
-from mentoring.mail import Outcome
-from mentoring.simulation.journal import Fault, Journal, Outage
-from mentoring.simulation.server import Server
+from mentoring.mail import Desk, Outcome, Status
+from mentoring.simulation.journal import Alarm, Fault, Journal, Outage
+from mentoring.simulation.server import REFUSALS, Server
+from mentoring.wiring import Platform
 from scheduler import AlreadyRunning, Scheduler
+from scheduler.store import outages
 from scheduler.testing import VirtualClock
 
-A_WEEK: dict[Fault, int] = {"deploy": 3, "crash": 14, "database": 2, "smtp": 2}
+A_WEEK: dict[Fault, int] = {
+    "deploy": 3,
+    "crash": 14,
+    "database": 2,
+    "smtp": 2,
+    "refusal": 1,
+    "full": 1,
+    "loop": 1,
+    "reports": 1,
+    "clock": 1,
+}
 MINUTE, HOUR, WEEK = timedelta(minutes=1), timedelta(hours=1), timedelta(weeks=1)
 QUARTER = 15 * MINUTE
 
@@ -36,22 +48,50 @@ class Hosting:
         self.server: Server | None = None
         """The one that takes requests."""
 
+    @property
+    def platform(self) -> Platform:
+        assert self.server
+        return self.server.platform
+
     async def start(self) -> None:
         server = self._new_server()
         await server.start()
         self.server = server
 
-    async def stop(self) -> None:
+    async def stop(self, *, same_host: bool = False) -> None:
         server, self.server = self.server, None
         if server:
-            await server.stop()
+            await server.stop(same_host=same_host)
 
     async def suffer(self, fault: Fault) -> None:
         assert self.server
-        since = await (self._deploy(self.server) if fault == "deploy" else self._fail(self.server, fault))
+        special = {"deploy": self._deploy, "loop": self._loop, "clock": self._start_years_ahead}
+        since = await (special[fault](self.server) if fault in special else self._fail(self.server, fault))
         self._journal.outages.append(Outage(fault, since, self._clock.now()))
-        await self._clock.advance(QUARTER)
-        await self._run_reports_again(self.server.platform.scheduler)
+        await self.watch(QUARTER.total_seconds())
+        await self._tidy_up(since)
+        await self._run_reports_again(self.platform.scheduler)
+
+    async def watch(self, seconds: float, server: Server | None = None) -> None:
+        """Let time pass, and note what health says: soon, and then ever less often."""
+        step = 20.0
+        while True:
+            await self._clock.advance(passed := min(step, seconds))
+            if watched := server or self.server:
+                now, health = self._clock.now(), await watched.platform.scheduler.health()
+                self._journal.alarms += [Alarm(problem.key, now, now) for problem in health.problems]
+            seconds, step = seconds - passed, min(step * 6, 1800)
+            if seconds <= 0:
+                return
+
+    async def _tidy_up(self, since: datetime) -> None:
+        """Note the outages that were recorded, and dismiss mail, so that no old problem covers a new harm."""
+        context = self.platform.context
+        async with context.database.read() as connection:
+            recorded = await connection.run_sync(outages.between, since, self._clock.now(), deploys=True)
+        self._journal.alarms += [Alarm("outage", each.start, each.end) for each in recorded]
+        for status in (Status.UNCONFIRMED, Status.DROPPED):
+            await Desk(context.outbox).dismiss_all(status)
 
     async def _run_reports_again(self, scheduler: Scheduler) -> None:
         """As a worried operator would, who cannot tell which of them went out."""
@@ -76,16 +116,40 @@ class Hosting:
         await old.stop()
         return self._clock.now()
 
+    async def _loop(self, server: Server) -> datetime:
+        """Killed and started again on one host, several times a minute."""
+        since = self._clock.now()
+        for _ in range(self._chance.randint(10, 30)):
+            assert self.server
+            self.server.strike("crash")
+            await self.stop(same_host=True)
+            await self._clock.advance(self._chance.uniform(1, 5))
+            await self.start()
+            await self.watch(self._chance.uniform(5, 20))
+        return since
+
+    async def _start_years_ahead(self, server: Server) -> datetime:
+        """Members stay away meanwhile, and nobody confirms the date."""
+        await self.stop()
+        since, wrong = self._clock.now(), self._new_server()
+        await wrong.start(ahead=timedelta(days=3 * 365))
+        await self.watch(self._chance.uniform(60, 2 * 3600), wrong)
+        await wrong.stop()
+        await self.start()
+        return since
+
     async def _fail(self, server: Server, fault: Fault) -> datetime:
         chance = self._chance
         server.smtp_refusal = chance.choice([Outcome.DEFERRED, Outcome.OUR_FAULT])
+        server.refusal = chance.choice(REFUSALS)
         server.arm(fault, chance.choice(["write", "transact", "transmit"]), chance.randint(1, 6))
         if not await self._clock.wait_out(server.struck, 2 * 3600):
             server.strike(fault)
         if fault == "crash":
-            await self.stop()
+            await self.stop(same_host=chance.random() < 0.5)
         long = chance.random() < (0.1 if fault == "crash" else 0.5)
-        await self._clock.advance(chance.uniform(0, 2 * 3600 if long else 120))
+        # Long enough for the reports of many zones to fall due.
+        await self.watch(9 * 3600 if fault == "reports" else chance.uniform(0, 2 * 3600 if long else 120))
         if fault == "crash":
             await self.start()
         else:

@@ -5,7 +5,7 @@ from datetime import datetime
 from typing import Literal, NamedTuple
 from zoneinfo import ZoneInfo
 
-Fault = Literal["deploy", "crash", "database", "smtp"]
+Fault = Literal["deploy", "crash", "database", "smtp", "refusal", "full", "loop", "reports", "clock"]
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,8 @@ class Booking:
     confirmed: bool = False
     bill: Bill | None = None
     """As the API shows it at the end."""
+    corrections: list[Bill] = field(default_factory=list)
+    """What the operator said that it should be, and when."""
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,14 @@ class Mail:
 
 class Outage(NamedTuple):
     fault: Fault
+    start: datetime
+    end: datetime
+
+
+class Alarm(NamedTuple):
+    """A problem that health showed the operator, or with the key `outage`, one that the server recorded."""
+
+    key: str
     start: datetime
     end: datetime
 
@@ -79,3 +89,8 @@ class Journal:
     mails: list[Mail] = field(default_factory=list)
     outages: list[Outage] = field(default_factory=list)
     executions: list[Execution] = field(default_factory=list)
+    mentees: list[Person] = field(default_factory=list)
+    """Each gets the Monday mail."""
+    alarms: list[Alarm] = field(default_factory=list)
+    statements: dict[tuple[str, int], int] = field(default_factory=dict)
+    """The cents of each month and person, as the statements have them at the end."""

@@ -10,14 +10,14 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.exc import OperationalError
 
-from mentoring.domain import requests, schedules, sessions, users
+from mentoring.domain import requests, schedules, sessions, statement, users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import Role
 from mentoring.domain.refusals import Conflict
 from mentoring.simulation.hosting import HOUR, MINUTE, Hosting
 from mentoring.simulation.journal import Bill, Booking, Journal, Person, Slot
 from mentoring.transactions import write
-from scheduler import Clock
+from scheduler import Clock, Database
 
 T = TypeVar("T")
 
@@ -35,13 +35,12 @@ ZONES = """
 class Members:
     def __init__(self, hosting: Hosting, clock: Clock, journal: Journal) -> None:
         self._hosting, self._clock, self._journal = hosting, clock, journal
-        self._mentees: list[Person] = []
         self._sessions: dict[int, Booking] = {}
 
     async def join(self) -> None:
         """A mentor and a mentee in each zone."""
         for number, zone in enumerate(ZONES.split(), 1):
-            self._mentees.append(await self._add("mentee", number, zone))
+            self._journal.mentees.append(await self._add("mentee", number, zone))
             self._journal.mentors.append(mentor := await self._add("mentor", number, zone))
             daily = schedules.NewSchedule(
                 user_id=mentor.id, report="upcoming_sessions", cron="0 6 * * *", timezone=zone
@@ -50,7 +49,7 @@ class Members:
 
     async def book(self, number: int, chance: Random) -> None:
         """One booking's life. It goes no further if the server is down or the mentor's time is taken."""
-        mentor, mentee = chance.choice(self._journal.mentors), chance.choice(self._mentees)
+        mentor, mentee = chance.choice(self._journal.mentors), chance.choice(self._journal.mentees)
         booking = Booking(f"Topic {number:06}", mentor, mentee, chance.choice([30, 45, 60, 90]))
         self._journal.bookings.append(booking)
         with suppress(Conflict, sqlite3.OperationalError, OperationalError):
@@ -59,6 +58,7 @@ class Members:
                 booking.slots.append(Slot(session.starts_at, self._clock.now()))
                 if await self._change_plans(session.id, booking, chance):
                     await self._meet(session.id, booking, chance)
+                    await self._complain(session.id, booking, chance)
 
     async def read_bills(self) -> None:
         for id, booking in self._sessions.items():
@@ -67,6 +67,14 @@ class Members:
                 booking.bill = Bill(
                     session.billed_minutes or 0, session.billed_amount or 0, session.billed_at
                 )
+
+    async def read_statements(self, database: Database) -> None:
+        start = self._journal.start
+        days = (start + timedelta(days=n) for n in range((self._clock.now() - start).days + 2))
+        for month in sorted(set(map(statement.month_of, days))):
+            for side in ("mentor", "mentee"):
+                for total in await statement.people(database, month, side):
+                    self._journal.statements[month, total.user_id] = total.amount
 
     async def _add(self, role: Role, number: int, zone: str) -> Person:
         address, cents = f"{role}{number}@example.com", 50 + number
@@ -122,6 +130,27 @@ class Members:
             await self._clock.sleep(chance.uniform(4, 24) * 3600)
             await self._call(sessions.confirm, id)
             booking.confirmed = True
+
+    async def _complain(self, id: int, booking: Booking, chance: Random) -> None:
+        """One bill in five is corrected, some more than once, by an operator who clicks twice."""
+        while chance.random() < 0.2:
+            await self._clock.sleep(chance.uniform(0.1, chance.choice([6, 240])) * 3600)
+            # A report that runs late counts a bill as it stands by then, which the audit cannot know.
+            if (now := self._clock.now()).weekday() == 4 and 6 <= now.hour < 18:
+                continue
+            before = await self._call(sessions.get, id)
+            minutes, cents = before.billed_minutes or 0, chance.randrange(10_000)
+            figure = {"billed_amount": cents}
+            if chance.random() < 0.5:
+                minutes = chance.randint(0, booking.minutes)
+                cents, figure = minutes * booking.mentor.cents_a_minute, {"billed_minutes": minutes}
+            correction = sessions.Correction.parse(
+                figure | {"reason": f"Complaint {len(booking.corrections)}."}
+            )
+            await self._call(sessions.correct, id, correction)
+            if (minutes, cents) != (before.billed_minutes, before.billed_amount):
+                booking.corrections.append(Bill(minutes, cents, self._clock.now()))
+            await self._call(sessions.correct, id, correction)
 
     def _some_time(self, chance: Random) -> datetime:
         """On a five-minute mark; at short notice for one booking in five."""

@@ -57,7 +57,9 @@ async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[
         # The audit expects the server to have caught up with the last fault.
         journal.end = max(journal.end, clock.now() + HOUR)
         await clock.advance_to(journal.end)
+        await hosting.watch(0)
         await members.read_bills()
+        await members.read_statements(hosting.platform.context.database)
     finally:
         ended = [life for life in lives if not life.cancel()]
         await hosting.stop()

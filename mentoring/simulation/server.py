@@ -1,19 +1,48 @@
 """One simulated server process: the real platform, with a database and a mail line that can be cut."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import AsyncExitStack
 from dataclasses import replace
+from datetime import datetime, timedelta
 from email import message_from_bytes
 from email.header import decode_header, make_header
 from typing import Any, cast
 
 from mentoring.mail import Outcome, Reply
+from mentoring.mail.smtp_replies import Stage, judge
 from mentoring.settings import Settings
 from mentoring.simulation.database import ScratchDatabase
 from mentoring.simulation.journal import Execution, Fault, Journal, Mail
 from mentoring.wiring import open_platform
 from scheduler import Clock, Job, Run
+from scheduler.clock import Timer
 from scheduler.testing import crash
+
+REFUSALS: list[tuple[Stage, int, str]] = [
+    ("RCPT", 550, "relay not permitted"),
+    ("RCPT", 550, "5.1.0 Sender address rejected"),
+    ("RCPT", 504, "5.5.2 Helo command rejected"),
+    ("DATA", 550, "5.4.5 Daily user sending limit exceeded"),
+    ("DATA", 554, "Message rejected: Email address is not verified"),
+]
+"""What providers answer every message with."""
+
+
+class _ClockAhead:
+    """One server's wrong view of the virtual clock."""
+
+    def __init__(self, clock: Clock, ahead: timedelta) -> None:
+        self._clock, self._ahead = clock, ahead
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._clock, name)
+
+    def now(self) -> datetime:
+        return self._clock.now() + self._ahead
+
+    def timer(self, callback: Callable[[], object]) -> Timer:
+        return type(self._clock).timer(cast(Clock, self), callback)
 
 
 class Server:
@@ -34,20 +63,23 @@ class Server:
         self.fault: Fault | None = None
         self.struck, self.struck_at = asyncio.Event(), clock.now()
         self.smtp_refusal = Outcome.DEFERRED
+        self.refusal = REFUSALS[0]
 
-    async def start(self) -> None:
+    async def start(self, ahead: timedelta = timedelta()) -> None:
         database = self._spares.pop()
         self._resources.callback(self._spares.append, database)
         database.is_cut, database.step = lambda: self.fault in ("crash", "database"), self._step
-        opening = open_platform(self._settings, self._clock, database, delivery=self)
+        database.is_full = lambda: self.fault == "full"
+        clock = cast(Clock, _ClockAhead(self._clock, ahead)) if ahead else self._clock
+        opening = open_platform(self._settings, clock, database, delivery=self)
         self.platform = await self._resources.enter_async_context(opening)
         scheduler = self.platform.scheduler
         scheduler.jobs = {name: self._watched(job) for name, job in scheduler.jobs.items()}
         await scheduler.start()
 
-    async def stop(self) -> None:
+    async def stop(self, *, same_host: bool = False) -> None:
         scheduler = self.platform.scheduler
-        await (crash(scheduler) if self.fault == "crash" else scheduler.stop())
+        await (crash(scheduler, same_host=same_host) if self.fault == "crash" else scheduler.stop())
         await self._resources.aclose()
 
     def arm(self, fault: Fault, kind: str, steps: int) -> None:
@@ -61,10 +93,12 @@ class Server:
 
     async def offer(self, recipient: str | None) -> Reply | None:
         self._recipient = recipient or ""
-        return Reply(self.smtp_refusal, "simulated outage") if self._line_is_cut else None
+        return Reply(self.smtp_refusal, "simulated outage") if self._line_is_cut else self._refuse("RCPT")
 
     async def transmit(self, content: bytes) -> Reply:
         self._step("transmit")
+        if refusal := self._refuse("DATA"):
+            return refusal
         mail = message_from_bytes(content)
         subject = str(make_header(decode_header(mail["Subject"])))
         part = next(part for part in mail.walk() if part.get_content_type() == "text/plain")
@@ -80,6 +114,12 @@ class Server:
     def _line_is_cut(self) -> bool:
         return self.fault in ("crash", "smtp")
 
+    def _refuse(self, stage: Stage) -> Reply | None:
+        at, code, text = self.refusal
+        if self.fault == "refusal" and at == stage and self._recipient:
+            return Reply(judge(stage, code, text), f"{code} {text} (at {stage})")
+        return None
+
     def _step(self, kind: str) -> None:
         if self._fuse and self._fuse[1] == kind:
             fault, _, steps = self._fuse
@@ -89,6 +129,8 @@ class Server:
 
     def _watched(self, job: Job) -> Job:
         async def function(run: Run[Any]) -> Any:
+            if self.fault == "reports" and job.timing is None:
+                raise RuntimeError("a simulated bug")
             if self.fault != "crash":
                 self._journal.executions.append(Execution(run.schedule, run.tick, run.attempt))
             return await job(run)

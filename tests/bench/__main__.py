@@ -4,6 +4,7 @@ import subprocess
 import sys
 
 ALL = ["scheduling", "runs", "hosts", "server", "load", "members", "pages", "growing"]
+ALL += ["monday", "statement", "importing", "office"]
 
 flags = [word for word in sys.argv[1:] if word.startswith("-")]
 for name in [word for word in sys.argv[1:] if word not in flags] or ALL:

@@ -144,7 +144,7 @@ def _routes(routes, prefix=""):
         if hasattr(route, "methods"):
             yield from (f"route {how} {prefix}{route.path}" for how in route.methods if how != "HEAD")
         else:
-            yield from _routes(route.routes or route.app._router.routes, prefix + route.path)
+            yield from _routes(route.routes or route._base_app._router.routes, prefix + route.path)
 
 
 def today():

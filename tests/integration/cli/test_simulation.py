@@ -21,7 +21,10 @@ from scheduler.store.dispatch import Dispatch
 @pytest.fixture(autouse=True)
 def quiet():
     before = structlog.get_config()
-    structlog.configure(wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL))
+    structlog.configure(
+        wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL),
+        logger_factory=structlog.ReturnLoggerFactory(),
+    )
     yield
     structlog.configure(**before)
 
@@ -48,13 +51,13 @@ def test_it_passes_and_leaves_the_real_database_and_smtp_server_alone(site, mail
 
 @pytest.mark.slow
 def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
-    monkeypatch.setattr(hosting, "A_WEEK", dict.fromkeys(hosting.A_WEEK, 28))
+    monkeypatch.setattr(hosting, "A_WEEK", dict.fromkeys(hosting.A_WEEK, 21) | {"reports": 7})
 
     journal = run.simulate(1, seed=3)
 
     assert journal == run.simulate(1, seed=3)
-    assert {outage.fault for outage in journal.outages} == {"deploy", "crash", "database", "smtp"}
-    assert [tally.faults for tally in audit.audit(journal).values()] == [[]] * 5
+    assert {outage.fault for outage in journal.outages} == set(hosting.A_WEEK)
+    assert [tally.faults for tally in audit.audit(journal).values()] == [[]] * len(audit.ROWS)
 
 
 @pytest.mark.slow
@@ -97,8 +100,21 @@ def test_without_the_mail_key_a_report_goes_out_twice(simulate, monkeypatch):
     assert "duplicate: week ahead" in output
 
 
+@pytest.mark.slow
+def test_without_the_record_of_outages_a_harm_is_silent(simulate, monkeypatch):
+    monkeypatch.setattr(hosting.outages, "between", lambda *_, **__: [])
+
+    code, output = simulate(crash=70)
+
+    assert code == 1
+    assert "missed: alarm for the fault 'crash'" in output
+
+
 def test_the_audit_shares_no_code_with_what_it_audits():
-    own = {f"mentoring.simulation.{name}" for name in ("audit", "journal", "tally")}
+    own = {
+        f"mentoring.simulation.{name}"
+        for name in ("audit", "audit_alarms", "audit_bills", "journal", "tally")
+    }
     for module in own:
         tree = ast.parse(Path(audit.__file__).with_stem(module.rpartition(".")[2]).read_text())
         imported = {node.module for node in ast.walk(tree) if isinstance(node, ast.ImportFrom)}
