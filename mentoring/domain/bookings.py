@@ -93,7 +93,7 @@ async def tell(
     """
     people = await parties(tx, booking)
     mentor, mentee = people[booking.mentor_id], people[booking.mentee_id]
-    data = booking.model_dump() | {
+    data: dict[str, Any] = booking.model_dump() | {
         "mentor": mentor.name,
         "mentee": mentee.name,
         "meeting_url": mentor.meeting_url,

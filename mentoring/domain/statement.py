@@ -141,7 +141,7 @@ def _people(month: str, side: Side, after: int, limit: int) -> sa.Select[Any]:
     )
 
 
-async def _rows(database: Database, query: sa.Select[Any]) -> Sequence[sa.Row[Any]]:
+async def _rows(database: Database, query: sa.Select[Any]) -> Sequence[Any]:
     async with database.read() as connection:
         return (await connection.execute(query)).all()
 

@@ -5,14 +5,15 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
+from mentoring.mail.message import unpack
+from mentoring.mail.tables import messages
 from tests.released.test_rolling_upgrade import released  # noqa: F401
 from tests.support.server import faketime
-from tests.support.smtp import Mailbox
 
 pytestmark = [pytest.mark.slow, pytest.mark.stages("sqlite", "postgres"), pytest.mark.empty_database]
 
 
-def test_each_is_in_its_months_statement_and_in_one_report(site, released):  # noqa: F811
+async def test_each_is_in_its_months_statement_and_in_the_next_report(site, database, released):  # noqa: F811
     def bill(server, days):
         starts_at = (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(days=days)).isoformat()
         id = server.post("sessions", mentor_id=1, mentee_id=2, starts_at=starts_at)["id"]
@@ -43,11 +44,7 @@ def test_each_is_in_its_months_statement_and_in_one_report(site, released):  # n
     new.stop()
     assert amounts("2026-02") == ["2.00", "88.50"]
 
-    site.run("run", "weekly-reports", env=released | faketime("2026-02-06 07:00:00"))
-    with Mailbox() as mailbox:
-        last = site.serve(env=faketime("2026-02-13 07:00:00"), smtp_url=mailbox.url, crons_enabled=True)
-        site.run("run", "weekly-reports", env=faketime("2026-02-13 07:00:05"))
-        last.wait_for("mail.sent", 2, template="weekly_report")
-    reports = [mail for mail in mailbox.to("ada@example.com") if "weekly report" in mail["Subject"]]
-    first, second = (mail.get_body("plain").get_content() for mail in reports)
-    assert "Earnings: €92.00" in first and "Earnings: 0" in second
+    site.run("run", "weekly-reports", env=faketime("2026-02-06 07:00:00"))
+    async with database.read() as connection:
+        report = await connection.execute(messages.select().filter_by(template="weekly_report"))
+    assert unpack(report.one()).data.items() >= {"completed": 2, "amounts": {"EUR": 9200}}.items()

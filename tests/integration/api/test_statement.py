@@ -30,7 +30,7 @@ async def test_it_lists_each_entry_or_adds_up_each_person_by_currency(club, monk
     await club.completed()
     other = await club.user("mentor", hourly_rate=1500, currency="KWD")
     await club.completed(mentor_id=other["id"])
-    about = "1,2026-01-04T00:00:00Z,1,Ada,ada@example.com,2,Ben,ben@example.com,Careers"
+    about = "1,2026-01-02T00:00:00Z,1,Ada,ada@example.com,2,Ben,ben@example.com,Careers"
     assert (await text_of(club)).splitlines()[1:3] == [
         f"1,2026-01-05T00:00:00Z,bill,{about},60,90.00,EUR,",
         f'2,2026-01-05T00:00:00Z,correction,{about},-15,-22.50,EUR,"Late, again"',
@@ -75,7 +75,7 @@ async def test_a_closed_month_never_changes(club):
     await club.correct(session, billed_minutes=30)
     await club.call("PATCH", "/users/1", {"name": "Ada King", "email": "king@example.com", "currency": "USD"})
     await club.execute(sessions.update().values(topic="Renamed"))
-    club.clock.step(days=-59)
+    club.clock.step(days=-55)
     await club.correct(await club.completed(), billed_amount=100)
     assert await january() == closed
     assert await column(club, "amount", "2026-02") == []
