@@ -22,7 +22,7 @@ from .watch import MEMORY, SPACING, Examine, Watch
 
 INTERVAL = 15.0
 FIRST_LOOK, CATCHING_UP = 0.5, 3.0
-"""Real seconds before a look: after a troubled start, and after a freeze, when all seems overdue."""
+"""Seconds before a look: after a troubled start, and after a freeze or a step, when all seems overdue."""
 
 
 class Alerter:
@@ -74,8 +74,10 @@ class Alerter:
         return incidents.load(connection, now - MEMORY), bool(troubled)
 
     async def _rested(self, shift: Shift) -> bool:
-        before = self._clock.now()
+        clock = self._clock
+        before, then = clock.now(), clock.monotonic()
         await shift.rest(INTERVAL, until=self._news, poll=True)
-        if not self._clock.virtual and (self._clock.now() - before).total_seconds() > 2 * INTERVAL:
+        expected = clock.monotonic() - then if clock.virtual else INTERVAL
+        if (clock.now() - before).total_seconds() > expected + INTERVAL:
             await shift.rest(CATCHING_UP)
         return not shift.ending

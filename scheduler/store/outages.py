@@ -140,6 +140,9 @@ def _lives(connection: sa.Connection, since: datetime, now: datetime, without: s
 def _record(connection: sa.Connection, start: datetime, end: datetime, cause: Cause) -> None:
     if end < start or (end == start and cause != "crash"):
         return
+    # Asked first, since a refused insert would use up an id.
+    if connection.scalar(sa.select(o.id).where(o.started_at == start)):
+        return
     brief = end - start <= BRIEF
     cause = "deploy" if cause == "stop" and brief else cause
     # A database that is away has had alerts of its own.

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from mentoring.domain.tables import tokens
+from mentoring.domain.tables import requests, sessions, tokens
 from mentoring.mail.tables import messages
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
@@ -44,3 +44,24 @@ async def test_a_report_keeps_its_last_50_successes_and_25_failures_however_old(
     runs = (await club.call("GET", "/report-schedules/1/activity"))["runs"]
     assert Counter(run["status"] for run in runs) == {"succeeded": 50, "failed": 25}
     assert len(await club.scheduler.history(schedule="report-1", limit=100)) == 75
+
+
+async def test_a_start_three_years_ahead_ends_and_prunes_nothing_until_the_date_is_confirmed(club):
+    await club.session()
+    await club.request(club.at(days=4))
+    await club.execute(messages.update().values(status="sent"))
+    expires_at = club.clock.now() + timedelta(days=1)
+    await club.execute(tokens.insert().values(hash="a", kind="magic_link", user_id=1, expires_at=expires_at))
+
+    async def rows():
+        return [await club.execute(table.select()) for table in (requests, sessions, tokens, messages)]
+
+    before = await rows()
+    club.clock.step(days=3 * 365)
+    async with club.scheduler:
+        await club.clock.advance(hours=5)
+        assert await rows() == before
+        assert [each.key for each in (await club.scheduler.health()).problems] == ["clock-ahead"]
+        await club.scheduler.confirm_date()
+        for job in ("expire-requests", "auto-end-sessions", "purge-tokens", "prune-history"):
+            assert any((await club.run(job)).values()), job

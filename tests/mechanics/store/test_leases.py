@@ -144,3 +144,27 @@ async def test_a_one_off_run_is_interrupted_if_the_last_release_has_ended_its_le
     second = await start(nudge)
     await clock.advance(20)
     assert await statuses(second, "nudge") == ["interrupted", "succeeded"]
+
+
+async def test_a_successor_on_the_same_host_takes_over_at_once(start, clock):
+    async def service(shift):
+        shifts.append(clock.now())
+        await shift.rest(3600)
+
+    shifts = []
+    first = await start(tidy := Probe(cron=ONCE, takes=200, idempotent=True), services=[service])
+    await clock.advance(120)
+    await crash(first, same_host=True)
+    second = await start(tidy, services=[service])
+    assert await ledger(second) == ["00:01 interrupted", "00:01 #2 running"]
+    assert shifts == [at("00:00"), at("00:02")]
+
+
+async def test_where_no_death_can_be_proved_short_lives_add_up_to_a_lease(start, clock):
+    scheduler = await start(tidy := Probe(cron=ONCE, takes=200))
+    await clock.advance(70)
+    for found in ("running", "running", "interrupted"):
+        await crash(scheduler)
+        scheduler = await start(tidy)
+        await clock.advance(21)
+        assert await ledger(scheduler) == [f"00:01 {found}"]
