@@ -5,12 +5,16 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from mentoring.domain import tokens
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.tables import metadata
 from mentoring.domain.transaction import Transaction
 from scheduler.database import Instant, insert
 
-KEPT = timedelta(days=1)
+KEPT = tokens.LIFETIMES["sign_in"]
+"""So a form never derives a sign-in that exists already."""
+SECOND_TAP = timedelta(minutes=15)
+"""For so long, a form that signed a browser in does so again."""
 
 forms = sa.Table(
     "forms",
@@ -39,7 +43,12 @@ class Form:
             raise Conflict("this form has been sent already").plainly("You have sent this already.")
 
 
-async def outcome_of(tx: Transaction, key: str) -> str | None:
-    """None unless the form has acted."""
-    outcome: str | None = await tx.connection.scalar(sa.select(forms.c.outcome).where(forms.c.key == key))
-    return outcome
+@dataclass(frozen=True)
+class Acted:
+    outcome: str
+    just_now: bool
+
+
+async def acted(tx: Transaction, key: str) -> Acted | None:
+    row = (await tx.connection.execute(forms.select().where(forms.c.key == key))).first()
+    return Acted(row.outcome, tx.now < row.expires_at - KEPT + SECOND_TAP) if row else None

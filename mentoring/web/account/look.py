@@ -17,7 +17,7 @@ _INSTANT = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+\+00:00")
 
 @cache
 def look() -> Look:
-    made = Look(TEMPLATES, script=TEMPLATES / "zone.js")
+    made = Look(TEMPLATES, script=TEMPLATES / "page.js")
     made.templates.filters.update({each.__name__: each for each in (local, localized, month, plain, money)})
     made.templates.filters["minutes"] = duration
     return made

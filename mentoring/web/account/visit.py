@@ -57,11 +57,11 @@ class Visit:
         """Whether this form has acted already. If so, the visit ends as that one did, signed in or not."""
         sign_in = self._of_form("sign-in")
         async with read(self.platform) as tx:
-            outcome = await forms.outcome_of(tx, self._of_form("key"))
-            if outcome is not None and await accounts.signed_in(tx, sign_in):
-                self.cookie = sign_in
-        self.outcome = outcome or ""
-        return outcome is not None
+            if acted := await forms.acted(tx, self._of_form("key")):
+                self.outcome = acted.outcome
+                if acted.just_now and await accounts.signed_in(tx, sign_in):
+                    self.cookie = sign_in
+        return acted is not None
 
     @property
     def is_ours(self) -> bool:

@@ -31,12 +31,16 @@ def enter(club, page, url):
 
 async def press(page, name, outcome):
     await page.get_by_role("button", name=name).first.click()
-    await expect(page.locator(".notice").first).to_contain_text(outcome)
+    await expect(page.locator(".notice")).to_contain_text(outcome)
 
 
 async def test_a_session_from_request_to_bill_on_a_phone(club, page, enter):
     await page.set_viewport_size(NARROW)
+    await club.user("mentor")
     await enter(club.mentee)
+    for index, price in ((1, "free"), (0, "€90.00 an hour")):
+        await page.get_by_role("combobox", name="Mentor").select_option(index=index)
+        await expect(page.get_by_text(f"Price: {price}")).to_be_visible()
     await page.get_by_label("Starts at").fill("2026-01-05T08:00")
     await page.get_by_label("Topic").fill("<b>Careers</b>")
     await press(page, "Send the request", "has passed")
@@ -53,7 +57,7 @@ async def test_a_session_from_request_to_bill_on_a_phone(club, page, enter):
     await press(page, "Start", "has started")
     club.clock.step(minutes=40)
     await press(page, "End with", "is billed as 40 min, €60.00")
-    await expect(page.locator(".notice").first).to_be_in_viewport(ratio=1)
+    await expect(page.locator(".notice")).to_be_in_viewport(ratio=1)
     await expect(page.get_by_text("billed 40 min, €60.00")).to_be_visible()
 
 

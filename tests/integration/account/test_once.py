@@ -6,6 +6,7 @@ import httpx
 import pytest
 
 from mentoring.app import build_app
+from mentoring.domain.forms import forms
 from mentoring.wiring import open_platform
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
@@ -88,11 +89,23 @@ async def test_a_double_tap_on_a_link_ends_signed_in_and_in_no_other_browser(
     assert (await browser.post("link", **form)).url.path == "/account/"
 
 
-async def test_a_form_sent_again_after_signing_out_signs_nobody_in(club, visitor, tap):
+@pytest.mark.parametrize("event", ["signing out", "15 minutes"])
+async def test_what_ends_a_second_taps_signing_in(club, visitor, tap, event):
     browser, token = await visitor(), await club.link("magic-link")
     _, cookie = await tap(browser, "link", token=token)
-    await club.auth("sign-out", 204, cookie)
+    if event == "signing out":
+        await club.auth("sign-out", 204, cookie)
+    else:
+        club.clock.step(minutes=15)
     assert await tap(browser, "link", token=token) == ("/account/", None)
+
+
+async def test_the_purge_forgets_a_form_after_30_days(club, visitor):
+    await (await visitor(club.mentee)).post("monday/off")
+    for days, left in ((29, 1), (1, 0)):
+        club.clock.step(days=days)
+        await club.run("purge-tokens")
+        assert len((await club.execute(forms.select())).all()) == left
 
 
 async def test_a_form_that_was_refused_can_be_sent_again(club, visitor):
