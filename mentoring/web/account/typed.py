@@ -63,7 +63,7 @@ def instant(text: str, zone: ZoneInfo) -> datetime:
 
 def minor_units(text: str, currency: str) -> int:
     places = exponent(_Priced.parse({"currency": currency}).currency)
-    amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,9}(\.[0-9]{1,9})?\s*", text) else None
+    amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,13}(\.[0-9]{1,9})?\s*", text) else None
     if amount is None or amount != round(amount, places):
         example = f"90 or {90.5:.{places}f}" if places else "9000"
         raise Invalid(hourly_rate=f"{text[:80]!r} will not do: write the amount alone, as in {example}")

@@ -57,6 +57,8 @@ async def test_a_new_member_gets_a_report_once_a_day_across_a_clock_change_then_
     await page.get_by_label("When").select_option(label="Every day at 6 AM")
     await page.locator("#new-report").get_by_label("Report").select_option(label="Week ahead")
     await press("Schedule the report")
+    await page.get_by_role("button", name="Switch off Monday mail").click()
+    await expect(page.get_by_role("status")).to_contain_text("switched off")
     days = ["Sat 7", "Sun 8", "Mon 9", "Tue 10", "Wed 11"]
     await expect(page.locator("#report-1 time")).to_have_text([f"{day} Mar 2026, 06:00" for day in days])
 
