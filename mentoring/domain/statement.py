@@ -7,9 +7,11 @@ in it, by a clock that has stepped back or a transaction that began before midni
 import csv
 import io
 import re
+import time
 from collections.abc import AsyncIterator, Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
@@ -18,11 +20,11 @@ from pydantic import AfterValidator, Field
 from mentoring.currencies import major_units
 from mentoring.domain.entries import SUMS, Total, hold_still
 from mentoring.domain.fields import YEARS, Input, Keyword, OneLine
-from mentoring.domain.tables import closed_months, entries
+from mentoring.domain.tables import closed_months, entries, operations
 from scheduler import Database
 from scheduler.database import insert
 
-BATCH = 500
+BATCH = 1000
 """Rows, or people, that are read and written at a time."""
 
 Side = Literal["mentor", "mentee"]
@@ -65,8 +67,11 @@ def month_of(instant: datetime) -> str:
     return f"{instant.astimezone(UTC):%Y-%m}"
 
 
-async def close(database: Database, month: str, now: datetime) -> bool:
-    """Close a month if it has ended, and say whether it is closed. Call it before showing its figures."""
+async def close(database: Database, month: str, now: datetime, via: str | None = None) -> bool:
+    """Close a month if it has ended, and say whether it is closed. Call it before showing its figures.
+
+    With `via`, the way by which the operator asked, the closing is in the operators' log.
+    """
     async with database.read() as connection:
         if await connection.scalar(sa.select(sa.exists().where(closed_months.c.month == month))):
             return True
@@ -76,7 +81,10 @@ async def close(database: Database, month: str, now: datetime) -> bool:
     async with database.write() as connection:
         await hold_still(connection)
         closing = insert(connection, closed_months).on_conflict_do_nothing()
-        await connection.execute(closing.values(month=month, next_month=f"{following:%Y-%m}", closed_at=now))
+        closing = closing.values(month=month, next_month=f"{following:%Y-%m}", closed_at=now)
+        if (await connection.execute(closing)).rowcount and via:
+            logged = {"action": "month.close", "subject": f"month {month}", "detail": ""}
+            await connection.execute(operations.insert().values(at=now, via=via, **logged))
     return True
 
 
@@ -90,14 +98,15 @@ async def people(
     database: Database, month: str, side: Side, after: int = 0, limit: int = BATCH
 ) -> list[PersonTotal]:
     """The next `limit` people after a user id, with a row for each of their currencies."""
-    return [
-        PersonTotal.model_validate(row) for row in await _rows(database, _people(month, side, after, limit))
-    ]
+    rows = await _rows(database, _people(side), month=month, after=after, limit=limit)
+    return [PersonTotal.model_validate(row) for row in rows]
 
 
-async def as_csv(database: Database, statement: Statement, now: datetime) -> AsyncIterator[str]:
+async def as_csv(
+    database: Database, statement: Statement, now: datetime, via: str | None = None
+) -> AsyncIterator[str]:
     """Close the month if it has ended, and give its CSV piece by piece. No connection is held in between."""
-    await close(database, statement.month, now)
+    await close(database, statement.month, now, via)
     if statement.by == "session":
         return _entries_csv(database, statement.month)
     return _people_csv(database, statement.month, statement.by)
@@ -105,7 +114,9 @@ async def as_csv(database: Database, statement: Statement, now: datetime) -> Asy
 
 async def _entries_csv(database: Database, month: str) -> AsyncIterator[str]:
     yield _lines([("entry_id", *_ENTRY_COLUMNS)])
-    query = sa.select(*_e[("id", *_ENTRY_COLUMNS)]).where(_e.month == month).order_by(_e.id).limit(BATCH)
+    # Making datetimes of the instants, only to print them, is slow.
+    raw = [sa.type_coerce(c, sa.BigInteger) if c.name.endswith("_at") else c for c in _e[_ENTRY_COLUMNS]]
+    query = sa.select(_e.id, *raw).where(_e.month == month).order_by(_e.id).limit(BATCH)
     after = 0
     while rows := await _rows(database, query.where(_e.id > after)):
         yield _lines(map(_entry_line, rows))
@@ -115,7 +126,7 @@ async def _entries_csv(database: Database, month: str) -> AsyncIterator[str]:
 async def _people_csv(database: Database, month: str, side: Side) -> AsyncIterator[str]:
     yield _lines([(f"{side}_id", side, f"{side}_email", "sessions", "minutes", "amount", "currency")])
     after = 0
-    while rows := await _rows(database, _people(month, side, after, BATCH)):
+    while rows := await _rows(database, _people(side), month=month, after=after, limit=BATCH):
         yield _lines(
             (id, _text(name), _text(email), sessions, minutes, major_units(amount, currency), currency)
             for id, name, email, currency, sessions, minutes, amount in rows
@@ -123,10 +134,11 @@ async def _people_csv(database: Database, month: str, side: Side) -> AsyncIterat
         after = rows[-1].user_id
 
 
-def _people(month: str, side: Side, after: int, limit: int) -> sa.Select[Any]:
+@cache
+def _people(side: Side) -> sa.Select[Any]:
     who, last = _e[f"{side}_id"], entries.alias()
-    later = (_e.month == month, who > after)
-    page = sa.select(who).where(*later).group_by(who).order_by(who).limit(limit).subquery()
+    later = (_e.month == sa.bindparam("month"), who > sa.bindparam("after"))
+    page = sa.select(who).where(*later).group_by(who).order_by(who).limit(sa.bindparam("limit")).subquery()
     sums = (
         sa.select(who.label("user_id"), sa.func.max(_e.id).label("last"), _e.currency, *SUMS)
         .where(*later, who <= sa.select(sa.func.max(page.c[0])).scalar_subquery())
@@ -141,25 +153,30 @@ def _people(month: str, side: Side, after: int, limit: int) -> sa.Select[Any]:
     )
 
 
-async def _rows(database: Database, query: sa.Select[Any]) -> Sequence[Any]:
+async def _rows(database: Database, query: sa.Select[Any], **values: object) -> Sequence[Any]:
     async with database.read() as connection:
-        return (await connection.execute(query)).all()
+        return (await connection.execute(query, values)).all()
 
 
 def _entry_line(row: Sequence[Any]) -> tuple[object, ...]:
-    id, made_at, kind, session_id, starts_at, *about, minutes, amount, currency, reason = row
-    head = id, _time(made_at), kind, session_id, _time(starts_at)
-    words = [_text(each) if isinstance(each, str) else each for each in about]
-    return *head, *words, minutes, major_units(amount, currency), currency, _text(reason)
+    id, made_at, kind, session_id, starts_at, *people, topic, minutes, amount, currency, reason = row
+    mentor_id, mentor, mentor_email, mentee_id, mentee, mentee_email = people
+    return (
+        *(id, _time(made_at), kind, session_id, _time(starts_at)),
+        *(mentor_id, _text(mentor), _text(mentor_email), mentee_id, _text(mentee), _text(mentee_email)),
+        *(_text(topic), minutes, major_units(amount, currency), currency, _text(reason)),
+    )
 
 
-def _time(instant: datetime) -> str:
-    return f"{instant.isoformat()[:19]}Z"
+def _time(micros: int) -> str:
+    return time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(micros // 1_000_000))
 
 
 def _text(typed: str) -> str:
     """An apostrophe keeps a spreadsheet from running what a user typed."""
-    return _FORMULA.sub(r"\1'", typed) if _FORMULA.search(typed) else typed
+    if not typed or (typed[0].isalnum() and ";" not in typed and typed.isprintable()):
+        return typed
+    return _FORMULA.sub(r"\1'", typed)
 
 
 def _lines(rows: Iterable[Iterable[object]]) -> str:

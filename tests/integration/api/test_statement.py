@@ -80,6 +80,10 @@ async def test_a_closed_month_never_changes(club):
     assert await january() == closed
     assert await column(club, "amount", "2026-02") == []
     assert await column(club, "amount", "2026-03") == ["-45.00", "90.00", "-89.00"]
+    logged = [
+        each["subject"] for each in await club.call("GET", "/actions") if each["action"] == "month.close"
+    ]
+    assert sorted(logged) == ["month 2026-01", "month 2026-02"]
 
 
 async def test_a_month_stays_open_while_it_lasts_and_after_a_far_clock(club):
