@@ -5,6 +5,7 @@ import sys
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -23,6 +24,7 @@ from mentoring.mail import (
     Templates,
     is_loopback,
 )
+from mentoring.mail.losses import expired_mail
 from mentoring.settings import PREFIX, Settings
 from mentoring.storage.backups import nightly_backup
 from mentoring.storage.file_lock import lock_file
@@ -89,6 +91,7 @@ async def open_platform(
             clock=clock,
             checks=[MailCheck(database, local=is_loopback(urlsplit(settings.base_url).hostname or ""))],
             services=[Sender(outbox, delivery or delivery_for(settings), interval=settings.mail_interval)],
+            losses=[partial(expired_mail, database)],
             concurrency=settings.concurrency,
             crons=crons,
             enabled=settings.crons_enabled,

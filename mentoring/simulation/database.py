@@ -74,7 +74,7 @@ class ScratchDatabase(Database):
 
     @asynccontextmanager
     async def write(self) -> AsyncIterator[AsyncConnection]:
-        self._check()
+        self._check(writing=True)
         async with super().write() as connection:
             yield connection
             self._before_commit("write")
@@ -86,20 +86,21 @@ class ScratchDatabase(Database):
             self._before_commit("transact")
             return result
 
-        self._check()
+        self._check(writing=True)
         result = await super().transact(fused)
         self.step("transact")
         return result
 
     def _before_commit(self, kind: str) -> None:
         self.step(kind)
-        self._check()
-        if self.is_full():
-            cause = sqlite3.OperationalError("database or disk is full")
-            cause.sqlite_errorcode, cause.sqlite_errorname = sqlite3.SQLITE_FULL, "SQLITE_FULL"
-            raise sa.exc.OperationalError(None, None, cause)
+        self._check(writing=True)
 
-    def _check(self) -> None:
+    def _check(self, *, writing: bool = False) -> None:
         if self.is_cut():
             cause = sqlite3.OperationalError("the simulated database is unreachable")
-            raise sa.exc.OperationalError(None, None, cause)
+        elif writing and self.is_full():
+            cause = sqlite3.OperationalError("database or disk is full")
+            cause.sqlite_errorcode, cause.sqlite_errorname = sqlite3.SQLITE_FULL, "SQLITE_FULL"
+        else:
+            return
+        raise sa.exc.OperationalError(None, None, cause)
