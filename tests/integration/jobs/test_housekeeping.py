@@ -54,7 +54,8 @@ async def test_a_start_three_years_ahead_ends_and_prunes_nothing_until_the_date_
     await club.execute(tokens.insert().values(hash="a", kind="magic_link", user_id=1, expires_at=expires_at))
 
     async def rows():
-        return [await club.execute(table.select()) for table in (requests, sessions, tokens, messages)]
+        tables = requests, sessions, tokens, messages
+        return [list(await club.execute(table.select())) for table in tables]
 
     before = await rows()
     club.clock.step(days=3 * 365)
