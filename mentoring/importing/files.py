@@ -6,8 +6,6 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from charset_normalizer import from_bytes
-
 from mentoring.errors import Refusal
 from mentoring.importing.limits import MOST_LINES, too_many_lines
 
@@ -24,6 +22,8 @@ _END = "\uffff"
 
 def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     """The text, and the name of its encoding."""
+    from charset_normalizer import from_bytes
+
     matches = from_bytes(content, cp_isolation=[encoding] if encoding else _ENCODINGS, threshold=float("inf"))
     # The ranking is made for prose, and in a list of names often puts valid UTF-8 behind its misreading.
     match = max(

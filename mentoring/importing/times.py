@@ -1,11 +1,10 @@
 """Times and lengths as people and spreadsheets write them."""
 
 import re
+from calendar import month_name
 from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from zoneinfo import ZoneInfo
-
-from babel.dates import get_month_names
 
 from mentoring.domain.bookings import LONGEST, MINUTE
 from mentoring.domain.fields import YEARS
@@ -81,7 +80,7 @@ class Times:
             month, day = (second, first) if self._day_first(first, second, parts[2]) else (first, second)
             return _year(parts[4]), month, day
         for parts in filter(None, (pattern.fullmatch(text) for pattern in _NAMED)):
-            for month, name in get_month_names(locale="en").items():
+            for month, name in enumerate(month_name):
                 if name.lower().startswith(parts["month"]):
                     return _year(parts["year"]), month, int(parts["day"])
         raise ValueError(f"its date cannot be read; {_EXAMPLE}")
@@ -97,10 +96,9 @@ class Times:
         # Nowhere does the month come first in a date with dots.
         if first == second or not first * second or (separator == "." and not self._orders):
             return True
-        months = get_month_names(locale="en")
         cause = "the column has dates of both orders" if self._orders else "no date in the column settles it"
         raise ValueError(
-            f"it could be {first} {months[second]} or {second} {months[first]}, and {cause}; say "
+            f"it could be {first} {month_name[second]} or {second} {month_name[first]}, and {cause}; say "
             "--dates day-first or --dates month-first"
         )
 
