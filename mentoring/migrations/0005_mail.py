@@ -40,8 +40,13 @@ def _follow_earlier_changes_of_address(connection: sa.Connection) -> None:
         SELECT recipient AS earlier, email AS present, max(mail.id) AS last
         FROM (
             SELECT id, recipient, CASE
-                WHEN key LIKE template || '%' AND (template LIKE 'session%' OR template LIKE 'request%')
-                    OR key LIKE topic || '%' AND template IN ('weekly_report', 'summary', 'upcoming_sessions')
+                WHEN key LIKE template || ':%:%' AND template IN (
+                        'request_received', 'request_declined', 'request_expired', 'session_confirmed',
+                        'session_moved', 'session_cancelled', 'session_reminder', 'session_unattended',
+                        'session_auto_ended'
+                    )
+                    OR key LIKE topic || ':%'
+                        AND template IN ('weekly_report', 'summary', 'upcoming_sessions')
                     OR template = 'email_changed'
                 THEN substr(key, length(rtrim(key, '0123456789')) + 1)
             END AS member

@@ -5,6 +5,7 @@ import pytest
 from mentoring.app import build_app
 from mentoring.mail import MailLog, Message, hold_after_restore
 from mentoring.mail.tables import messages
+from mentoring.mail.templates import Rendered
 from mentoring.settings import Settings
 from mentoring.wiring import open_platform
 from tests.support.dashboard import HOSTILE, Operator, client_of
@@ -227,6 +228,26 @@ async def test_captured_mail_is_pointed_out_and_released_once_smtp_is_set(
         assert "Queued 1 captured message" in await operator.press("/mail", "Release all captured")
         await clock.advance(1)
     assert len(mailbox.to("ada@example.com")) == 1
+
+
+@pytest.mark.stages("sqlite")
+async def test_the_html_part_is_shown_and_can_do_nothing(platform, queue, serve, browser, monkeypatch):
+    path, templates = await queue("ada"), platform.context.outbox.templates
+    site = await serve(build_app(platform))
+    html = f"""<p style="color:rgb(1,2,3)">Hello</p><a href="{site}/leak">Open</a><img src="{site}/leak">
+        <script>document.body.textContent = "ran"</script>"""
+    monkeypatch.setattr(templates, "render", lambda _: Rendered("Subject", "Hello", html))
+    tab, answered = await browser.new_page(), []
+    tab.on("response", lambda response: answered.append(response.url))
+    await tab.goto(f"{site}/scheduler{path}")
+    await tab.get_by_label("token").fill(platform.admin_token)
+    await tab.keyboard.press("Enter")
+    part = tab.frame_locator("#html-part")
+    await part.get_by_text("Open").click()
+    assert await part.locator("p").evaluate("p => getComputedStyle(p).color") == "rgb(1, 2, 3)"
+    await tab.goto(f"{site}/scheduler{path}/html")
+    assert await tab.inner_text("p") == "Hello" and await tab.evaluate("origin") == "null"
+    assert not [url for url in answered if "leak" in url]
 
 
 async def test_bad_input_is_named(operator):
