@@ -13,6 +13,7 @@ from mentoring.mail.outdated import Review, why_outdated
 from mentoring.mail.results import IF_UNCHANGED, Attempt, as_read, record
 from mentoring.mail.tables import Row, Status, dropped, flags, messages
 from scheduler.database import Id, Instant
+from scheduler.store import leaps
 
 _m = messages.c
 _queued, _abandoned = _m.status == Status.QUEUED, _m.status == Status.SENDING
@@ -46,22 +47,26 @@ class Outlook:
 
 def look(connection: sa.Connection, now: datetime, review: Review | None) -> Outlook:
     any_queued, any_abandoned, expiry = connection.execute(_SURVEY).one()
-    if any_abandoned or (expiry and expiry <= now):
-        return Outlook(untidy=True)
-    if not any_queued:
+    if not (any_queued or any_abandoned):
         return Outlook()
+    if any_abandoned or (expiry and expiry <= now and connection.scalar(_expired(connection, now).limit(1))):
+        return Outlook(untidy=True)
     turn = _tried_longest_ago(tries) if find_hold(tries := unsuccessful(connection)) else _MOST_URGENT
     # A retry further off than any delay was dated by a clock that has since been set back.
-    if due := connection.execute(turn, {"now": now, "horizon": now + 2 * MAX_DELAY}).first():
+    times = {"now": now, "horizon": now + 2 * MAX_DELAY}
+    due = connection.execute(turn, times).first()
+    if due and due.queued_at < now - leaps.FAR:
+        due = connection.execute(turn.where(_datable(connection, now)), times).first()
+    if due:
         return Outlook(due=due, unfit=bool(due.follows or _objection(connection, due, now, review)))
     retry = connection.scalar(sa.select(sa.func.min(_m.retry_at)).where(_queued))
-    waits = [(instant - now).total_seconds() for instant in (retry, expiry) if instant]
+    waits = [(instant - now).total_seconds() for instant in (retry, expiry) if instant and instant > now]
     return Outlook(next_change=min(waits, default=None))
 
 
 def tidy(connection: sa.Connection, now: datetime) -> list[Attempt]:
     """Drop expired mail, and give up on what an earlier sender left in flight. Returns the latter."""
-    expired = sa.select(_m.id).where(_queued, _m.expires_at <= now).limit(BATCH)
+    expired = _expired(connection, now).limit(BATCH)
     reason = sa.func.coalesce(_m.outdated, "It expired before it could be sent.")
     connection.execute(
         messages.update()
@@ -94,6 +99,16 @@ def claim(connection: sa.Connection, row: Row, now: datetime, review: Review | N
         return False
     sending = {"status": Status.SENDING, "attempts": row.attempts + 1}
     return bool(connection.execute(IF_UNCHANGED, as_read(row) | sending).rowcount)
+
+
+def _expired(connection: sa.Connection, now: datetime) -> sa.Select[int]:
+    return sa.select(_m.id).where(_queued, _m.expires_at <= now, _datable(connection, now))
+
+
+def _datable(connection: sa.Connection, now: datetime) -> sa.ColumnElement[bool]:
+    """While a leap of the clock is in doubt, mail from before it can be neither sent nor given up."""
+    leap = leaps.doubt(connection, now)
+    return _m.queued_at > leap.last_beat + leaps.FAR if leap else sa.true()
 
 
 def _objection(connection: sa.Connection, row: Row, now: datetime, review: Review | None) -> str | None:

@@ -133,7 +133,7 @@ class Owed:
             yield self._due("The Monday mail", six, now if job.next_tick < now else six, unless)
         else:
             why = f"no session is booked in the week from {self.at(six)}"
-            yield Finding("idle", "Nothing to list", f"No Monday mail is owed so far: {why}.")
+            yield Finding("idle", "Not owed", f"No Monday mail is owed so far: {why}.")
 
     async def _reports(self, now: datetime) -> AsyncIterator[Finding]:
         if self.user.role == "mentor":

@@ -74,3 +74,18 @@ async def test_the_sender_drops_what_waits_for_a_deactivated_member(club, booked
         await club.clock.advance(5)
     fates = {(mail.recipient[:3], mail.status) for mail in await club.mail() if mail.id in booked}
     assert fates == {("ada", "captured"), ("ben", "dropped")}
+
+
+async def test_a_date_in_doubt_makes_nothing_out_of_date(club, booked):
+    async def fates():
+        async with club.scheduler:
+            await club.clock.advance(5)
+        return [mail.status for mail in await club.mail() if mail.id in booked]
+
+    await club.run("heartbeat")
+    club.clock.step(days=1100)
+    await club.link("magic-link")
+    assert await fates() == ["queued"] * 4
+    assert [mail.status for mail in await club.mail("magic_link")] == ["captured"]
+    club.clock.step(days=-1100)
+    assert await fates() == ["captured"] * 4

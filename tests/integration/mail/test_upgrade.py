@@ -23,7 +23,7 @@ async def test_it_follows_the_change(stored, database_url, tmp_path):  # noqa: F
         database_url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool
     )
     with engine.begin() as connection:
-        connection.execute(sa.text("UPDATE users SET email = 'new@example.com' WHERE name = 'Ben'"))
+        connection.execute(sa.text("UPDATE users SET email = 'new@example.com' WHERE id = 2"))
     settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
     async with open_platform(settings, VirtualClock(stored["at"])) as platform:
         log, desk = MailLog(platform.context.database), Desk(platform.context.outbox)
