@@ -209,6 +209,8 @@ class Process:
     async def _rest(self, *, alone: bool) -> None:
         """Until the next renewal, or until another process is seen to have ended."""
         left, never = self.lease.interval, asyncio.Event()
+        if self.pulse.unsure:
+            left = min(left, POLL / 2)
         while left > 0:
             left -= (part := left if alone or self._clock.virtual else min(left, GLANCE))
             await self._clock.wait(never, part, poll=alone)

@@ -33,6 +33,11 @@ class Pulse:
             return self._error or f"a write has been waiting for over {2 * STRIKE:g} s"
         return None
 
+    @property
+    def unsure(self) -> bool:
+        """A renewal has failed, and one that succeeds soon would spare an alarm."""
+        return bool(self._error) and self._strikes < 2
+
     def trying(self) -> None:
         self._alarm = self._alarm or self._clock.call_later(STRIKE, self._strike)
 

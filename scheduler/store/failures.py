@@ -28,6 +28,8 @@ _STORED = sa.and_(r.pooled, r.origin == "schedule", r.started_at <= _until)
 
 def _suspects(status: str) -> sa.Executable:
     latest = sa.select(r.id).where(NOTABLE, r.status == status).order_by(r.id.desc()).limit(RECENT)
+    last = sa.select(sa.func.max(r.id)).where(r.id.in_(latest.correlate(None)), _STORED)
+    last = last.group_by(r.schedule + "").correlate(None)
     later = runs.alias("later").c
     mended = sa.exists().where(
         later.schedule == r.schedule, later.tick >= r.tick, later.id > r.id, later.status + "" == "succeeded"
@@ -37,7 +39,7 @@ def _suspects(status: str) -> sa.Executable:
         s.key == r.schedule, s.paused_at.is_(None), sa.func.coalesce(s.since_run, 0) < r.id
     )
     found = sa.select(r.id, r.job, r.schedule, r.tick)
-    return found.where(r.id.in_(latest.correlate(None)), _STORED, among(r.job + "", "jobs"), wanted, ~mended)
+    return found.where(r.id.in_(last), among(r.job + "", "jobs"), wanted, ~mended)
 
 
 _FAILED, _TIMED_OUT, _CANCELLED = map(_suspects, ("failed", "timed_out", "cancelled"))
@@ -46,7 +48,7 @@ _ended = _ended.order_by(r.id.desc())
 _SUCCESSES = (
     sa.select(sa.func.max(r.tick))
     .where(r.id.in_(_ended.limit(RECENT)), r.status + "" == "succeeded", _STORED)
-    .group_by(r.schedule)
+    .group_by(r.schedule + "")
 )
 _LAST_FEW = sa.select(r.id, r.status).where(r.id.in_(_ended.limit(FEW))).order_by(r.id.desc())
 _CRASHES = sa.union_all(
