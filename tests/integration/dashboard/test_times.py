@@ -68,7 +68,7 @@ async def test_a_short_outage_is_drawn_at_every_zoom_and_leads_to_its_page(shop,
     assert marks(day, "heartbeat") == {"succeeded": [*range(276, 280), *range(282, 288)], "missed": [280]}
     assert marks(week, "heartbeat") == {"succeeded": [167], "missed": [167]}
     assert 'class="outage" d="M99.6 0H99.69V24' in week
-    assert "Outage of 9 min from 2026-01-05 00:20 UTC. The server was stopped cleanly." in text_of(week)
+    assert "Outage of 9 min from 2026-01-05 00:20 UTC . The server was stopped cleanly." in text_of(week)
     assert "stopped cleanly" in text_of(await follow(operator, week, "Outage of"))
 
     clock.step(days=2)
