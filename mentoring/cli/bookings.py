@@ -21,7 +21,7 @@ COLUMNS = {
     "requests": f"{_SHARED} session_id topic",
 }
 
-sessions_app = group("Find, book, move, cancel, confirm, reopen and correct sessions.")
+sessions_app = group("Find, book, move, cancel and correct sessions.")
 requests_app = group("Find, add, answer, withdraw and reopen requests.")
 
 Person = Annotated[str, typer.Option(metavar="MEMBER", help="An id, an address or a whole name.")]

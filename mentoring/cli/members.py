@@ -18,7 +18,7 @@ T = TypeVar("T")
 
 COLUMNS = "id name email role timezone hourly_rate currency active"
 
-app = group("Find, add, invite, edit, deactivate, export and erase members.")
+app = group("Find, add, edit, deactivate and erase members.")
 
 Member = Annotated[str, typer.Argument(metavar="MEMBER", help="An id, an address or a whole name.")]
 Role = Annotated[str | None, typer.Option(metavar="mentor|mentee")]
@@ -124,7 +124,7 @@ def deactivate(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Sign a member out, and stop them from signing in or being booked."""
+    """Stop a member from signing in or being booked."""
     from mentoring.domain import leaving
     from mentoring.errors import Refusal
 

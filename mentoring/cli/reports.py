@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from mentoring.domain.sent_reports import SentReport
     from mentoring.domain.transaction import Transaction
 
-app = group("Find a member's sent reports, and send a corrected one again.")
+app = group("Send a corrected report again.")
 
 
 @app.command()

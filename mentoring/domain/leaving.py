@@ -4,7 +4,7 @@ from pydantic import Field
 
 from mentoring.domain import requests, sessions, tables, users
 from mentoring.domain.fields import Input, Record
-from mentoring.domain.transaction import Transaction, own_status, owned_by
+from mentoring.domain.transaction import Transaction, locked, own_status, owned_by
 
 KEPT = (
     "They stay booked, and nobody is told. The other person is still reminded of each session, and one "
@@ -33,10 +33,12 @@ class Ahead(Record):
         return f"{self.counts} {CALLED_OFF if cancelled else KEPT}"
 
 
-async def ahead(tx: Transaction, id: int) -> Ahead:
+async def ahead(tx: Transaction, id: int, *, lock: bool = False) -> Ahead:
     s, r = tables.sessions, tables.requests
     coming = s.select().where(owned_by(s, id), own_status(s) == "scheduled", s.c.starts_at > tx.now)
     pending = r.select().where(owned_by(r, id), own_status(r) == "pending")
+    if lock:
+        coming, pending = locked(coming), locked(pending)
     return Ahead(
         requests=await tx.all(requests.Request, pending.order_by(r.c.id)),
         sessions=await tx.all(sessions.Session, coming.order_by(s.c.starts_at)),
@@ -45,8 +47,9 @@ async def ahead(tx: Transaction, id: int) -> Ahead:
 
 async def deactivate(tx: Transaction, id: int, choice: Deactivation) -> Ahead:
     """Deactivate a user, and answer with the coming sessions and pending requests that they had."""
+    # Accepting and moving lock a booking and then its people. The other order would deadlock with them.
+    left = await ahead(tx, id, lock=True)
     await users.update(tx, id, users.UserChange(active=False))
-    left = await ahead(tx, id)
     if not choice.cancel_bookings:
         return left
     return Ahead(

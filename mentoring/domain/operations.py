@@ -1,7 +1,7 @@
 """The operators' log: who did what by which way in, and when.
 
-It names members by id alone and keeps no free text of a form, so that it holds no secret and an erasure
-finds nothing in it to remove.
+It names members by id alone and keeps no free text of a form, so that it holds no secret and nothing
+personal.
 """
 
 import re
@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, TypeVar
 import sqlalchemy as sa
 from pydantic import Field
 
+from mentoring.currencies import major_units
 from mentoring.domain.fields import Input, Keyword, OneLine, Record
 from mentoring.domain.tables import operations, users
 from mentoring.domain.transaction import Page, Transaction
@@ -23,7 +24,8 @@ Via = Annotated[Literal["dashboard", "api", "command"], Keyword]
 
 _NOUNS = dict.fromkeys(("users", "links", "leaving", "personal_data"), "member") | {"sent_reports": "report"}
 """What the actions of a module act on, where its name does not say so."""
-_IMPERSONAL = ("role", "timezone", "currency", "reminders", "report", "cron", "month")
+_IMPERSONAL = ("role", "currency", "reminders", "report", "cron")
+_AMOUNTS = ("hourly_rate", "billed_amount")
 _ADDRESS = re.compile(r"\S+@\S*\w")
 
 
@@ -76,7 +78,9 @@ async def perform(
     module = action.__module__.rpartition(".")[2]
     noun = _NOUNS.get(module, module.removesuffix("s"))
     id = next((each for each in arguments if isinstance(each, int)), getattr(result, "id", None))
-    detail = ", ".join(_shown(given) for given in arguments if isinstance(given, Input))
+    detail = ", ".join(
+        _shown(given, getattr(result, "currency", None)) for given in arguments if isinstance(given, Input)
+    )
     await record(tx, via, f"{noun}.{action.__name__}", f"{noun} {id}" if id else "", detail, form=form)
     return result
 
@@ -85,10 +89,14 @@ async def of_form(tx: Transaction, form: str) -> Operation | None:
     return next(iter(await tx.all(Operation, operations.select().filter_by(form=form))), None)
 
 
-def _shown(given: Input) -> str:
+def _shown(given: Input, currency: str | None) -> str:
+    values = given.model_dump(mode="json", exclude_unset=True)
+    for name in _AMOUNTS:
+        if currency and values.get(name) is not None:
+            values[name] = f"{major_units(values[name], currency):f} {currency}"
     return ", ".join(
         name if isinstance(getattr(given, name), str) and name not in _IMPERSONAL else f"{name}={value}"
-        for name, value in given.model_dump(mode="json", exclude_unset=True).items()
+        for name, value in values.items()
     )
 
 

@@ -107,9 +107,14 @@ async def _form(tx: Transaction, visit: Visit) -> Response:
         values = user.model_dump() | {"hourly_rate": f"{major_units(user.hourly_rate, user.currency):f}"}
     else:
         values |= {"name": "", "email": "", "role": "mentee", "timezone": visit.zone.key, "invite": False}
+    values |= {f"was_{name}": _as_sent(values[name]) for name in (*_TEXTS, *_SWITCHES)}
     if visit.form:
         values |= {**visit.form, **{name: name in visit.form for name in (*_SWITCHES, "invite")}}
     return show(visit, "member_form", member=user, values=values, zones=zone_names(), reminders=_REMINDERS)
+
+
+def _as_sent(value: object) -> str:
+    return "" if value is None else str(value)
 
 
 def _typed(visit: Visit) -> dict[str, Any]:
@@ -127,7 +132,12 @@ async def _add(act: Act) -> str:
 
 
 async def _edit(act: Act) -> str:
-    change = typed.member_change(_typed(act.visit), await users.get(act.tx, act.id))
+    # What the operator left alone must not undo what the member has changed since the page was shown.
+    form = act.visit.form
+    edited = {
+        name: value for name, value in _typed(act.visit).items() if str(value) != form.get(f"was_{name}")
+    }
+    change = typed.member_change(edited, await users.get(act.tx, act.id))
     act.lead_to(f"/members/{act.id}")
     if not change.given():
         return "Nothing differed, so nothing was changed."

@@ -24,7 +24,7 @@ def month_section(platform: Platform) -> Section:
 async def _page(database: Database, tx: Transaction, visit: Visit) -> Response:
     month = Statement.parse({"month": visit.text("month") or statement.month_of(tx.now)}).month
     side: statement.Side = "mentee" if visit.choice("by", ("mentor", "mentee")) == "mentee" else "mentor"
-    closed, after = await statement.close(database, month, tx.now), visit.number("after")
+    closed, after = await statement.close(database, month, tx.now, "dashboard"), visit.number("after")
     people = await statement.people(database, month, side, after or 0, PAGE + 1)
     ids = list(dict.fromkeys(person.user_id for person in people))
     first_day, here = date.fromisoformat(f"{month}-01"), partial(visit.url, "/month", month=month, by=side)
@@ -47,7 +47,7 @@ async def _page(database: Database, tx: Transaction, visit: Visit) -> Response:
 async def _csv(database: Database, tx: Transaction, visit: Visit) -> Response:
     month = visit.text("month") or statement.month_of(tx.now)
     asked = Statement.parse({"month": month, "by": visit.text("by") or "session"})
-    pieces = await statement.as_csv(database, asked, tx.now)
+    pieces = await statement.as_csv(database, asked, tx.now, "dashboard")
 
     async def marked() -> AsyncIterator[str]:
         # Without the byte order mark, Excel reads a downloaded file in the system's own encoding.

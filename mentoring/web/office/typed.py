@@ -1,19 +1,20 @@
 """What an operator types into a form or a command, in the form that the domain takes."""
 
+import re
 from collections.abc import Mapping
 from datetime import date, datetime, time, timedelta
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from mentoring.currencies import major_units
+from mentoring.currencies import exponent, major_units
 from mentoring.domain import finding
 from mentoring.domain.bookings import NewBooking
-from mentoring.domain.fields import YEARS, Input, Zone
+from mentoring.domain.fields import YEARS, Currency, Input, Zone
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.sessions import Correction, Move, Session
 from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import NewUser, User, UserChange
-from mentoring.web.account.typed import instant, minor_units
+from mentoring.web.account.typed import instant
 
 Typed = Mapping[str, Any]
 """Texts by the names of the domain's fields. What was not given is absent."""
@@ -21,6 +22,10 @@ Typed = Mapping[str, Any]
 
 class _Zoned(Input):
     timezone: Zone
+
+
+class _Priced(Input):
+    currency: Currency
 
 
 def amount(minor: int, currency: str) -> str:
@@ -35,7 +40,7 @@ def new_member(typed: Typed) -> NewUser:
     values = _filled(typed, NewUser)
     if "hourly_rate" in values:
         currency = values.get("currency", NewUser.model_fields["currency"].default)
-        values["hourly_rate"] = minor_units(values["hourly_rate"], currency)
+        values["hourly_rate"] = _minor_units("hourly_rate", values["hourly_rate"], currency)
     return NewUser.parse(values)
 
 
@@ -44,8 +49,8 @@ def member_change(typed: Typed, user: User) -> UserChange:
     values = {name: value for name, value in typed.items() if name in UserChange.model_fields}
     if "hourly_rate" in values or "currency" in values:
         # The rate keeps its figure in a currency that has another number of decimals.
-        rate = values.get("hourly_rate", f"{major_units(user.hourly_rate, user.currency):f}")
-        values["hourly_rate"] = minor_units(rate, values.get("currency", user.currency))
+        rate = values.get("hourly_rate", f"{major_units(user.hourly_rate, user.currency).normalize():f}")
+        values["hourly_rate"] = _minor_units("hourly_rate", rate, values.get("currency", user.currency))
     given = UserChange.parse(values).given()
     return UserChange.parse({name: value for name, value in given.items() if value != getattr(user, name)})
 
@@ -66,10 +71,7 @@ def correction(typed: Typed, session: Session) -> Correction:
     if ("billed_minutes" in values) == ("billed_amount" in values):
         raise Invalid(billed_minutes="give the minutes or else the amount, and only one of the two")
     if "billed_amount" in values:
-        try:
-            values["billed_amount"] = minor_units(values["billed_amount"], session.currency)
-        except Invalid as error:
-            raise Invalid(billed_amount=" ".join(error.fields.values())) from None
+        values["billed_amount"] = _minor_units("billed_amount", values["billed_amount"], session.currency)
     return Correction.parse(values)
 
 
@@ -87,6 +89,21 @@ def wanted(typed: Typed, where: ZoneInfo) -> finding.Wanted:
 
 def _filled(typed: Typed, model: type[Input]) -> dict[str, Any]:
     return {name: value for name, value in typed.items() if name in model.model_fields and str(value).strip()}
+
+
+def _minor_units(field: str, text: str, currency: str) -> int:
+    """As a spreadsheet's cell is read, so that `90,50` will do, and so will what a page has shown."""
+    from mentoring.importing import amounts
+
+    text, currency = " ".join(text.split()), _Priced.parse({"currency": currency}).currency
+    # Three decimals after a point are no thousands where the currency has that many.
+    mark = "point" if exponent(currency) > 2 and "," not in text else None
+    try:
+        return amounts.minor_units(amounts.Amounts([text], mark).read(text), currency)
+    except ValueError as error:
+        cause = re.split("[,;] and the column|, this row's", str(error))[0]
+        advice = "" if cause == str(error) else "; write the figure alone, with no thousands separator"
+        raise Invalid(**{field: f"{text[:80]!r} will not do: {cause}{advice}"}) from None
 
 
 def _start(typed: Typed) -> datetime:

@@ -4,6 +4,7 @@ import itertools
 import re
 from pathlib import Path
 
+import httpx
 import pytest
 
 from mentoring.app import build_app
@@ -11,9 +12,11 @@ from mentoring.domain import personal_data, tables
 from mentoring.transactions import read
 from tests.released import interface
 from tests.support.dashboard import Operator
+from tests.support.domain import Visitor
 
 BOTH, MEMBER, ADMIN = {"member", "admin"}, {"member"}, {"admin"}
-NEWCOMER = {"name": "Cy", "email": "new-{email}", "role": "mentee", "invite": "on"}
+PUBLIC = {"GET /scheduler/health", "GET /scheduler/health/live"}
+NEWCOMER = {"name": "Cy", "email": "new-{email}", "role": "mentor", "invite": "on"}
 WHEN = {"starts_at": "2027-01-04 10:00", "timezone": "UTC"}
 CORRECTION = {"billed_minutes": "10", "reason": "Short"}
 
@@ -91,7 +94,7 @@ class Scene:
         club.mentee = await club.user("mentee")
         id, topic = club.mentee["id"], f"Topic of {club.mentee['id']}"
         self.names = {"member": id, "mentor": club.mentor["id"], "email": club.mentee["email"]}
-        self.names["inactive"] = (await club.user("mentee", active=False))["id"]
+        self.names["inactive"] = (await club.user("mentor", active=False))["id"]
         for table, book, statuses in [
             (tables.requests, club.request, ("pending", "declined")),
             (tables.sessions, club.session, ("scheduled", "running", "unattended", "cancelled")),
@@ -108,36 +111,40 @@ class Scene:
         self.names |= {"billed": billed["id"], "report": report["id"]}
 
     async def state(self):
-        """All that is the mentee's, and who is active."""
+        """All that is the mentee's, and the active mentors, of whom an attempt may add one."""
         async with read(self.club.platform) as tx:
             theirs = await personal_data.export(tx, self.names["member"])
-            active = tables.users.select().with_only_columns(tables.users.c.id).filter_by(active=True)
+            active = (
+                tables.users.select()
+                .with_only_columns(tables.users.c.id)
+                .filter_by(active=True, role="mentor")
+            )
             others = list(await tx.connection.scalars(active.where(tables.users.c.id > theirs.user.id)))
         return theirs.model_dump(exclude={"exported_at", "operations"}), others
 
 
 @pytest.fixture
-def arrive(club, visitor):
-    async def arrive(who):
-        """With all that they have: a bearer token, the cookies of their sign-ins, and those forms' tokens."""
-        user = {"other": club.other, "member": club.mentee}.get(who)
-        if who == "other" and not (await club.call("GET", f"/users/{user['id']}"))["active"]:
-            await club.execute(
-                tables.users.update().filter_by(id=user["id"]).values(active=True, erased_at=None)
-            )
-        browser = await visitor(user)
-        headers, csrf = (
-            await club.sign_in(user) if user else {},
-            dict.fromkeys(("account", "scheduler"), browser.csrf),
-        )
-        if who == "admin":
-            await (operator := Operator(browser.client)).sign_in(club.platform.admin_token)
-            headers = club.api.headers
-            csrf["scheduler"] = (await operator.form("/log", "Sign out"))[1]["csrf"]
-        browser.client.headers.update(headers)
-        return browser.client, csrf
+async def arrive(club):
+    async with httpx.AsyncClient(transport=club.api._transport, base_url=club.api.base_url) as client:
 
-    return arrive
+        async def arrive(who):
+            """With all that they have: a bearer token, their sign-in's cookie, and their forms' tokens."""
+            client.cookies.clear()
+            client.headers.pop("Authorization", None)
+            if who in ("other", "member"):
+                client.headers.update(
+                    await club.sign_in(club.mentee if who == "member" else await club.user("mentee"))
+                )
+                client.cookies.set("member", client.headers["Authorization"].split()[1], "localhost.local")
+            await (browser := Visitor(client)).get()
+            csrf = dict.fromkeys(("account", "scheduler"), browser.csrf)
+            if who == "admin":
+                client.headers.update(club.api.headers)
+                await (operator := Operator(client)).sign_in(club.platform.admin_token)
+                csrf["scheduler"] = (await operator.form("/members/new", "Sign out"))[1]["csrf"]
+            return client, csrf
+
+        yield arrive
 
 
 async def attempt(client, csrf, case, names):
@@ -146,7 +153,7 @@ async def attempt(client, csrf, case, names):
     fields = sent and {name: value.format(**names) for name, value in sent.items()}
     if path.startswith("/api/") or method == "GET":
         return await client.request(method, path, json=fields)
-    members = f"email,name,role\nimported-{names['email']},Di,mentee\n"
+    members = f"email,name,role\nimported-{names['email']},Di,mentor\n"
     files = {"file": ("members.csv", members)} if path.endswith("/import") else None
     return await client.post(path, data=fields | {"csrf": csrf[path.split("/")[1]]}, files=files)
 
@@ -157,7 +164,6 @@ async def test_each_new_route_serves_those_whom_it_is_for_and_nobody_else(club, 
     routes = new_routes(club.platform)
     tried = {re.sub("{.*?}", "{id}", case.partition("?")[0]) for case in CASES}
     assert tried <= routes
-    club.other = await club.user("mentee")
     scene, served = Scene(club), {case: set() for case in CASES}
     await scene.set()
     for case, who in itertools.product(CASES, ("stranger", "other", "member", "admin")):
@@ -184,7 +190,7 @@ async def test_each_new_route_serves_those_whom_it_is_for_and_nobody_else(club, 
     # What is left are the pages that show a form, and the scheduler's and the mail's pages.
     for who in ("stranger", "other", "member", "admin"):
         client, csrf = await arrive(who)
-        for method, path in map(str.split, sorted(routes - tried)):
+        for method, path in map(str.split, sorted(routes - tried - PUBLIC)):
             area = path.split("/")[1]
             assert area == "scheduler" or (method, area) == ("GET", "account"), (
                 f"add {method} {path} to CASES"

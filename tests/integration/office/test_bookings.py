@@ -147,6 +147,7 @@ async def test_the_month_is_paged_by_person_and_downloaded(club, operator, monke
     assert file.content.decode("utf-8-sig").splitlines()[1] == "1,Ada,ada@example.com,1,30,45.00,EUR"
     assert "statement-2026-01-by-mentor.csv" in file.headers["Content-Disposition"]
     assert "December 2025 Closed" in await operator.read("/month", month="12/2025")
+    assert "month.close month 2025-12" in await operator.read("/log", via="dashboard")
     assert "as in 2027-01" in await operator.read("/month", 422, month="soon")
 
 

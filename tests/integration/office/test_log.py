@@ -19,7 +19,7 @@ async def test_the_admins_changes_and_exports_are_recorded_with_their_time_and_n
     await club.call("PATCH", "/users/1", {"email": "ben@example.com"}, expect=409)
     await club.call("GET", "/users")
     assert await logged(club) == [
-        ("api", "member.update", "member 1", "name, hourly_rate=100"),
+        ("api", "member.update", "member 1", "name, hourly_rate=1.00 EUR"),
         ("api", "member.export", "member 2", ""),
     ]
     found = await club.call("GET", "/actions?subject=Member+2")

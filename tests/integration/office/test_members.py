@@ -61,7 +61,34 @@ async def test_an_edit_changes_what_differs_and_a_rate_keeps_its_figure(club, op
     changed = {"currency": "JPY", "currency_exponent": 0, "hourly_rate": 90, "monday_mail": False}
     assert await club.call("GET", "/users/1") == club.mentor | changed
     detail = (await club.call("GET", "/actions"))[-1]["detail"]
-    assert detail == "hourly_rate=90, currency=JPY, monday_mail=False"
+    assert detail == "hourly_rate=90 JPY, currency=JPY, monday_mail=False"
+
+
+async def test_an_edit_does_not_undo_what_the_member_changed_meanwhile(club, operator):
+    action, hidden = await operator.form("/members/1/edit", "Save Back")
+    await club.call("PATCH", "/users/1", {"weekly_report": False, "timezone": "UTC"}, by=club.mentor)
+    shown = {"timezone": "Europe/Paris", "weekly_report": "on", "monday_mail": "on"}
+    await operator.submit(action, hidden | shown | {"name": "Ada L"})
+    ada = await club.call("GET", "/users/1")
+    assert (ada["name"], ada["timezone"], ada["weekly_report"]) == ("Ada L", "UTC", False)
+
+
+async def test_an_amount_is_read_as_people_write_it_unless_that_is_in_doubt(club, operator):
+    for typed, currency, stored in [
+        ("90,50", "EUR", 9050),
+        ("1,200.00 EUR", "EUR", 120_000),
+        ("1.250", "KWD", 1250),
+    ]:
+        await operator.press("/members/1/edit", "Save Back", hourly_rate=typed, currency=currency)
+        assert (await club.call("GET", "/users/1"))["hourly_rate"] == stored
+    for typed, fault in [
+        ("1,200", "1200 or 1.2; write"),
+        ("$5", "sign of EUR; write"),
+        ("-5", "zero or more"),
+    ]:
+        assert fault in await operator.press(
+            "/members/1/edit", "Save Back", hourly_rate=typed, currency="EUR"
+        )
 
 
 async def test_one_page_has_a_members_bookings_bills_schedules_and_mail_as_text(club, operator):
