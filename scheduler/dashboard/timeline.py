@@ -80,7 +80,7 @@ class View:
     @staticmethod
     def around(first: datetime, last: datetime) -> tuple[str, datetime]:
         """The closest zoom that has room for this time, and the end that puts it in the middle."""
-        name = next((name for name, zoom in ZOOMS.items() if zoom.length * 0.8 >= last - first), "week")
+        name = next((name for name, zoom in ZOOMS.items() if zoom.length * 0.9 >= last - first), "week")
         return name, last + max((ZOOMS[name].length - (last - first)) / 2, HOUR if name == "week" else MINUTE)
 
     def clock(self, slot: int) -> str:
