@@ -8,7 +8,9 @@ from itertools import pairwise
 from typing import Any
 
 _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"), (1, "s"))
-_IN_UTC = re.compile(r"\b(\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?)(?:\.\d+)?(?: UTC(?![+-]\d)|\+00:00|Z)(?!\w)")
+_TIME, _UTC = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(?:\.\d+)?", r"(?: UTC(?![+-]\d)|\+00:00|Z)(?!\w)"
+_IN_UTC = re.compile(rf"\b({_TIME})(?:{_UTC}|(?= (?:to|and|until) {_TIME}{_UTC}))")
+"""A range may name its zone at its end alone."""
 
 
 def span(seconds: float) -> str:
