@@ -11,6 +11,7 @@ _UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"), (1, "s"))
 _TIME, _UTC = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(?:\.\d+)?", r"(?: UTC(?![+-]\d)|\+00:00|Z)(?!\w)"
 _IN_UTC = re.compile(rf"\b({_TIME})(?:{_UTC}|(?= (?:to|and|until) {_TIME}{_UTC}))")
 """A range may name its zone at its end alone."""
+_WITHIN_A_DAY = re.compile(r"((\d{4}-\d\d-\d\d) \d\d:\d\d to) (?=\d\d:\d\d UTC)")
 
 
 def span(seconds: float) -> str:
@@ -65,7 +66,7 @@ def localized(text: str, zone: tzinfo) -> str:
         except ValueError:
             return found[0]
 
-    return _IN_UTC.sub(moved, text)
+    return _IN_UTC.sub(moved, _WITHIN_A_DAY.sub(r"\1 \2 ", text))
 
 
 def counted(count: int, noun: str) -> str:

@@ -76,7 +76,9 @@ async def test_the_last_outcome_is_shown_and_searched_with_a_name(admin, platfor
     run = (await platform.scheduler.history(schedule="report-4"))[0]
     assert "report-4 of Ann Ékström" in await admin.read("/history")
     assert "For Ann Ékström Summary" in await admin.read(f"/runs/{run.id}")
-    assert run.metrics["reason"] in await admin.read("/schedules", search="empty")
+    await admin.press("/", "Show times there", zone="Asia/Tokyo")
+    empty = await admin.read("/schedules", search="empty")
+    assert "Empty for 2026-01-05 09:00 JST to 2026-01-05 09:05 JST" in empty
 
 
 async def test_only_the_latest_run_counts_and_its_reason_is_shown_whole(shop, operator, clock):

@@ -46,8 +46,8 @@ def test_a_repeated_hour_is_told_apart_and_what_is_no_utc_time_is_left_alone():
     zone = ZoneInfo("America/New_York")
     passes = [local(datetime(2026, 11, 1, hour, 30, tzinfo=UTC), zone, False) for hour in (5, 6)]
     assert passes == ["2026-11-01 01:30 EDT", "2026-11-01 01:30 EST"]
-    period = localized("Empty for 2026-01-05 00:00 to 2026-01-05 06:00 UTC", zone)
-    assert period == "Empty for 2026-01-04 19:00 EST to 2026-01-05 01:00 EST"
+    for period in ("2026-01-05 00:00 to 2026-01-05 06:00 UTC", "2026-01-05 00:00 to 06:00 UTC"):
+        assert localized(period, zone) == "2026-01-04 19:00 EST to 2026-01-05 01:00 EST"
     for text in ("2026-01-05 05:55:00 UTC+0545", "2026-13-45 10:00 UTC", "0001-01-01 00:00 UTC"):
         assert localized(text, zone).lstrip("0") == text.lstrip("0")
 
