@@ -62,7 +62,7 @@ def how_many(gaps: Sequence[Missed]) -> str:
 def _length(seconds: float) -> str:
     units = (("days", 86_400), ("hours", 3_600), ("minutes", 60))
     name, size = next((unit for unit in units if seconds >= 2 * unit[1]), ("seconds", 1))
-    count = max(round(seconds / size), 1)
+    count = max(int(seconds / size), 1)
     return f"{count:,} {name if count > 1 else 'second'}"
 
 

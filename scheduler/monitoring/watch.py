@@ -15,7 +15,7 @@ from ..errors import describe_error
 from ..health import Health
 from ..log import log
 from ..problem import Problem
-from ..store import incidents, outages
+from ..store import incidents, leaps, outages
 from ..store.incidents import Incident, key_of
 
 PATIENCE = 5.0
@@ -59,8 +59,7 @@ class Watch:
         if not early:
             self._end(problems, standing)
         writable = not _DATABASE & problems.keys()
-        # While the date is in doubt, so is the length of the outage.
-        if writable and "clock-ahead" not in problems:
+        if writable:
             await self._give_notices(quietly="crash-loop" in problems)
         # Saved before it is sent, so that a crash loses nothing, and after, so that it repeats nothing.
         writable = writable and await self.save()
@@ -105,6 +104,9 @@ class Watch:
         try:
             async with self._database.read() as connection:
                 untold = await connection.run_sync(outages.untold)
+                # While the date is in doubt, so is the length of the outage.
+                if untold and await connection.run_sync(leaps.doubt, now):
+                    return
             for outage in (each for each in untold if each.id not in self._told):
                 if quietly and outage.end - outage.start <= outages.BRIEF:
                     self._told.add(outage.id)
@@ -127,8 +129,9 @@ class Watch:
         if _is_notice(incident):
             log.warning("outage.notice", key=incident.key, summary=incident.summary)
             return
-        write = log.info if event == "ended" else log.critical if incident.critical else log.error
-        write(f"alert.{event}", key=incident.key, summary=incident.summary, critical=incident.critical)
+        alarm = log.critical if incident.critical else log.error
+        write, name = (log.info, "alert.ended") if event == "ended" else (alarm, "alert.started")
+        write(name, key=incident.key, summary=incident.summary, critical=incident.critical)
 
     async def _tell(self, name: str) -> None:
         owed = sorted((each for each in self._known if name in each.owed), key=lambda each: each.started_at)
