@@ -9,10 +9,11 @@ import sqlalchemy as sa
 
 from mentoring.domain.bookings import Booking
 from mentoring.domain.refusals import Invalid
-from mentoring.domain.search import address_in, id_in, matching, mentioning
+from mentoring.domain.search import LONGEST, address_in, id_in, matching, mentioning
 from mentoring.domain.tables import users
 from mentoring.domain.transaction import Transaction, own_status
 from mentoring.domain.users import User
+from scheduler.errors import storable
 
 B = TypeVar("B", bound=Booking)
 
@@ -46,7 +47,7 @@ class Found(Generic[B]):
 
 async def member(tx: Transaction, text: str, field: str = "member", role: str | None = None) -> User:
     """The one whom an id, an address or a name stands for. A part will not do, since it is acted on."""
-    text, what = " ".join(address_in(text).split()), role or "member"
+    text, what = " ".join(address_in(storable(text, LONGEST)).split()), role or "member"
     if not text:
         raise Invalid(**{field: f"name the {what} by id, address or whole name"})
     found = await tx.all(User, users.select().filter_by(email=text.lower()))

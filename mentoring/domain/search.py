@@ -11,11 +11,12 @@ from sqlalchemy.ext.compiler import compiles
 from mentoring.domain.fields import OneLine
 from mentoring.domain.tables import users
 
+LONGEST = 300
 MOST_WORDS = 6
 
 Search = Annotated[
     str,
-    Field(max_length=300, description="An id, or parts of a name or an address, in any order and case."),
+    Field(max_length=LONGEST, description="An id, or parts of a name or an address, in any order and case."),
     OneLine,
 ]
 

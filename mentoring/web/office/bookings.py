@@ -119,7 +119,9 @@ async def _request(tx: Transaction, visit: Visit) -> Response:
 
 
 async def _booking_form(tx: Transaction, visit: Visit) -> Response:
-    given = {name: visit.text(name) for name in ("mentor", "mentee", "starts_at", "topic")}
+    given = {
+        name: visit.request.query_params.get(name, "") for name in ("mentor", "mentee", "starts_at", "topic")
+    }
     usual = {"minutes": "60", "timezone": visit.zone.key, "how": HOW[0]}
     return show(visit, "book", values=usual | given | dict(visit.form), zones=zone_names())
 

@@ -11,10 +11,12 @@ from mentoring.domain import finding
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import YEARS, Currency, Input, Zone
 from mentoring.domain.refusals import Invalid
+from mentoring.domain.search import LONGEST
 from mentoring.domain.sessions import Correction, Move, Session
 from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import NewUser, User, UserChange
 from mentoring.web.account.typed import instant
+from scheduler.errors import storable
 
 Typed = Mapping[str, Any]
 """Texts by the names of the domain's fields. What was not given is absent."""
@@ -78,8 +80,8 @@ def correction(typed: Typed, session: Session) -> Correction:
 def wanted(typed: Typed, where: ZoneInfo) -> finding.Wanted:
     """`from` and `to` are days in that zone, both included."""
     return finding.Wanted(
-        member=typed.get("member", "").strip(),
-        topic=typed.get("topic", "").strip(),
+        member=storable(typed.get("member", "").strip(), LONGEST),
+        topic=storable(typed.get("topic", "").strip(), LONGEST),
         status=typed.get("status"),
         since=_midnight(typed, "from", where),
         until=_midnight(typed, "to", where, days_on=1),
@@ -106,13 +108,13 @@ def _minor_units(field: str, text: str, currency: str) -> int:
         raise Invalid(**{field: f"{text[:80]!r} will not do: {cause}{advice}"}) from None
 
 
-def _start(typed: Typed) -> datetime:
+def _start(typed: Typed) -> str:
     start = instant(typed.get("starts_at", ""), zone(typed.get("timezone") or "UTC"))
     if not typed.get("timezone") and isinstance(start.tzinfo, ZoneInfo):
         raise Invalid(
             timezone=f"{typed['starts_at'][:80]!r} has no offset; name a zone, such as Europe/Paris"
         )
-    return start
+    return start.isoformat()
 
 
 def _midnight(typed: Typed, field: str, where: ZoneInfo, days_on: int = 0) -> datetime | None:

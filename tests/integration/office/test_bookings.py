@@ -60,10 +60,12 @@ async def test_a_session_is_booked_moved_cancelled_and_reopened(club, operator):
         assert (await club.call("GET", "/sessions/1"))["status"] == status
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_booking_is_refused_unless_it_is_clear_who_and_when(club, operator):
     await club.user("mentee", name="ben")
     for typed, fault in [
         ({"mentor": "Ad"}, "there is no mentor 'Ad'; use an id or an address, such as 1 (ada@example.com)"),
+        ({"mentor": "\0" + "a" * 60_000}, "there is no mentor"),
         ({"mentee": "Ben"}, "more than one mentee is named 'Ben'"),
         ({"mentor": "ben@example.com"}, "mentor: there is no mentor 2"),
         ({"starts_at": "2026-03-29T02:30"}, "the clocks change"),
