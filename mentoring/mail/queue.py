@@ -14,7 +14,7 @@ from mentoring.mail.results import IF_UNCHANGED, Attempt, as_read, record
 from mentoring.mail.tables import Row, Status, dropped, flags, messages
 from scheduler.database import Id, Instant
 from scheduler.store import leaps
-from scheduler.store.tables import heartbeats
+from scheduler.store.tables import identity
 
 _m = messages.c
 _queued, _abandoned = _m.status == Status.QUEUED, _m.status == Status.SENDING
@@ -108,8 +108,11 @@ def _expired(connection: sa.Connection, now: datetime) -> sa.Select[int]:
 
 def _datable(connection: sa.Connection, now: datetime) -> sa.ColumnElement[bool]:
     """While a leap of the clock is in doubt, mail from before it can be neither sent nor given up."""
-    # The outbox also works in a database without a scheduler, where no heartbeat can cast doubt.
-    leap = sa.inspect(connection).has_table(heartbeats.name) and leaps.doubt(connection, now)
+    # The outbox also works where no scheduler has ever run, and no heartbeat can cast doubt.
+    scheduled = (
+        sa.inspect(connection).has_table(identity.name) and connection.execute(identity.select()).first()
+    )
+    leap = leaps.doubt(connection, now) if scheduled else None
     return _m.queued_at > leap.last_beat + leaps.FAR if leap else sa.true()
 
 
