@@ -5,8 +5,7 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from mentoring.context import Context
-from mentoring.domain.forms import forms
-from mentoring.domain.tables import throttles, tokens
+from mentoring.domain.tables import forms, throttles, tokens
 from scheduler import Database, Run, job
 from scheduler.builtin import WAITING
 

@@ -3,26 +3,16 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-import sqlalchemy as sa
-
 from mentoring.domain import tokens
 from mentoring.domain.refusals import Conflict
-from mentoring.domain.tables import metadata
+from mentoring.domain.tables import forms
 from mentoring.domain.transaction import Transaction
-from scheduler.database import Instant, insert
+from scheduler.database import insert
 
 KEPT = tokens.LIFETIMES["sign_in"]
 """So a form never derives a sign-in that exists already."""
 SECOND_TAP = timedelta(minutes=15)
 """For so long, a form that signed a browser in does so again."""
-
-forms = sa.Table(
-    "forms",
-    metadata,
-    sa.Column("key", sa.Text, primary_key=True),
-    sa.Column("outcome", sa.Text),
-    sa.Column("expires_at", Instant),
-)
 
 
 @dataclass(frozen=True)

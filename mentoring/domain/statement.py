@@ -23,6 +23,7 @@ from mentoring.domain.fields import YEARS, Input, Keyword, OneLine
 from mentoring.domain.tables import closed_months, entries, operations
 from scheduler import Database
 from scheduler.database import insert
+from scheduler.store import leaps
 
 BATCH = 1000
 """Rows, or people, that are read and written at a time."""
@@ -75,8 +76,9 @@ async def close(database: Database, month: str, now: datetime, via: str | None =
     async with database.read() as connection:
         if await connection.scalar(sa.select(sa.exists().where(closed_months.c.month == month))):
             return True
-    if month >= month_of(now):
-        return False
+        # A clock that is years ahead must not close the present month.
+        if month >= month_of(now) or await connection.run_sync(leaps.doubt, now):
+            return False
     following = date.fromisoformat(f"{month}-01") + timedelta(days=31)
     async with database.write() as connection:
         await hold_still(connection)

@@ -173,3 +173,11 @@ reported = sa.Table(
     sa.Column("session_id", Id, primary_key=True),
     sa.Column("report_id", Id),
 )
+
+forms = sa.Table(
+    "forms",
+    metadata,
+    sa.Column("key", sa.Text, primary_key=True),
+    sa.Column("outcome", sa.Text),
+    sa.Column("expires_at", Instant),
+)

@@ -6,7 +6,7 @@ import httpx
 import pytest
 
 from mentoring.app import build_app
-from mentoring.domain.forms import forms
+from mentoring.domain.tables import forms
 from mentoring.wiring import open_platform
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")

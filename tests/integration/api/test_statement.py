@@ -70,6 +70,7 @@ async def test_a_closed_month_never_changes(club):
 
     session = await club.completed()
     club.clock.step(days=60)
+    await club.scheduler.confirm_date()
     closed = await january()
     assert await column(club, "amount", "2026-02") == []
     await club.correct(session, billed_minutes=30)
@@ -115,3 +116,12 @@ async def test_erasure_takes_the_words_and_keeps_the_sums(club):
     await club.call("DELETE", "/users/2")
     assert "ben" not in (await text_of(club) + await text_of(club, by="mentee")).lower()
     assert await column(club, "amount", by="mentee") == await column(club, "amount", by="mentor") == ["67.50"]
+
+
+async def test_a_clock_in_doubt_closes_no_month(club):
+    await club.run("heartbeat")
+    club.clock.step(days=1100)
+    assert await column(club, "amount") == []
+    club.clock.step(days=-1100)
+    await club.completed()
+    assert await column(club, "amount") == ["90.00"]

@@ -31,7 +31,7 @@ async def test_one_job_file_and_its_template_mail_once(club, mailbox):
     await club.session()
     async with club.scheduler:
         await club.clock.advance(hours=2)
-    (mail,) = mailbox.messages
+    (mail,) = [each for each in mailbox.messages if not each["Subject"].startswith("Receipt")]
     assert (mail.recipient, mail["Subject"]) == ("ben@example.com", "How was your session with Ada?")
     assert [run.metrics for run in await club.scheduler.history("ask-for-feedback")] == [
         {"asked": 0},
