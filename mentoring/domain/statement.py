@@ -77,8 +77,9 @@ async def close(database: Database, month: str, now: datetime, via: str | None =
         if await connection.scalar(sa.select(sa.exists().where(closed_months.c.month == month))):
             return True
         # A clock that is years ahead must not close the present month.
-        if month >= month_of(now) or await connection.run_sync(leaps.doubt, now):
-            return False
+        doubt = await connection.run_sync(leaps.doubt, now)
+    if doubt or month >= month_of(now):
+        return False
     following = date.fromisoformat(f"{month}-01") + timedelta(days=31)
     async with database.write() as connection:
         await hold_still(connection)
