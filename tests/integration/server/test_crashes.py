@@ -144,15 +144,14 @@ async def test_steps_of_the_wall_clock_repeat_nothing_and_stop_nothing(site, cha
         (tmp_path / "next").replace(tmp_path / "offset")
 
     set_clock(0)
-    server = site.serve(
-        env={
-            "LD_PRELOAD": faketime("")["LD_PRELOAD"],
-            "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "offset"),
-            "FAKETIME_NO_CACHE": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-            "FAKETIME_FORCE_MONOTONIC_FIX": "0",
-        }
-    )
+    stepping = {
+        "LD_PRELOAD": faketime("")["LD_PRELOAD"],
+        "FAKETIME_TIMESTAMP_FILE": str(tmp_path / "offset"),
+        "FAKETIME_NO_CACHE": "1",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+        "FAKETIME_FORCE_MONOTONIC_FIX": "0",
+    }
+    server = site.serve(env=stepping)
     chatter.ticks(server)
     for offset in (-seconds, seconds):
         set_clock(offset)
@@ -164,6 +163,8 @@ async def test_steps_of_the_wall_clock_repeat_nothing_and_stop_nothing(site, cha
             chatter.mails()
     ticks = [datetime.fromisoformat(run["tick"]) for run in server.events("run.succeeded", job="chatter")]
     assert (max(ticks) - min(ticks)).total_seconds() >= seconds
+    # Mail from before a leap waits for the date to be confirmed.
+    site.run("confirm-date", env=stepping, code=0 if seconds > YEAR else 1)
     assert await chatter.audit() == set()
 
 

@@ -51,17 +51,18 @@ def test_a_server_that_is_down_over_friday_six_sends_that_weeks_reports_once(sit
     session = before.book(datetime(2026, 3, 5, 9, tzinfo=UTC))
     before.post(f"sessions/{session['id']}/start")
     before.post(f"sessions/{session['id']}/end")
+    before.wait_for("mail.sent", 2, template="session_receipt")
     assert before.stop() == 0
 
     after = site.serve(env=faketime("2026-03-06 06:30:00"))
-    mailbox.wait_for(1)
+    mailbox.wait_for(3)
     assert after.stop() == 0
     site.serve(env=faketime("2026-03-06 06:40:00"), cron_heartbeat=EVERY_SECOND).let_finish("heartbeat")
 
     runs = [(run["tick"], run["status"]) for run in site.listing("history", "weekly-reports")]
     assert runs == [("2026-03-06T06:01:00+00:00", "succeeded")]
-    assert [mail["template"] for mail in site.listing("mail")] == ["weekly_report"]
-    assert [mail.recipient for mail in mailbox.messages] == ["mentor@example.com"]
+    assert [mail["template"] for mail in site.listing("mail")] == ["weekly_report", *["session_receipt"] * 2]
+    assert [mail.recipient for mail in mailbox.messages[2:]] == ["mentor@example.com"]
 
 
 @pytest.mark.slow
