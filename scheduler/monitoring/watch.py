@@ -104,9 +104,10 @@ class Watch:
         try:
             async with self._database.read() as connection:
                 untold = await connection.run_sync(outages.untold)
-                # While the date is in doubt, so is the length of the outage.
-                if untold and await connection.run_sync(leaps.doubt, now):
-                    return
+                leap = await connection.run_sync(leaps.doubt, now) if untold else None
+            # While the date is in doubt, so is the length of the outage.
+            if leap:
+                return
             for outage in (each for each in untold if each.id not in self._told):
                 if quietly and outage.end - outage.start <= outages.BRIEF:
                     self._told.add(outage.id)

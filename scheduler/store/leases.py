@@ -5,13 +5,14 @@ import socket
 import uuid
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ..clock import Clock
+from ..database import MICROSECOND
 from ..declaration import Job
 from ..hosts.life_locks import LifeLocks
 from ..log import log
@@ -103,10 +104,13 @@ class Lease:
         holders = holders_of_named_locks(connection)
         rows = connection.execute(EVERYONE).all()
         before, now = set(self.alive), self._clock.now()
+        known = self.peers.known
         dead = self.peers.watch(connection, [row for row in rows if row.id != self.id])
         ended = []
         for process, cause in dead.items():
             log.error("process.dead", process=process, cause=cause)
+            if cause == "crash" and process in known:
+                self._vouch_for(connection, process)
             ended += _end(connection, p.id == process, now, cause)
         # Code of revision 0002 ends a dead process's lease without knowing of its one-off runs.
         for process in holders - {row.id for row in rows} if self._role != "command" else ():
@@ -123,6 +127,12 @@ class Lease:
 
     def release(self, connection: sa.Connection) -> list[int]:
         return _end(connection, p.id == self.id, self._clock.now(), "stop")
+
+    def _vouch_for(self, connection: sa.Connection, process: str) -> None:
+        """It still held its lock when this process started, so no outage lies between the two."""
+        on_time = p.renewed_at.between(self.taken_at - timedelta(seconds=2 * self.interval), self.taken_at)
+        its = processes.update().where(p.id == process, on_time)
+        connection.execute(its.values(renewed_at=self.taken_at + MICROSECOND))
 
 
 def end_all(connection: sa.Connection, now: datetime) -> None:

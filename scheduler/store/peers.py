@@ -72,5 +72,9 @@ class Peers:
             peer.still, peer.seen_alive = 0.0, False
         self.alive = []
 
+    @property
+    def known(self) -> set[str]:
+        return set(self._peers)
+
     def one_has_ended(self) -> bool:
         return any(self._locks.has_ended(process, peer.life_lock) for process, peer in self._peers.items())

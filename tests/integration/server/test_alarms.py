@@ -81,6 +81,7 @@ def test_in_a_crash_loop_mail_goes_out_and_the_loop_is_told(site, told, mailbox)
 @pytest.mark.stages("sqlite", "postgres")
 def test_a_standby_takes_over_from_a_killed_leader_without_waiting_for_its_lease(site):
     leader, standby = site.serve(lease=600), site.serve(lease=600)
+    standby.post("users", email="m@example.com", name="M", role="mentee")
     assert not standby.events("process.dead")
     leader.kill()
     assert standby.wait_for("process.dead")["cause"] == "crash"

@@ -118,6 +118,16 @@ async def test_servers_that_die_or_freeze_together_make_one_outage(serve, clock,
     assert heard.keys == ["outage:1", "outage:2"]
 
 
+async def test_there_is_no_outage_if_the_old_server_is_killed_just_after_the_new_has_started(serve, clock):
+    old = await serve()
+    await clock.advance(60)
+    own = OwnClock(clock, ahead=2)
+    new = await serve(clock=own)
+    await crash(old, same_host=True)
+    await clock.advance(10)
+    assert (len(await execute(new, exits.select())), await recorded(new)) == (1, [])
+
+
 async def test_a_command_neither_ends_an_outage_nor_hides_it(serve, make_scheduler, clock):
     await crash(await serve(tidy := Probe(cron=HOURLY)), same_host=True)
     await clock.advance(minutes=3)
