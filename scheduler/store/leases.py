@@ -78,7 +78,7 @@ class Lease:
         return [self.id, *self.peers.alive]
 
     def take(self, connection: sa.Connection, life_lock: str | None = None) -> None:
-        now = self._clock.now()
+        now = self.taken_at = self._clock.now()
         jobs = {
             name: {"declared": bool(job.timing), "idempotent": job.idempotent}
             for name, job in self._jobs.items()
