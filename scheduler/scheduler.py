@@ -332,7 +332,7 @@ class Scheduler(Client):
             services,
             transport,
             reporter,
-            on_fault=self._alerter.look_now,
+            on_news=self._alerter.look_now,
             **times,
         )
 

@@ -53,12 +53,12 @@ class Process:
         *,
         lease: float,
         shutdown_timeout: float,
-        on_fault: Callable[[], None],
+        on_news: Callable[[], None],
     ) -> None:
         self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
         self._make_runner, self._to_serve, self._transport = make_runner, services, transport
         self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
-        self._reporter, self._on_fault = reporter, on_fault
+        self._reporter, self._on_news = reporter, on_news
         self._deadline: float | None = None
         self._tasks: list[asyncio.Task[None]] = []
         self.stopped = self.stuck = False
@@ -136,7 +136,7 @@ class Process:
             lease.locks.remove(lease.id)
             lease.locks.let_go()
             raise
-        self.pulse = Pulse(self._database, self._clock, self._lease_length, self._on_fault)
+        self.pulse = Pulse(self._database, self._clock, self._lease_length, self._on_news)
         self.lease, self._services, self._runner = (
             lease,
             Services(self._clock, self._to_serve),

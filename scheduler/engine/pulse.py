@@ -16,8 +16,8 @@ LEAST_ABSENCE = 30.0
 
 
 class Pulse:
-    def __init__(self, database: Database, clock: Clock, lease: float, on_fault: Callable[[], None]) -> None:
-        self._database, self._clock, self._on_fault = database, clock, on_fault
+    def __init__(self, database: Database, clock: Clock, lease: float, on_news: Callable[[], None]) -> None:
+        self._database, self._clock, self._on_news = database, clock, on_news
         self._absence = max(lease, LEAST_ABSENCE)
         self._last = clock.now(), clock.monotonic()
         self._strikes, self._error = 0, ""
@@ -47,6 +47,9 @@ class Pulse:
 
     def renewed(self) -> None:
         self.close()
+        if self._strikes >= 2:
+            # Its alert could not be recorded, and would die with this process.
+            self._on_news()
         self._last, self._strikes, self._error = (self._clock.now(), self._clock.monotonic()), 0, ""
         self._hear_refusal()
 
@@ -77,11 +80,11 @@ class Pulse:
         if self._strikes < 2:
             self._alarm = self._clock.call_later(STRIKE, self._strike)
         else:
-            self._on_fault()
+            self._on_news()
 
     def _hear_refusal(self) -> None:
         if self._database.refusal is not self._refusal:
             known = self.fault
             self._refusal, self._refused_at = self._database.refusal, self._clock.monotonic()
             if not known:
-                self._on_fault()
+                self._on_news()
