@@ -1,11 +1,10 @@
 """How long each page of the back office takes with 100,000 members, and as many sessions and requests."""
 
-import statistics
 import sys
 import time
 from datetime import UTC, datetime, timedelta
 
-from tests.bench.pages import STAY_AWAY, TARGET_MS, milliseconds
+from tests.bench.pages import time_pages
 from tests.bench.sites import fill, print_table, scratch_site, sql
 
 YEAR = 365 * 86_400 * 10**6
@@ -83,19 +82,7 @@ def main(quick):
         server.stop()
         store(site, count)
 
-        server = site.serve(cron_prune_history=STAY_AWAY)
-        server.api.post("/scheduler/sign-in", data={"token": site.admin_token}, follow_redirects=True)
-        rows, firsts = [], {}
-        for path in paths(count):
-            first, *times = (milliseconds(server, path) for _ in range(repeats + 1))
-            measured = (
-                f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, first {first:.0f} ms"
-            )
-            rows.append((f"`{path}`", measured, f"slowest under {TARGET_MS} ms", max(times) < TARGET_MS))
-            firsts[path] = first
-    path = max(firsts, key=firsts.get)
-    work = f"The slowest first request, `{path}`"
-    rows.append((work, f"{firsts[path]:.0f} ms", f"under {TARGET_MS} ms", firsts[path] < TARGET_MS))
+        rows = time_pages(site, paths(count), repeats)
     print(f"With {count:,} each of members, sessions, requests, mails and logged actions. A page's first")
     print(f"request compiles its templates and queries, and is given apart from the {repeats} that follow.\n")
     print_table(rows)

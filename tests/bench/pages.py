@@ -98,6 +98,23 @@ def milliseconds(server, path):
     return elapsed
 
 
+def time_pages(site, paths, repeats):
+    server = site.serve(cron_prune_history=STAY_AWAY)
+    server.api.post("/scheduler/sign-in", data={"token": site.admin_token})
+    rows, firsts = [], {}
+    for path in paths:
+        first, *times = (milliseconds(server, path) for _ in range(repeats + 1))
+        measured = (
+            f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, first {first:.0f} ms"
+        )
+        rows.append((f"`{path}`", measured, f"slowest under {TARGET_MS} ms", max(times) < TARGET_MS))
+        firsts[path] = first
+    path = max(firsts, key=firsts.get)
+    work = f"The slowest first request, `{path}`"
+    rows.append((work, f"{firsts[path]:.0f} ms", f"under {TARGET_MS} ms", firsts[path] < TARGET_MS))
+    return rows
+
+
 def main(quick):
     runs, mails, members, repeats = (10_000, 1_000, 100, 3) if quick else (1_000_000, 100_000, 10_000, 20)
     with scratch_site() as site:
@@ -109,19 +126,7 @@ def main(quick):
         failed_run = store_runs(site, runs, members)
         store_the_rest(site, mails, members)
 
-        server = site.serve(cron_prune_history=STAY_AWAY)
-        server.api.post("/scheduler/sign-in", data={"token": site.admin_token})
-        rows, firsts = [], {}
-        for path in paths(failed_run, runs, mails):
-            first, *times = (milliseconds(server, path) for _ in range(repeats + 1))
-            measured = (
-                f"median {statistics.median(times):.0f} ms, slowest {max(times):.0f} ms, first {first:.0f} ms"
-            )
-            rows.append((f"`{path}`", measured, f"slowest under {TARGET_MS} ms", max(times) < TARGET_MS))
-            firsts[path] = first
-    path = max(firsts, key=firsts.get)
-    work = f"The slowest first request, `{path}`"
-    rows.append((work, f"{firsts[path]:.0f} ms", f"under {TARGET_MS} ms", firsts[path] < TARGET_MS))
+        rows = time_pages(site, paths(failed_run, runs, mails), repeats)
     print(f"With {runs:,} runs, {mails:,} mails and {members:,} stored schedules. A page's first request")
     print(f"compiles its templates and queries, and is given apart from the {repeats} that follow.\n")
     print_table(rows)

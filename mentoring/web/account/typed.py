@@ -61,8 +61,12 @@ def instant(text: str, zone: ZoneInfo) -> datetime:
     return time.replace(tzinfo=zone)
 
 
+def currency_code(text: str) -> str:
+    return _Priced.parse({"currency": text}).currency
+
+
 def minor_units(text: str, currency: str) -> int:
-    places = exponent(_Priced.parse({"currency": currency}).currency)
+    places = exponent(currency_code(currency))
     amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,13}(\.[0-9]{1,9})?\s*", text) else None
     if amount is None or amount != round(amount, places):
         example = f"90 or {90.5:.{places}f}" if places else "9000"

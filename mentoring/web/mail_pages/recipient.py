@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from email.utils import parseaddr
 
 import sqlalchemy as sa
 
+from mentoring.domain import search
 from mentoring.domain.tables import users
 from mentoring.domain.throttle import refused_links
 from mentoring.mail import MailLog, moves
@@ -29,8 +29,7 @@ class Recipient:
 
 
 def address_in(text: str) -> str:
-    """Also of `Ada <ada@example.com>` and `mailto:ada@example.com`, as they are copied from a mail."""
-    return normalize(parseaddr(text)[1] or text if "<" in text else text).removeprefix("mailto:")
+    return normalize(search.address_in(text))
 
 
 async def explain(platform: Platform, address: str, at: Callable[[datetime], str]) -> Recipient:

@@ -9,13 +9,13 @@ from zoneinfo import ZoneInfo
 from mentoring.currencies import exponent, major_units
 from mentoring.domain import finding
 from mentoring.domain.bookings import NewBooking
-from mentoring.domain.fields import YEARS, Currency, Input, Zone
+from mentoring.domain.fields import YEARS, Input, Zone
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.search import LONGEST
 from mentoring.domain.sessions import Correction, Move, Session
 from mentoring.domain.transaction import Transaction
 from mentoring.domain.users import NewUser, User, UserChange
-from mentoring.web.account.typed import instant
+from mentoring.web.account.typed import currency_code, instant
 from scheduler.errors import storable
 
 Typed = Mapping[str, Any]
@@ -24,10 +24,6 @@ Typed = Mapping[str, Any]
 
 class _Zoned(Input):
     timezone: Zone
-
-
-class _Priced(Input):
-    currency: Currency
 
 
 def amount(minor: int, currency: str) -> str:
@@ -97,7 +93,7 @@ def _minor_units(field: str, text: str, currency: str) -> int:
     """As a spreadsheet's cell is read, so that `90,50` will do, and so will what a page has shown."""
     from mentoring.importing import amounts
 
-    text, currency = " ".join(text.split()), _Priced.parse({"currency": currency}).currency
+    text, currency = " ".join(text.split()), currency_code(currency)
     # Three decimals after a point are no thousands where the currency has that many.
     mark = "point" if exponent(currency) > 2 and "," not in text else None
     try:
