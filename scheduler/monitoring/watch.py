@@ -46,6 +46,7 @@ class Watch:
         self._unsaved: dict[str, Incident] = {}
         self._told: set[int] = set()
         """Outages whose rows still say that a notice is owed."""
+        self._lost = False
         self._away_since: dict[str, float] = {}
         self._next_turn = dict.fromkeys(channels, float("-inf"))
         self._failures: Counter[str] = Counter()
@@ -53,6 +54,10 @@ class Watch:
     async def look(self, *, early: bool = False) -> None:
         """An `early` look ends nothing, and passes over what a process that has just started may yet mend."""
         problems = {key_of(problem): problem for problem in (await self._health()).problems}
+        was_lost, self._lost = self._lost, "database" in problems
+        # The database may have come back since the last write was tried.
+        if was_lost and "database-unwritable" in problems:
+            return
         if early and "crash-loop" not in problems:
             problems = {key: problems[key] for key in problems.keys() & {"clock-ahead", *_DATABASE}}
         standing = self._start(problems)
