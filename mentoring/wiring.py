@@ -12,6 +12,7 @@ from urllib.parse import urlsplit
 from mentoring.config.environment import suggest
 from mentoring.config.secrets import with_secrets
 from mentoring.context import Context
+from mentoring.domain.reports import members_of
 from mentoring.domain.stale_mail import review
 from mentoring.errors import Refusal
 from mentoring.mail import (
@@ -92,6 +93,7 @@ async def open_platform(
             checks=[MailCheck(database, local=is_loopback(urlsplit(settings.base_url).hostname or ""))],
             services=[Sender(outbox, delivery or delivery_for(settings), interval=settings.mail_interval)],
             losses=[partial(expired_mail, database)],
+            whose=members_of,
             concurrency=settings.concurrency,
             crons=crons,
             enabled=settings.crons_enabled,

@@ -39,6 +39,7 @@ from .records import RunRecord
 from .run import Run
 from .shift import Service
 from .store import history, leaps, requests
+from .store.failures import Whose
 from .store.group_commit import GroupCommit
 from .store.pruning import prune
 from .store.runs import Claim
@@ -75,6 +76,7 @@ class Scheduler(Client):
         on_run: OnRun | None = None,
         ping_url: str | None = None,
         losses: Iterable[LossCheck] = (),
+        whose: Whose | None = None,
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
             raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
@@ -110,7 +112,7 @@ class Scheduler(Client):
         self._transport = self._open_transport(queue_url) if queue_url else None
         if self._transport:
             self._checks.append(partial(queue_problems, self._transport))
-        self._losses = list(losses)
+        self._losses, self._whose = list(losses), whose
         self._alerter = Alerter(self.database, self.clock, self.health, alert_channels, named, self._losses)
         monitors = next((each for each in alert_channels if isinstance(each, Sentry) and each.crons), None)
         self._check_ins = (
@@ -228,7 +230,7 @@ class Scheduler(Client):
 
     async def health(self) -> Health:
         unwritable = process.pulse.fault if (process := self._process) else None
-        return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable)
+        return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
 
     async def date_in_doubt(self) -> bool:
         """Whether the clock has leapt over 30 days. A job whose work cannot be undone should then wait."""

@@ -1,7 +1,8 @@
 """What a report says. `unreported` decides which bills and corrections it counts."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Self
@@ -13,6 +14,7 @@ from mentoring.domain import unsubscribe
 from mentoring.domain.fields import Record
 from mentoring.domain.tables import (
     entries,
+    report_schedules,
     reported,
     reports,
     sessions,
@@ -61,6 +63,19 @@ class Figures(Record):
 def schedule_key(schedule_id: int) -> str:
     """Names a scheduled report: its schedule, its mail's topic, and the sessions that it has yet to count."""
     return f"report-{schedule_id}"
+
+
+def schedule_ids(keys: Collection[str]) -> list[int]:
+    """Other schedules' keys are left out."""
+    return [int(found[1]) for key in keys if (found := re.fullmatch("report-([1-9][0-9]{0,17})", key))]
+
+
+def members_of(connection: sa.Connection, keys: Collection[str]) -> dict[str, int]:
+    """Whose scheduled report each key is."""
+    query = sa.select(*report_schedules.c["id", "user_id"]).where(among(report_schedules.c.id, "ids"))
+    return {
+        schedule_key(id): user_id for id, user_id in connection.execute(query, {"ids": schedule_ids(keys)})
+    }
 
 
 def report_key(user_id: int, schedule_id: int | None) -> str:

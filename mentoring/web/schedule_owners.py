@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from mentoring.domain.reports import schedule_key
+from mentoring.domain.reports import schedule_ids, schedule_key
 from mentoring.domain.search import MOST_WORDS, address_in, id_in, matching
 from mentoring.domain.tables import report_schedules, users
 from scheduler.dashboard import Owner
@@ -29,9 +29,8 @@ class ScheduleOwners:
         self._database = database
 
     async def of(self, keys: Sequence[str]) -> dict[str, Owner]:
-        ids = [id for key in keys if (id := id_in(key.rpartition("-")[2])) and schedule_key(id) == key]
         async with self._database.read() as connection:
-            rows = await connection.execute(_ON_PAGE, {"ids": ids})
+            rows = await connection.execute(_ON_PAGE, {"ids": schedule_ids(keys)})
         owners = {}
         for row in rows:
             state = "erased" if row.erased_at else "" if row.active else "deactivated"

@@ -25,7 +25,7 @@ from ..errors import UnusableDatabase
 from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
 from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
-from .outages import UNAVAILABLE, Refusal, is_locked_out, is_outage, refusal_in
+from .outages import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
 from .postgres import Postgres
 from .urls import Address, locate, parse_url
 
@@ -98,7 +98,7 @@ class Database:
                 "which came in 3.35: upgrade SQLite, or use PostgreSQL"
             )
         self._synced = synced
-        self.refusal: Refusal | None = None
+        self.refusal: RefusedWrite | None = None
         """The latest. Each is a new object."""
         self._postgres = None if self.path else Postgres(self.url, self._connect_args)
         self._engine = self._make_engine() if self._postgres else None

@@ -27,16 +27,18 @@ def is_outage(error: BaseException) -> bool:
     return suspect and any(module.startswith(_DRIVERS) for module in modules)
 
 
-class Refusal(NamedTuple):
+class RefusedWrite(NamedTuple):
     """A write that the database had no room for, or no leave to make."""
 
     cause: str
 
 
-def refusal_in(error: BaseException) -> Refusal | None:
+def refusal_in(error: BaseException) -> RefusedWrite | None:
     cause = getattr(error, "orig", None) if isinstance(error, sa.exc.DBAPIError) else None
     code = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
-    return Refusal(describe_error(cause).splitlines()[0]) if cause and code.startswith(_REFUSALS) else None
+    return (
+        RefusedWrite(describe_error(cause).splitlines()[0]) if cause and code.startswith(_REFUSALS) else None
+    )
 
 
 def is_locked_out(error: BaseException) -> bool:

@@ -22,7 +22,9 @@ CRASHES, CRASHES_WITHIN = 3, timedelta(minutes=10)
 _NOBODY = "See that a server or worker with this job is running with crons enabled, and read its log."
 
 
-def own_problems(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[Problem]:
+def own_problems(
+    connection: sa.Connection, jobs: Mapping[str, Job], now: datetime, whose: failures.Whose | None
+) -> list[Problem]:
     declared = vitals.declared(connection, declared_names(connection, jobs))
     critical = {name for name, job in jobs.items() if job.critical}
     problems: list[Problem] = []
@@ -37,7 +39,7 @@ def own_problems(connection: sa.Connection, jobs: Mapping[str, Job], now: dateti
     return [
         *troubled_start(connection, now),
         *problems,
-        *_widespread(connection, {name: jobs[name] for name in jobs.keys() - failed}, now),
+        *_widespread(connection, {name: jobs[name] for name in jobs.keys() - failed}, now, whose),
         *_declared_jobs(declared, critical, now),
         *_stuck_runs(connection),
         *_pool(connection, now),
@@ -79,9 +81,11 @@ def _never_finishing(connection: sa.Connection, name: str, *, critical: bool) ->
         yield Problem(f"job-never-finishes:{name}", summary, advice, critical, name, run)
 
 
-def _widespread(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> Iterator[Problem]:
+def _widespread(
+    connection: sa.Connection, jobs: Mapping[str, Job], now: datetime, whose: failures.Whose | None
+) -> Iterator[Problem]:
     replacing = [name for name, job in jobs.items() if job.overlap == "replace"]
-    for name, count, last in failures.widespread(connection, jobs, replacing, now):
+    for name, count, last in failures.widespread(connection, jobs, replacing, now, whose):
         run = find_run(connection, last)
         many = f"{count:,}{' or more' if count >= failures.RECENT else ''}"
         why = (run and run.error) or "it was cancelled before it could finish"

@@ -14,6 +14,7 @@ from ..errors import describe_error
 from ..health import Health
 from ..problem import Check, Problem
 from ..store import vitals
+from ..store.failures import Whose
 from ..store.history import SKEW
 from .checks import own_problems
 
@@ -27,7 +28,12 @@ Reading = Callable[[], AbstractAsyncContextManager["AsyncConnection"]]
 
 
 async def examine(
-    reading: Reading, clock: Clock, jobs: Mapping[str, Job], checks: Iterable[Check], unwritable: str | None
+    reading: Reading,
+    clock: Clock,
+    jobs: Mapping[str, Job],
+    checks: Iterable[Check],
+    unwritable: str | None,
+    whose: Whose | None,
 ) -> Health:
     try:
         async with asyncio.timeout(CHECK_TIMEOUT), reading() as connection:
@@ -39,7 +45,7 @@ async def examine(
 
     async def scheduler_check(now: datetime) -> list[Problem]:
         async with reading() as connection:
-            return await connection.run_sync(own_problems, jobs, now)
+            return await connection.run_sync(own_problems, jobs, now, whose)
 
     now = clock.now()
     age = now - beat

@@ -1,7 +1,7 @@
 """Failures that are a problem only in numbers."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from itertools import groupby
 from operator import attrgetter
@@ -19,6 +19,9 @@ FEW, MANY = 3, 50
 """Stored schedules. So many failing are widespread if they are half of the latest to run, and in any case."""
 RECENT = 1_000
 """How many of the latest runs a search looks through."""
+
+Whose = Callable[[sa.Connection, Collection[str]], Mapping[str, Hashable]]
+"""Gives the owners of those among some schedules' keys that have one."""
 
 r, s, x, p = runs.c, schedules.c, exits.c, processes.c
 
@@ -69,18 +72,27 @@ class Widespread(NamedTuple):
 
 
 def widespread(
-    connection: sa.Connection, jobs: Collection[str], replacing: Collection[str], now: datetime
+    connection: sa.Connection,
+    jobs: Collection[str],
+    replacing: Collection[str],
+    now: datetime,
+    whose: Whose | None,
 ) -> Iterator[Widespread]:
-    """The jobs with many stored schedules whose last run failed or, among `replacing`, was cut off."""
+    """The jobs with many stored schedules whose last run failed or, among `replacing`, was cut off.
+
+    One owner's schedules count as one.
+    """
     failing: dict[str, dict[str, Row]] = defaultdict(dict)
     for query, names in ((_FAILED, jobs), (_TIMED_OUT, jobs), (_CANCELLED, replacing)):
         for run in connection.execute(query, {"jobs": names, "until": now + SKEW}) if names else ():
             known = failing[run.job].get(run.schedule, run)
             failing[run.job][run.schedule] = max(known, run, key=attrgetter("id"))
     for job, by_key in sorted(failing.items()):
-        last = list(by_key.values())
+        owners = whose(connection, by_key.keys()) if whose else {}
+        oldest_first = sorted(by_key.values(), key=attrgetter("id"))
+        last = list({owners.get(run.schedule, run.schedule): run for run in oldest_first}.values())
         if len(last) >= MANY or (len(last) >= FEW and _prevail(connection, job, last, now)):
-            yield Widespread(job, len(last), max(run.id for run in last))
+            yield Widespread(job, len(by_key), oldest_first[-1].id)
 
 
 def _prevail(connection: sa.Connection, job: str, failed: Sequence[Row], now: datetime) -> bool:

@@ -211,3 +211,18 @@ async def test_an_unattended_session_is_in_the_weekly_report_until_its_mentor_an
     await weekly(club, "2026-01-23T06:01")
     line = "- Sunday 4 January 2026, 10:00 (Europe/Paris): 1 h with Ben, on Careers"
     assert [line in mail.text for mail in await club.mail("weekly_report")] == [True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("members", "each", "problems"), [(1, 5, []), (3, 1, ["schedules-failed:scheduled-report"])]
+)
+async def test_one_members_failing_reports_are_no_problem_and_everyones_are(club, members, each, problems):
+    for _ in range(members):
+        member = await club.user("mentee")
+        for _ in range(each):
+            await club.schedule("5 0 * * *", user_id=member["id"])
+        await club.call("PATCH", f"/users/{member['id']}", {"active": False})
+    async with club.scheduler:
+        await club.clock.advance(minutes=10)
+        assert len(await club.scheduler.history("scheduled-report", status="failed")) == members * each
+        assert [problem.key for problem in (await club.scheduler.health()).problems] == problems
