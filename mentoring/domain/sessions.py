@@ -111,6 +111,11 @@ async def start(tx: Transaction, id: int) -> Session:
         raise Conflict(f"it is too early: start up to {ahead}, or move it").plainly(
             f"It is too early. You can start this session up to {ahead}, or move it."
         )
+    # Or a mentee could have the session, and afterwards have it billed as one minute.
+    if tx.actor.user_id == session.mentee_id and tx.now >= session.ends_at:
+        raise Forbidden("once its time is over, only the mentor or the admin may start a session").plainly(
+            "This session's time is over, so only your mentor can start it now."
+        )
     return await tx.update(Session, sessions, id, status="running", started_at=tx.now)
 
 

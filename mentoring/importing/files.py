@@ -10,6 +10,7 @@ from mentoring.errors import Refusal
 from mentoring.importing.limits import MOST_LINES, too_many_lines
 
 DELIMITERS = ",;\t|"
+NAME_IT = "name its --encoding, such as windows-1250 for Polish or windows-1251 for Russian"
 
 Row = tuple[int, list[str]]
 """The line on which it starts, and its cells."""
@@ -31,7 +32,7 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
     )
     if match is None:
         cause = f"is not {encoding} text" if encoding else "is not UTF-8, UTF-16 or Windows-1252 text"
-        raise Refusal(f"the file {cause}: save it as CSV UTF-8 or .xlsx, or name its --encoding")
+        raise Refusal(f"the file {cause}: save it as CSV UTF-8 or .xlsx, or {NAME_IT}")
     text = str(match).lstrip("\ufeff")
     if max(text.count("\n"), text.count("\r")) > MOST_LINES:
         raise too_many_lines()

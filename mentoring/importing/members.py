@@ -40,7 +40,7 @@ class Member(NamedTuple):
 
 async def plan(host: Host, reading: Reading, options: Options) -> list[Member]:
     rows, faults, notes = reading
-    unpriced = 0
+    unpriced = free = 0
     members: list[Member] = []
     seen: dict[str, Member] = {}
     bad = {fault.line for fault in faults}
@@ -57,10 +57,13 @@ async def plan(host: Host, reading: Reading, options: Options) -> list[Member]:
                     faults.add(row.line, "email", row.email, fix)
                 member = member._replace(action="repeated", differs=())
             members.append(member)
+            free += member.action == "add" and member.role == "mentor" and not row.typed_rate
             if member.action == "add" and member.hourly_rate and row.hourly_rate:
                 unpriced += not (row.currency or options.currency or row.hourly_rate.sign.strip("$"))
     if unpriced:
         notes.append(f"Rates that name no currency ({unpriced:,}) are in USD. For another, say --currency.")
+    if free:
+        notes.append(f"Mentors without an hourly_rate ({free:,}) bill nothing until they are given one.")
     return members
 
 

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 
 from mentoring.errors import Refusal
 from mentoring.importing.faults import Faults
-from mentoring.importing.files import DELIMITERS, Row, csv_rows, decode, looks_misread
+from mentoring.importing.files import DELIMITERS, NAME_IT, Row, csv_rows, decode, looks_misread
 from mentoring.importing.limits import LARGEST_FILE
 from mentoring.importing.options import Options
 from mentoring.importing.workbooks import Uncomputed, Workbook
@@ -64,7 +64,7 @@ class Table:
         if _SPREADSHEET_ERROR.fullmatch(text):
             return None, "this is a spreadsheet's error; put the value in its place"
         if "\ufffd" in text or (self.guessed and looks_misread(text)):
-            return None, "its letters look misread; save the file as CSV UTF-8, or name its --encoding"
+            return None, f"its letters look misread; save the file as CSV UTF-8, or {NAME_IT}"
         try:
             return convert(text), None
         except ValidationError as error:

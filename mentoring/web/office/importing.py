@@ -70,7 +70,10 @@ def import_section(platform: Platform) -> Section:
                 outcome = await import_rows(platform, reading, options, "dashboard")
             result |= {"outcome": outcome, "rows": outcome.shown(SHOWN)}
         except BadRows as error:
-            result |= {"refusal": f"Nothing was imported: {error}.", "faults": error.faults[:FAULTS_SHOWN]}
+            result |= {
+                "refusal": f"Nothing was imported: {error}. Once you have changed the file, choose it again.",
+                "faults": error.faults[:FAULTS_SHOWN],
+            }
             result["more_faults"] = len(error.faults[FAULTS_SHOWN:])
         except (Refusal, Invalid) as error:
             result["refusal"] = f"{str(error)[0].upper()}{str(error)[1:]}."

@@ -242,3 +242,10 @@ async def test_of_two_simultaneous_claims_on_a_mentee_one_wins(club, first):
     winner, loser = (await mentees_claims(club))[first : first + 2]
     _, refusal = await club.race(club.call("POST", *winner), club.call("POST", *loser, expect=409))
     assert "the mentee has another" in refusal["error"]
+
+
+async def test_once_its_time_is_over_a_mentee_cannot_start_a_session(club):
+    late, over = await club.session(club.at(minutes=-59)), await club.session(club.at(minutes=-120))
+    await club.act(late, "start", by=club.mentee)
+    await club.act(over, "start", by=club.mentee, expect=403)
+    await club.act(over, "start", by=club.mentor)

@@ -185,3 +185,9 @@ async def test_a_slot_that_is_taken_after_the_check_stops_the_import(club, monke
     with pytest.raises(Refusal, match=r"line 2.*has session 1 at this time"):
         await bring(club, "sessions", f"{BOTH},2026-01-09 10:00Z")
     assert len(await club.call("GET", "/sessions")) == 1
+
+
+async def test_mentors_who_would_bill_nothing_are_counted_in_a_note(club):
+    lines = [ZOE, "cy@example.com,Cy,mentor", "di@example.com,Di,mentee", "ed@example.com,Ed,mentor,,0"]
+    (note,) = (await bring(club, "members", *lines, dry_run=True)).notes
+    assert note.startswith("Mentors without an hourly_rate (1) bill nothing")
