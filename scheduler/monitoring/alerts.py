@@ -55,7 +55,9 @@ class Alerter:
 
     async def serve(self, shift: Shift) -> None:
         self._news = asyncio.Event()
-        known, troubled = await self._database.transact(self._recall)
+        # Only a read, so that a database which cannot be written is told of.
+        async with self._database.read() as connection:
+            known, troubled = await connection.run_sync(self._recall)
         watch = Watch(self._database, self._clock, self._health, self._notice_of, self._channels, known)
         # In a crash loop this process will not live to its first ordinary look.
         if troubled and not self._clock.virtual:

@@ -11,7 +11,7 @@ import structlog
 from typer.testing import CliRunner
 
 from mentoring.cli import app
-from mentoring.mail import Outbox, queue
+from mentoring.mail import Outbox, queue, sender
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
 from scheduler.store import claims
@@ -51,7 +51,10 @@ def test_it_passes_and_leaves_the_real_database_and_smtp_server_alone(site, mail
 
 @pytest.mark.slow
 def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
-    monkeypatch.setattr(hosting, "A_WEEK", dict.fromkeys(hosting.A_WEEK, 21) | {"reports": 7})
+    def each_in_turn(chance, start, end):
+        return [(start + number * hosting.HOUR, fault) for number, fault in enumerate(hosting.A_WEEK, 1)]
+
+    monkeypatch.setattr(run, "plan_faults", each_in_turn)
 
     journal = run.simulate(1, seed=3)
 
@@ -74,9 +77,9 @@ def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
 
 @pytest.mark.slow
 def test_without_the_claim_on_a_mail_a_crash_sends_it_twice(simulate, monkeypatch):
-    record, arm = queue.record, Server.arm
-    monkeypatch.setattr(queue, "claim", lambda connection, row, now: True)
-    monkeypatch.setattr(queue, "record", lambda on, attempt: record(on, replace(attempt, claimed=False)))
+    record, arm = sender.record, Server.arm
+    monkeypatch.setattr(queue, "claim", lambda connection, **_: True)
+    monkeypatch.setattr(sender, "record", lambda on, attempt: record(on, replace(attempt, claimed=False)))
     monkeypatch.setattr(Server, "arm", lambda server, fault, *_: arm(server, fault, "transmit", 2))
 
     code, output = simulate(crash=35)

@@ -189,5 +189,5 @@ async def test_a_slot_that_is_taken_after_the_check_stops_the_import(club, monke
 
 async def test_mentors_who_would_bill_nothing_are_counted_in_a_note(club):
     lines = [ZOE, "cy@example.com,Cy,mentor", "di@example.com,Di,mentee", "ed@example.com,Ed,mentor,,0"]
-    note = (await bring(club, "members", *lines, dry_run=True)).notes[-1]
-    assert note.startswith("Mentors without an hourly_rate (1) bill nothing")
+    notes = (await bring(club, "members", *lines, dry_run=True)).notes
+    assert "Mentors without an hourly_rate (1) bill nothing until they are given one." in notes

@@ -51,9 +51,8 @@ def test_a_database_that_cannot_be_written_is_told_and_reads_go_on(site, told, d
         # In turn, twelve writers would outlast the client's patience.
         assert set(crowd.map(sign_up, range(1, 13))) == {503}
         (alert,) = eventually(told, explain=server.log)
-        assert (alert["key"], alert["critical"]) == ("database-unwritable", True) and cause in alert[
-            "summary"
-        ]
+        assert (alert["key"], alert["critical"]) == ("database-unwritable", True)
+        assert cause in alert["summary"]
         assert server.api.get("/health").json()["status"] == "degraded"
         assert server.api.get("/api/users/1").status_code == 200
         page = server.api.post("/scheduler/sign-in", data={"token": site.admin_token}, follow_redirects=True)

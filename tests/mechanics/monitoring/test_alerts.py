@@ -3,12 +3,14 @@
 import asyncio
 import gzip
 import json
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from structlog.testing import capture_logs
 
-from scheduler import Database, Problem, Scheduler
+from scheduler import Database, Health, Problem, Scheduler, Shift
 from scheduler.channels import Alert, Apprise, Sentry, Webhook
 from scheduler.monitoring import watch
 from scheduler.store import incidents
@@ -260,3 +262,16 @@ async def test_apprise_delivers_to_its_address_and_says_when_it_cannot(hook):
         await channel.send([alert])
     with pytest.raises(ValueError, match="cannot read the address"):
         Apprise("nowhere")
+
+
+async def test_a_leader_whose_shift_begins_under_a_write_lock_still_alerts(database, clock, hook):
+    async def health():
+        return Health("degraded", 0, "id", [Problem("database-unwritable", "It is locked.", "Unlock it.")])
+
+    alerter = alerts.Alerter(database, clock, health, [Webhook(hook.url)], {}, [])
+    with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        serving = clock.spawn(alerter.serve(Shift(clock)))
+        await clock.advance(15)
+        serving.cancel()
+    assert Watched(database, clock, hook).told == [["+database-unwritable"]]
