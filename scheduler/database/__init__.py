@@ -25,6 +25,7 @@ from ..errors import UnusableDatabase
 from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
 from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
+from .open_file import OpenFile
 from .outages import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
 from .postgres import Postgres
 from .urls import Address, locate, parse_url
@@ -128,7 +129,11 @@ class Database:
 
     async def data_version(self) -> int:
         """Changes when SQLite gets a commit that did not come through `transact`."""
-        return await self._in_thread(lambda: int(self._driver().execute("PRAGMA data_version").fetchone()[0]))
+
+        def ask() -> int:
+            return int(_driver(self._sqlite_connection()).execute("PRAGMA data_version").fetchone()[0])
+
+        return await self._in_thread(ask)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
@@ -197,6 +202,7 @@ class Database:
         self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
         self._thread: ThreadPoolExecutor | None = None
         self._thread_connection: sa.Connection | None = None
+        self._file = OpenFile(self.path)
 
     def _after_fork(self) -> object:
         parents = self._locals, self._thread_connection, _let_go([self._engine])
@@ -226,6 +232,8 @@ class Database:
         with self._guard:
             local = self._locals.pop(loop, None) if loop else None
             pools = _let_go(local.engines if local else () if self._locals else [self._engine])
+            if not self._locals:
+                self._file.closed()
             closed = (
                 self._thread.submit(self._close_thread_connection)
                 if self._thread and not self._locals
@@ -243,6 +251,7 @@ class Database:
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[AsyncConnection]:
         engines = (await self._local()).engines
+        self._file.must_be_in_place()
         if not engines and _ASYNCIO not in sys.modules:
             await asyncio.to_thread(import_module, _ASYNCIO)
         if not engines:
@@ -252,9 +261,6 @@ class Database:
                 engines += [] if self.path else [self._make_engine(pool_size=3, max_overflow=-1)]
         async with engines[-1 if asyncio.current_task() in self._urgent else 0].connect() as connection:
             yield connection
-
-    def _driver(self) -> Any:
-        return self._sqlite_connection().connection.driver_connection
 
     @asynccontextmanager
     async def _turn(self) -> AsyncIterator[None]:
@@ -291,6 +297,7 @@ class Database:
         return await _finish(done)
 
     def _sqlite_connection(self) -> sa.Connection:
+        self._file.must_be_in_place()
         if self._thread_connection is None:
             engine = sa.create_engine(self.url.set(drivername="sqlite"), poolclass=sa.NullPool, **_ENGINE)
             self._configure_sqlite(engine)
@@ -316,7 +323,7 @@ class Database:
         if not connection.in_transaction():
             connection.begin()
         try:
-            self._driver().execute("BEGIN IMMEDIATE")
+            _driver(connection).execute("BEGIN IMMEDIATE")
         except sqlite3.Error as error:
             raise sa.exc.DBAPIError.instance("BEGIN IMMEDIATE", None, error, sqlite3.Error) from error
 
@@ -346,10 +353,12 @@ class Database:
     def _configure_sqlite(self, engine: sa.Engine) -> None:
         @sa.event.listens_for(engine, "do_connect")
         def make_folder(*_: object) -> None:
+            self._file.must_be_in_place()
             Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
 
         @sa.event.listens_for(engine, "connect")
         def set_pragmas(connection: Any, _: object) -> None:
+            self._file.opened()
             connection.isolation_level = None
             cursor = connection.cursor()
             cursor.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT * 1000}")
@@ -360,6 +369,10 @@ class Database:
 
 # Bound values may be secrets, and errors are logged.
 _ENGINE: dict[str, Any] = {"hide_parameters": True, "json_serializer": partial(json.dumps, allow_nan=False)}
+
+
+def _driver(connection: sa.Connection) -> Any:
+    return connection.connection.driver_connection
 
 
 def _let_go(engines: Iterable[AsyncEngine | None]) -> list[sa.Pool]:

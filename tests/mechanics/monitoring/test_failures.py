@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 import sqlalchemy as sa
 
-from scheduler import job
+from scheduler import Scheduler, job
 from tests.mechanics.monitoring.test_outages import Heard, recorded
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, events, problems
 
@@ -108,6 +108,36 @@ async def test_a_foreign_write_lock_is_told_while_it_is_held(start, database, cl
         await clock.advance(60)
     assert [each.label for each in heard.alerts] == ["CRITICAL", "RESOLVED"]
     assert await recorded(scheduler) == ["00:00..00:02:05 database"]
+
+
+@pytest.mark.parametrize("accident", ["file gone", "folder gone", "replaced"])
+async def test_a_file_that_is_taken_away_takes_no_write_and_is_told(clock, tmp_path, accident):
+    file, heard = tmp_path / "data/app.db", Heard()
+    scheduler = Scheduler(
+        f"sqlite:///{file}", [Probe("nudge", None).job], clock=clock, alert_channels=[heard]
+    )
+    async with scheduler:
+        await clock.advance(20)
+        taken = file.parent if accident == "folder gone" else file
+        away = taken.rename(tmp_path / "away")
+        if accident == "replaced":
+            file.touch()
+        with pytest.raises(sa.exc.OperationalError, match="deleted, moved or replaced"):
+            await scheduler.enqueue("nudge")
+        await clock.advance(15)
+        (alert,) = heard.alerts
+        assert (alert.problem.key, alert.label) == ("database", "CRITICAL")
+        assert "app.db was deleted" in alert.problem.summary and taken.exists() == (accident == "replaced")
+        away.replace(taken)
+        await clock.advance(5)
+        assert await problems(scheduler) == {}
+
+
+async def test_a_closed_database_opens_whatever_file_is_there(database):
+    await database.transact(lambda connection: connection.exec_driver_sql("CREATE TABLE old (x)").close())
+    await database.close()
+    database.path.rename(database.path.with_name("away"))
+    assert await database.transact(lambda connection: sa.inspect(connection).get_table_names()) == []
 
 
 async def test_a_full_disk_is_a_problem_though_small_writes_still_fit(start, clock):
