@@ -119,13 +119,14 @@ def _stuck(connection: sa.Connection, now: datetime) -> list[Problem]:
     advice = (
         "Read the replies to queued mail in the mail log, and try the SMTP server with `mentoring check`."
     )
+    tries = unsuccessful(connection) if failing or overdue else []
+    cause = f" The last try got: {tries[-1].quoted}" if tries else ""
     if failing:
-        summary = f"{_messages(failing)} that cannot wait, such as a reminder, failed twice or more."
+        summary = f"{_messages(failing)} that cannot wait, such as a reminder, failed twice or more.{cause}"
         problems.append(Problem("mail-critical", summary, advice, critical=True))
     if overdue:
-        problems.append(
-            Problem("mail-late", f"{_messages(overdue)} waited over 15 minutes to be sent.", advice)
-        )
+        summary = f"{_messages(overdue)} waited over 15 minutes to be sent.{cause}"
+        problems.append(Problem("mail-late", summary, advice))
     return problems
 
 

@@ -82,6 +82,8 @@ def find_hold(tries: Sequence[Try]) -> Hold | None:
         refused[kind].add(each.recipient)
         if len(refused[kind]) == RECIPIENTS_IN_A_ROW:
             reason = f"three recipients in a row were refused with {each.quoted}"
+            if gist(tries[-1].reply) != kind:
+                reason = f"the last try got {tries[-1].quoted}. Before that, {reason}"
             return Hold(reason, tries[position:], [one.message for one in tries if gist(one.reply) == kind])
     return None
 

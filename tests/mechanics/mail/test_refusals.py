@@ -129,6 +129,14 @@ async def test_addresses_that_bounce_while_others_do_not_are_flagged(post, mailb
     assert not await post.problems()
 
 
+async def test_a_hold_gives_the_latest_reply_once_that_is_another(post, mailbox):
+    mailbox.always["RCPT"] = "550 relay not permitted"
+    await post.send(*"abc")
+    mailbox.always["RCPT"] = "550 Sender verify failed"
+    await post.after(60)
+    assert "held: the last try got 550 Sender verify failed" in (await post.problems())["mail-held"].summary
+
+
 async def test_a_problem_quotes_no_address(post, mailbox):
     mailbox.refuse["ada@example.com"] = "550 <ADA@example.com> relay not permitted"
     await post.send("ada")

@@ -83,7 +83,8 @@ async def test_mail_waits_out_an_outage_until_it_expires(post, mailbox):
     await post.add("soon", expires_at=post.clock.now() + HOUR / 2)
     await post.send("patient")
     await post.after(901)
-    assert set(await post.problems()) == {"mail-late"}
+    (problem,) = (await post.problems()).values()
+    assert problem.key == "mail-late" and "The last try got: Error connecting" in problem.summary
     assert await post.after(899) == ["dropped", "queued"]
     mailbox.start()
     assert await post.after(900) == ["dropped", "sent"]
