@@ -53,8 +53,8 @@ def troubled_start(connection: sa.Connection, now: datetime) -> list[Problem]:
     problems = []
     if len(crashes := failures.crashes_in_a_row(connection, now, CRASHES_WITHIN)) >= CRASHES:
         summary = (
-            f"A crash loop: {len(crashes)} processes in a row have died without shutting down since "
-            f"{_when(crashes[0].ended_at)}, the last on {crashes[-1].host}."
+            f"A crash loop: {len(crashes)} processes in a row have died without shutting down in the last "
+            f"10 minutes, the latest on {crashes[-1].host} at {_when(crashes[-1].ended_at)}."
         )
         advice = (
             "Read the end of its log, and see whether it runs out of memory or a supervisor kills it. "

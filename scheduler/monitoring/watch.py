@@ -47,6 +47,7 @@ class Watch:
         self._told: set[int] = set()
         """Outages whose rows still say that a notice is owed."""
         self._lost = False
+        self._here_since: dict[str, float] = {}
         self._away_since: dict[str, float] = {}
         self._next_turn = dict.fromkeys(channels, float("-inf"))
         self._failures: Counter[str] = Counter()
@@ -81,6 +82,7 @@ class Watch:
             if key not in standing:
                 standing[key] = incident = Incident.of(problem, now)
                 self._known.append(incident)
+                self._here_since[key] = self._clock.monotonic()
                 self._announce(incident, "started")
             elif problem.critical and not (incident := standing[key]).critical:
                 graver = Incident.of(problem, incident.started_at)
@@ -100,7 +102,11 @@ class Watch:
             earlier = sum(each.key == key for each in self._known) - 1
             if elapsed - self._away_since.setdefault(key, elapsed) >= CALM[min(earlier, len(CALM) - 1)]:
                 del self._away_since[key]
-                incident.started_at, incident.ended_at = min(incident.started_at, now), now
+                lasted = timedelta(seconds=elapsed - self._here_since.pop(key, elapsed))
+                # It began by a clock that has been set back since.
+                if incident.started_at > now:
+                    incident.started_at = now - lasted
+                incident.ended_at = now
                 self._announce(incident, "ended")
 
     async def _give_notices(self, *, quietly: bool) -> None:

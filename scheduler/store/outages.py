@@ -40,7 +40,7 @@ _WHY = {
     "stop": "The server was stopped cleanly.",
     "crash": "The server crashed or was killed.",
     "silence": "The server crashed, froze or was cut off: its lease ran out.",
-    "freeze": "The server was frozen or suspended, and then went on.",
+    "freeze": "The server stood still: it was frozen or suspended, or code blocked its event loop.",
     "database": "The server could not write to its database.",
     "clock": "The machine slept, or its clock was set forward.",
     "unknown": "How the server ended was not recorded, as after a restore.",

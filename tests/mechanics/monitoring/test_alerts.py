@@ -13,6 +13,7 @@ from structlog.testing import capture_logs
 from scheduler import Database, Health, Problem, Scheduler, Shift
 from scheduler.channels import Alert, Apprise, Sentry, Webhook
 from scheduler.monitoring import watch
+from scheduler.monitoring.alerts import Alerter
 from scheduler.store import incidents
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
@@ -268,10 +269,22 @@ async def test_a_leader_whose_shift_begins_under_a_write_lock_still_alerts(datab
     async def health():
         return Health("degraded", 0, "id", [Problem("database-unwritable", "It is locked.", "Unlock it.")])
 
-    alerter = alerts.Alerter(database, clock, health, [Webhook(hook.url)], {}, [])
+    await Scheduler(database, clock=clock).migrate()
+    alerter = Alerter(database, clock, health, [Webhook(hook.url)], {}, [])
     with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
         serving = clock.spawn(alerter.serve(Shift(clock)))
         await clock.advance(15)
         serving.cancel()
     assert Watched(database, clock, hook).told == [["+database-unwritable"]]
+
+
+async def test_an_incident_keeps_its_length_when_the_clock_is_set_back(watched, database, clock):
+    await watched.start()
+    await watched.during(3, "disk")
+    clock.step(days=-1000)
+    await watched.during(1)
+    async with database.read() as connection:
+        known = await connection.run_sync(incidents.load, clock.now() - watch.MEMORY)
+    (disk,) = (each for each in known if each.key == "disk")
+    assert 120 <= (disk.ended_at - disk.started_at).total_seconds() <= 240
