@@ -60,6 +60,7 @@ def store_the_rest(site, mails, members):
         "mail_messages",
         mails,
         key="'key-' || i",
+        topic="'session-' || (i / 10 + 1)",
         recipient=f"iif(i % 100, 'member' || (i % {members}), 'mentor') || '@example.com'",
         status="CASE i % 200 WHEN 1 THEN 'failed' WHEN 2 THEN 'bounced' ELSE 'sent' END",
     )
