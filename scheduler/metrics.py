@@ -1,9 +1,11 @@
 """/metrics, for Prometheus. All of it comes from the database, so every replica gives the same answer."""
 
+import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
 from types import SimpleNamespace
 from typing import Any
 
@@ -58,15 +60,18 @@ def metrics_route(scheduler: Scheduler, tokens: Iterable[str], sources: Iterable
             advice = "Send the admin or watchdog token, as in: Authorization: Bearer TOKEN\n"
             return PlainTextResponse(advice, 401, {"WWW-Authenticate": "Bearer"})
         health = await scheduler.health()
-        gauges = list(_of_health(health))
-        for source in sources if health.database_id else ():
-            try:
-                gauges += await source()
-            except Exception as error:
-                log.error("metrics.failed", error=describe_error(error))
-        return _exposition(gauges)
+        found = await asyncio.gather(*map(_contained, sources if health.database_id else ()))
+        return _exposition(chain(_of_health(health), *found))
 
     return Route("/metrics", metrics)
+
+
+async def _contained(source: Source) -> list[Gauge]:
+    try:
+        return list(await source())
+    except Exception as error:
+        log.error("metrics.failed", error=describe_error(error))
+        return []
 
 
 def _of_health(health: Health) -> Iterator[Gauge]:

@@ -1,12 +1,16 @@
 """The first screen, each job's page, and what an operator can do to a schedule."""
 
+import asyncio
+from collections.abc import Sequence
+
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ..errors import UnknownName
 from ..health import Health
+from ..records import RunRecord
 from ..store.history import in_progress
-from ..store.summaries import summarize
+from ..store.summaries import JobSummary, summarize
 from . import pictures
 from .alerts import places_of
 from .section import Section, Visit
@@ -16,24 +20,37 @@ RECENT_RUNS = 15
 
 
 async def overview(visit: Visit) -> Response:
-    return await _overview(visit, await visit.scheduler.health())
+    scheduler, now, view = visit.scheduler, visit.scheduler.clock.now(), View.of(visit)
+
+    async def figures() -> tuple[list[JobSummary], Sequence[RunRecord], pictures.Lanes]:
+        async with scheduler.reading() as connection:
+            jobs = await connection.run_sync(summarize, scheduler.jobs, now)
+            busy = await connection.run_sync(in_progress, RECENT_RUNS)
+            return jobs, busy, await connection.run_sync(timeline, jobs, view, now)
+
+    try:
+        health, found = await asyncio.gather(scheduler.health(), figures())
+    except Exception as error:
+        return await without_database(visit, error)
+    return _overview(visit, view, health, *found)
 
 
 async def without_database(visit: Visit, error: Exception) -> Response:
     """The verdict alone. If the database answers after all, the error stands."""
     if (health := await visit.scheduler.health()).database_id:
         raise error
-    return await _overview(visit, health)
+    return _overview(visit, View.of(visit), health, [], [], None)
 
 
-async def _overview(visit: Visit, health: Health) -> Response:
-    scheduler, now, view = visit.scheduler, visit.scheduler.clock.now(), View.of(visit)
-    jobs, busy, day = [], [], None
-    if health.database_id:
-        async with scheduler.reading() as connection:
-            jobs = await connection.run_sync(summarize, scheduler.jobs, now)
-            busy = await connection.run_sync(in_progress, RECENT_RUNS)
-            day = await connection.run_sync(timeline, jobs, view, now)
+def _overview(
+    visit: Visit,
+    view: View,
+    health: Health,
+    jobs: Sequence[JobSummary],
+    busy: Sequence[RunRecord],
+    day: pictures.Lanes | None,
+) -> Response:
+    scheduler, now = visit.scheduler, visit.scheduler.clock.now()
     return visit.page(
         "overview.html",
         health=health,
