@@ -12,8 +12,9 @@ from mentoring.mail.outbox import BATCH
 from mentoring.mail.outdated import Review, why_outdated
 from mentoring.mail.results import IF_UNCHANGED, Attempt, as_read, record
 from mentoring.mail.tables import Row, Status, dropped, flags, messages
-from scheduler.database import Id, Instant
+from scheduler.database import Id, Instant, from_micros
 from scheduler.store import leaps
+from scheduler.store.prepared import Prepared
 from scheduler.store.tables import identity
 
 _m = messages.c
@@ -21,12 +22,13 @@ _queued, _abandoned = _m.status == Status.QUEUED, _m.status == Status.SENDING
 _flag = sa.select(flags.c.reason).where(flags.c.address == _m.recipient).scalar_subquery()
 _now, _horizon = (sa.bindparam(name, type_=Instant) for name in ("now", "horizon"))
 
-# Built once: building a statement takes longer than running it, and these run for every mail.
-_SURVEY = sa.select(
-    sa.exists().where(_queued),
-    sa.exists().where(_abandoned),
-    sa.select(sa.func.min(_m.expires_at)).where(_queued).scalar_subquery(),
+# An idle server runs it each second.
+_SURVEY = Prepared(
+    "SELECT EXISTS (SELECT 1 FROM mail_messages WHERE status = 'queued'), "
+    "EXISTS (SELECT 1 FROM mail_messages WHERE status = 'sending'), "
+    "(SELECT min(expires_at) FROM mail_messages WHERE status = 'queued')"
 )
+# Built once: building a statement takes longer than running it, and these run for every mail.
 _QUEUED = sa.select(messages, _flag.label("flag"), moves.follows.label("follows")).where(_queued)
 _MOST_URGENT = (
     _QUEUED.where(_m.retry_at.is_(None) | (_m.retry_at <= _now) | (_m.retry_at > _horizon))
@@ -47,9 +49,10 @@ class Outlook:
 
 
 def look(connection: sa.Connection, now: datetime, review: Review | None) -> Outlook:
-    any_queued, any_abandoned, expiry = connection.execute(_SURVEY).one()
+    any_queued, any_abandoned, expires_at = _SURVEY(connection)[0]
     if not (any_queued or any_abandoned):
         return Outlook()
+    expiry = None if expires_at is None else from_micros(expires_at)
     if any_abandoned or (expiry and expiry <= now and connection.scalar(_expired(connection, now).limit(1))):
         return Outlook(untidy=True)
     turn = _tried_longest_ago(tries) if find_hold(tries := unsuccessful(connection)) else _MOST_URGENT

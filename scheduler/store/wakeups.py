@@ -10,7 +10,8 @@ import sqlalchemy as sa
 from ..database import Database
 from .prepared import Prepared
 
-SQLITE_POLL = 0.25
+SQLITE_POLL = 0.4
+"""Seconds. A run must start within half a second, and these looks are much of an idle process's CPU."""
 POOLER_POLL = 1.0
 RECONNECT = 2.0
 
