@@ -28,27 +28,29 @@ async def overview(visit: Visit) -> Response:
             busy = await connection.run_sync(in_progress, RECENT_RUNS)
             return jobs, busy, await connection.run_sync(timeline, jobs, view, now)
 
+    reading = asyncio.create_task(figures())
     try:
-        health, found = await asyncio.gather(scheduler.health(), figures())
-    except Exception as error:
-        return await without_database(visit, error)
-    return _overview(visit, view, health, *found)
+        if not (health := await scheduler.health()).database_id:
+            return _overview(visit, view, health)
+        return _overview(visit, view, health, *await reading)
+    finally:
+        reading.cancel()
 
 
 async def without_database(visit: Visit, error: Exception) -> Response:
     """The verdict alone. If the database answers after all, the error stands."""
     if (health := await visit.scheduler.health()).database_id:
         raise error
-    return _overview(visit, View.of(visit), health, [], [], None)
+    return _overview(visit, View.of(visit), health)
 
 
 def _overview(
     visit: Visit,
     view: View,
     health: Health,
-    jobs: Sequence[JobSummary],
-    busy: Sequence[RunRecord],
-    day: pictures.Lanes | None,
+    jobs: Sequence[JobSummary] = (),
+    busy: Sequence[RunRecord] = (),
+    day: pictures.Lanes | None = None,
 ) -> Response:
     scheduler, now = visit.scheduler, visit.scheduler.clock.now()
     return visit.page(
