@@ -1,5 +1,5 @@
 # Web replicas and workers, for a PostgreSQL, a Redis and an ingress that you already have.
-# It needs an image built with EXTRAS=postgres,bullmq and a Secret named mentoring: see docs/deploying.md.
+# It needs an image built with EXTRAS=postgres,bullmq and a Secret named mentoring: see docs/platform/deploying.md.
 apiVersion: apps/v1
 kind: Deployment
 metadata:

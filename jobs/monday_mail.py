@@ -8,16 +8,17 @@ from typing import Any
 import sqlalchemy as sa
 
 from mentoring.context import Context
-from mentoring.domain import reports, unsubscribe
+from mentoring.domain.accounts.users import User, monday_key
+from mentoring.domain.reports import contents as reports
+from mentoring.domain.reports import unsubscribe
 from mentoring.domain.tables import report_schedules, sessions, users
 from mentoring.domain.transaction import own_status
-from mentoring.domain.users import User, monday_key
 from mentoring.mail import Priority, Status
 from mentoring.mail.tables import messages
 from mentoring.transactions import sweep_plainly
 from scheduler import InvalidSchedule, Run, job
 from scheduler.cron.zones import find_zone
-from scheduler.store.history import list_runs, list_schedules
+from scheduler.store.queries.history import list_runs, list_schedules
 
 _u, _s, _m = users.c, sessions.c, messages.c
 _THEIR_SCHEDULES = sa.select(report_schedules.c.id).where(report_schedules.c.user_id == sa.bindparam("user"))

@@ -5,13 +5,13 @@ from functools import partial
 import sqlalchemy as sa
 
 from mentoring.context import Context
-from mentoring.domain.reports import HAS_NEWS, Edition, no_news, window
-from mentoring.domain.schedules import JOB
+from mentoring.domain.accounts.users import User
+from mentoring.domain.reports.contents import HAS_NEWS, Edition, no_news, window
+from mentoring.domain.reports.schedules import JOB
 from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import locked
-from mentoring.domain.users import User
 from scheduler import Run, Unrecoverable, job
-from scheduler.store.history import list_schedules
+from scheduler.store.queries.history import list_schedules
 from scheduler.store.tables import schedules
 
 PAUSED, DELETED = "Paused: the report is switched off", "The report was deleted"

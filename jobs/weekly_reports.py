@@ -6,9 +6,9 @@ from typing import Any
 import sqlalchemy as sa
 
 from mentoring.context import Context
-from mentoring.domain import reports
+from mentoring.domain.accounts.users import User
+from mentoring.domain.reports import contents as reports
 from mentoring.domain.tables import users
-from mentoring.domain.users import User
 from mentoring.transactions import sweep_plainly
 from scheduler import Run, job
 

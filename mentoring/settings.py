@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from mentoring.mail import Mailbox, SmtpServer
-from mentoring.mail.smtp_server import full_host_name
+from mentoring.mail.transports.smtp_server import full_host_name
 from scheduler.database import parse_url
 
 PREFIX = "MENTORING_"

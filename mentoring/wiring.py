@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from mentoring.config.environment import suggest
 from mentoring.config.secrets import with_secrets
 from mentoring.context import Context
-from mentoring.domain.reports import members_of
+from mentoring.domain.reports.contents import members_of
 from mentoring.domain.stale_mail import review
 from mentoring.errors import Refusal
 from mentoring.mail import (

@@ -7,7 +7,7 @@ from .declaration import job
 from .log import log
 from .monitoring.ping import ping
 from .run import Run
-from .store.vitals import beat
+from .store.queries.vitals import beat
 
 WAITING = {"waiting": "the date is in doubt"}
 """For the result of a run that has done nothing for that reason."""

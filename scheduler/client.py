@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from . import migrations
 from .clock import Clock
 from .database import Database, after_commit
+from .database.group_commit import GroupCommit
 from .database.joining import HostConnection, Joined
 from .declaration import Job
 from .engine.process import Process
@@ -22,11 +23,12 @@ from .hosts.background import running_loop
 from .hosts.unawaited import noting_calls
 from .log import log
 from .records import DeclaredJob, RunRecord, Schedule
-from .store import history, one_offs, requests
-from .store.group_commit import GroupCommit
-from .store.one_offs import OneOff
-from .store.schedules import Edits
-from .store.vitals import name_database
+from .store import requests
+from .store.queries import history
+from .store.queries.vitals import name_database
+from .store.runs import one_offs
+from .store.runs.one_offs import OneOff
+from .store.schedules.edits import Edits
 from .timing import Timing
 from .values import Duration, checked_key, encode_args, instant, seconds
 

@@ -3,10 +3,13 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Any, Protocol, TypeVar
 
 T = TypeVar("T")
+
+SKEW = timedelta(seconds=90)
+"""How far ahead another replica's clock may be before what it writes counts as dated in the future."""
 
 
 class Cancellable(Protocol):

@@ -9,7 +9,7 @@ from typing import Any
 
 from .errors import needs_extra
 from .scheduler import Scheduler
-from .store.vitals import note_watchdog
+from .store.queries.vitals import note_watchdog
 
 with needs_extra("dashboard", "Serving health"):
     from starlette.requests import Request

@@ -15,10 +15,10 @@ from .health import Health
 from .log import log
 from .monitoring.checks import POOL_SILENCE
 from .scheduler import Scheduler
-from .store.processes import list_processes
-from .store.summaries import JobSummary, summarize
+from .store.cluster.processes import list_processes
+from .store.queries.summaries import JobSummary, summarize
+from .store.queries.vitals import overdue_one_offs
 from .store.tables import ENDINGS
-from .store.vitals import overdue_one_offs
 
 with needs_extra("dashboard", "Serving metrics"):
     from starlette.requests import Request

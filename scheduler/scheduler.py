@@ -13,6 +13,7 @@ from .channels import Sentry
 from .client import WAIT_POLL, Client, name_of
 from .clock import Clock
 from .database import Database
+from .database.group_commit import GroupCommit
 from .database.joining import HostConnection
 from .database.urls import Address
 from .declaration import Job
@@ -38,12 +39,13 @@ from .problem import Check, LossCheck
 from .records import RunRecord
 from .run import Run
 from .shift import Service
-from .store import history, leaps, requests
-from .store.failures import Whose
-from .store.group_commit import GroupCommit
+from .store import requests
+from .store.cluster import leaps
 from .store.pruning import prune
-from .store.runs import Claim
-from .store.schedules import Edits
+from .store.queries import history
+from .store.queries.failures import Whose
+from .store.runs.attempts import Claim
+from .store.schedules.edits import Edits
 from .values import Duration, seconds
 
 

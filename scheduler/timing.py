@@ -15,6 +15,8 @@ from .errors import InvalidSchedule
 from .values import Duration, instant, seconds
 
 DAY = timedelta(days=1)
+ON_TIME = 1.0
+"""Seconds. A tick this late is on time, whatever the job's `catch_up`."""
 JUST_NOW = 2 * SECOND
 """A `start` that was `now()` when the caller wrote it is this old at most when it is stored."""
 
@@ -183,3 +185,7 @@ class Timing:
         if self.cron is None:
             raise ValueError("it has neither a cron nor an interval with a start")
         return self.cron
+
+
+def too_late(since: datetime, now: datetime, catch_up: float | None) -> bool:
+    return catch_up is not None and (now - since).total_seconds() > max(catch_up, ON_TIME)

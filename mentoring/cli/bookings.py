@@ -160,7 +160,8 @@ def correct(
 @sessions_app.command("entries")
 def list_entries(id: Id, as_json: AsJson = False) -> None:
     """List a session's bill and its corrections."""
-    from mentoring.domain import entries, sessions
+    from mentoring.domain import sessions
+    from mentoring.domain.money import entries
 
     async def work(tx: Transaction) -> list[entries.Entry]:
         return await entries.of_session(tx, (await sessions.get(tx, id)).id)

@@ -11,8 +11,10 @@ from secrets import token_hex
 import sqlalchemy as sa
 
 from mentoring.config.environment import load_settings, read_variables
-from mentoring.domain import requests, schedules, sessions, tables, users
+from mentoring.domain import requests, sessions, tables
+from mentoring.domain.accounts import users
 from mentoring.domain.bookings import NewBooking
+from mentoring.domain.reports import schedules
 from mentoring.domain.transaction import Transaction
 from mentoring.settings import Settings
 from mentoring.transactions import write

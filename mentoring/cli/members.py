@@ -11,8 +11,8 @@ import typer
 from mentoring.cli.office import AsJson, Limit, do, given, group, in_transaction, show
 
 if TYPE_CHECKING:
+    from mentoring.domain.accounts.users import User
     from mentoring.domain.transaction import Transaction
-    from mentoring.domain.users import User
 
 T = TypeVar("T")
 
@@ -40,7 +40,7 @@ def find(
     as_json: AsJson = False,
 ) -> None:
     """List the members who match, or all."""
-    from mentoring.domain import users
+    from mentoring.domain.accounts import users
 
     def listing(tx: Transaction) -> Awaitable[list[User]]:
         page = users.UserPage.parse(given(q=" ".join(words or ()), role=role, active=active))
@@ -62,7 +62,7 @@ def add(
     as_json: AsJson = False,
 ) -> None:
     """Add a member."""
-    from mentoring.domain import links, users
+    from mentoring.domain.accounts import links, users
     from mentoring.web.office import typed
 
     terms = given(timezone=timezone, hourly_rate=hourly_rate, currency=currency, meeting_url=meeting_url)
@@ -92,7 +92,7 @@ def edit(
     as_json: AsJson = False,
 ) -> None:
     """Change what is given, and nothing else."""
-    from mentoring.domain import users
+    from mentoring.domain.accounts import users
     from mentoring.web.office import typed
 
     values = given(email=email, name=name, role=role, timezone=timezone, meeting_url=meeting_url)
@@ -109,7 +109,7 @@ def edit(
 @app.command()
 def invite(member: Member) -> None:
     """Mail a member a link that signs them in. The mail waits for a server."""
-    from mentoring.domain import links
+    from mentoring.domain.accounts import links
 
     _on(member, lambda tx, user: do(tx, links.invite, user.id))
     print("An invitation is queued.")
@@ -125,7 +125,7 @@ def deactivate(
     as_json: AsJson = False,
 ) -> None:
     """Stop a member from signing in or being booked."""
-    from mentoring.domain import leaving
+    from mentoring.domain.accounts import leaving
     from mentoring.errors import Refusal
 
     async def work(tx: Transaction, user: User) -> leaving.Ahead:
@@ -147,7 +147,7 @@ def deactivate(
 @app.command()
 def activate(member: Member, as_json: AsJson = False) -> None:
     """Let a deactivated member sign in and be booked again."""
-    from mentoring.domain import users
+    from mentoring.domain.accounts import users
 
     user = _on(member, lambda tx, user: do(tx, users.update, user.id, users.UserChange(active=True)))
     show([user], COLUMNS, as_json)
@@ -158,7 +158,7 @@ def export(member: Member) -> None:
     """Print all that is stored about a member, as JSON."""
     import json
 
-    from mentoring.domain import personal_data
+    from mentoring.domain.privacy import personal_data
 
     data = _on(member, lambda tx, user: do(tx, personal_data.export, user.id))
     print(json.dumps(data.model_dump(mode="json"), indent=2))
@@ -169,7 +169,8 @@ def erase(
     member: Member, yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False
 ) -> None:
     """Remove a member's name and address everywhere, for good. Their bills keep their sums."""
-    from mentoring.domain import finding, personal_data
+    from mentoring.domain import finding
+    from mentoring.domain.privacy import personal_data
     from mentoring.errors import Refusal
     from scheduler.cli.output import printable
 

@@ -18,8 +18,8 @@ def statement(
     ] = "session",
 ) -> None:
     """Print a month's bills and corrections as CSV."""
+    from mentoring.domain.money.statement import Statement, as_csv
     from mentoring.domain.refusals import Invalid
-    from mentoring.domain.statement import Statement, as_csv
 
     try:
         asked = Statement.parse({"month": month, "by": by})

@@ -6,13 +6,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from mentoring.domain.billing import price
+from mentoring.domain.accounts.throttle import BOOKINGS_BY_MEMBER
+from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Id, Input, Instant, OneLine, Record, Whole
+from mentoring.domain.money.billing import price
 from mentoring.domain.refusals import Conflict, Invalid
 from mentoring.domain.tables import users
-from mentoring.domain.throttle import BOOKINGS_BY_MEMBER
 from mentoring.domain.transaction import Transaction
-from mentoring.domain.users import User
 
 LONGEST = timedelta(hours=3)
 """No session is booked for longer, and one that runs for longer is ended."""

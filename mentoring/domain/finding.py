@@ -7,12 +7,12 @@ from typing import Generic, TypeVar
 
 import sqlalchemy as sa
 
+from mentoring.domain.accounts.users import User
 from mentoring.domain.bookings import Booking
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.search import LONGEST, address_in, id_in, matching, mentioning
 from mentoring.domain.tables import users
 from mentoring.domain.transaction import Transaction, own_status
-from mentoring.domain.users import User
 from scheduler.errors import storable
 
 B = TypeVar("B", bound=Booking)

@@ -6,14 +6,14 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from mentoring.domain import sessions
+from mentoring.domain.accounts.users import User
 from mentoring.domain.bookings import Booking, NewBooking, check_future, check_parties, limit_mail, tell
 from mentoring.domain.fields import Currency, Id, Keyword, Money, Priced
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.slots import reserve
 from mentoring.domain.tables import requests
 from mentoring.domain.transaction import Page, Transaction
-from mentoring.domain.users import User
-from mentoring.mail.filters import money
+from mentoring.mail.content.filters import money
 
 Status = Literal["pending", "accepted", "declined", "expired", "withdrawn"]
 

@@ -6,8 +6,6 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from mentoring.domain import entries, unreported
-from mentoring.domain.billing import billable_minutes, price
 from mentoring.domain.bookings import (
     LONGEST,
     MINUTE,
@@ -20,7 +18,10 @@ from mentoring.domain.bookings import (
     tell,
 )
 from mentoring.domain.fields import Id, Input, Instant, Keyword, Money, OneLine, Priced, Whole
+from mentoring.domain.money import entries
+from mentoring.domain.money.billing import billable_minutes, price
 from mentoring.domain.refusals import Conflict, Forbidden, Invalid
+from mentoring.domain.reports import unreported
 from mentoring.domain.slots import reserve
 from mentoring.domain.tables import sessions
 from mentoring.domain.transaction import Page, Transaction

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from mentoring.domain.tables import report_schedules, requests, sessions, users
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import Row
-from scheduler.store.history import list_schedules
+from scheduler.store.queries.history import list_schedules
 
 _LINKS = ("magic_link", "password_reset", "email_verification", "invitation")
 _INVITES = ("session_confirmed", "session_moved", "session_reopened")

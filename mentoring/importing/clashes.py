@@ -12,7 +12,7 @@ from mentoring.domain.tables import sessions, users
 from mentoring.importing.faults import Faults
 from mentoring.importing.outcome import Action
 from mentoring.importing.rows import SessionRow
-from scheduler.store.sql import among
+from scheduler.database.sql import among
 
 ROLES = ("mentor", "mentee")
 _s, _u = sessions.c, users.c

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import sqlalchemy as sa
 
 from mentoring.currencies import major_units
-from mentoring.domain import links
+from mentoring.domain.accounts import links
 from mentoring.domain.tables import users
 from mentoring.importing.amounts import currency_of, minor_units
 from mentoring.importing.batches import slices, store

@@ -8,7 +8,7 @@ import sqlalchemy as sa
 from mentoring.domain.tables import users
 from mentoring.mail.tables import moves
 from scheduler import Database
-from scheduler.store.sql import among
+from scheduler.database.sql import among
 
 DETAILS = ("name", "role", "timezone", "hourly_rate", "currency", "meeting_url")
 

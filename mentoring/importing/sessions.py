@@ -20,7 +20,7 @@ from mentoring.importing.people import by_address
 from mentoring.importing.rows import Reading, SessionRow
 from mentoring.importing.times import instant
 from mentoring.transactions import Host
-from scheduler.store.sql import among
+from scheduler.database.sql import among
 
 _s, _u = sessions.c, users.c
 _TERMS = locked(sa.select(*_u["id", "hourly_rate", "currency"]).where(among(_u.id, "ids")).order_by(_u.id))

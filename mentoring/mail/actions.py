@@ -7,15 +7,15 @@ from functools import partial
 import sqlalchemy as sa
 
 from mentoring.mail.address import Mailbox, normalize
+from mentoring.mail.content.filters import one_line
+from mentoring.mail.content.templates import Rendered
 from mentoring.mail.erasure import ERASED
-from mentoring.mail.filters import one_line
 from mentoring.mail.flags import flag_if_bouncing, set_flag
 from mentoring.mail.message import HIDDEN, unpack
 from mentoring.mail.moves import follows, forward
 from mentoring.mail.outbox import BATCH, Outbox
-from mentoring.mail.outdated import EXPIRED, why_outdated
+from mentoring.mail.sending.outdated import EXPIRED, why_outdated
 from mentoring.mail.tables import WAITING, Row, Status, dropped, flags, intact, messages
-from mentoring.mail.templates import Rendered
 from scheduler.errors import describe_error
 
 _m = messages.c

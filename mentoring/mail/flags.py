@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from mentoring.mail.hold import doubtful_bounces, unsuccessful
+from mentoring.mail.sending.hold import doubtful_bounces, unsuccessful
 from mentoring.mail.tables import Status, attempts, flags, messages
 from scheduler.database import insert
 

@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
-from mentoring.mail.delivery import Outcome
-from mentoring.mail.hold import doubtful_bounces, find_hold, unsuccessful
 from mentoring.mail.message import Priority
-from mentoring.mail.smtp_replies import names_our_side
+from mentoring.mail.sending.hold import doubtful_bounces, find_hold, unsuccessful
 from mentoring.mail.tables import Status, attempts, messages
+from mentoring.mail.transports.delivery import Outcome
+from mentoring.mail.transports.smtp_replies import names_our_side
 from scheduler import Database, Problem
 
 LATE = timedelta(minutes=15)

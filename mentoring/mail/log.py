@@ -8,8 +8,8 @@ import sqlalchemy as sa
 
 from mentoring.mail.address import normalize
 from mentoring.mail.moves import found_by
-from mentoring.mail.smtp_replies import provider_id
 from mentoring.mail.tables import attempts, flags, messages
+from mentoring.mail.transports.smtp_replies import provider_id
 from scheduler import Database
 from scheduler.errors import storable
 

@@ -4,7 +4,7 @@ from datetime import datetime
 
 import sqlalchemy as sa
 
-from mentoring.mail.outdated import EXPIRED
+from mentoring.mail.sending.outdated import EXPIRED
 from mentoring.mail.tables import Status, messages
 from scheduler import Database
 from scheduler.problem import Loss

@@ -11,15 +11,15 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from mentoring.mail import erasure, moves
 from mentoring.mail.address import Mailbox, normalize
-from mentoring.mail.maildir import discard
+from mentoring.mail.content.templates import Templates
 from mentoring.mail.message import Message, pack
-from mentoring.mail.outdated import Review
 from mentoring.mail.restore import MAY_HAVE_GONE, last_restore
+from mentoring.mail.sending.outdated import Review
 from mentoring.mail.tables import WAITING, Status, attempts, dropped, messages
-from mentoring.mail.templates import Templates
+from mentoring.mail.transports.maildir import discard
 from scheduler import Clock, Database
 from scheduler.database import after_commit, insert
-from scheduler.store.sql import once_per_dialect
+from scheduler.database.sql import once_per_dialect
 
 BATCH = 200
 

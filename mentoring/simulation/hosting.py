@@ -10,7 +10,7 @@ from mentoring.simulation.journal import Alarm, Fault, Journal, Outage
 from mentoring.simulation.server import REFUSALS, Server
 from mentoring.wiring import Platform
 from scheduler import AlreadyRunning, Scheduler
-from scheduler.store import outages
+from scheduler.store.cluster import outages
 from scheduler.testing import VirtualClock
 
 A_WEEK: dict[Fault, int] = {

@@ -10,10 +10,13 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy.exc import OperationalError
 
-from mentoring.domain import requests, schedules, sessions, statement, users
+from mentoring.domain import requests, sessions
+from mentoring.domain.accounts import users
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import Role
+from mentoring.domain.money import statement
 from mentoring.domain.refusals import Conflict
+from mentoring.domain.reports import schedules
 from mentoring.simulation.hosting import HOUR, MINUTE, Hosting
 from mentoring.simulation.journal import Bill, Booking, Journal, Person, Slot
 from mentoring.transactions import write

@@ -10,7 +10,7 @@ from email.header import decode_header, make_header
 from typing import Any, cast
 
 from mentoring.mail import Outcome, Reply
-from mentoring.mail.smtp_replies import Stage, judge
+from mentoring.mail.transports.smtp_replies import Stage, judge
 from mentoring.settings import Settings
 from mentoring.simulation.database import ScratchDatabase
 from mentoring.simulation.journal import Execution, Fault, Journal, Mail

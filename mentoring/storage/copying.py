@@ -16,7 +16,7 @@ from mentoring.storage.backups import existing_database
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import migrate
 from scheduler import Database
-from scheduler.store import leases
+from scheduler.store.cluster import leases
 
 BATCH = 5_000
 

@@ -13,7 +13,7 @@ from mentoring.storage.backups import put_in_place, scratch_beside, snapshot, sq
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import migrate
 from scheduler import Database
-from scheduler.store import leases
+from scheduler.store.cluster import leases
 
 
 async def restore_backup(settings: Settings, backup: Path) -> Path | None:

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from mentoring.domain.reports import schedule_ids, schedule_key
+from mentoring.domain.reports.contents import schedule_ids, schedule_key
 from mentoring.domain.search import MOST_WORDS, address_in, id_in, matching
 from mentoring.domain.tables import report_schedules, users
 from scheduler.dashboard import Owner
 from scheduler.database import Database
-from scheduler.store.sql import among, gathered
+from scheduler.database.sql import among, gathered
 
 REPORTS = {"summary": "Summary", "upcoming_sessions": "Week ahead"}
 """As the member's page names them."""

@@ -9,7 +9,7 @@ from redis.asyncio import Redis
 
 from ..database import Database
 from ..engine.transport import Synced
-from ..store.claims import announceable
+from ..store.runs.claims import announceable
 from .queues import Queue, job_id
 
 BATCH = 100

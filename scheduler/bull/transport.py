@@ -11,7 +11,7 @@ from ..declaration import Job
 from ..engine.transport import Synced, Take
 from ..errors import QueueUnreachable, describe_error
 from ..log import log
-from ..store.runs import Claim
+from ..store.runs.attempts import Claim
 from .consumer import Consumer
 from .markers import BLOCK, Markers
 from .producer import Producer

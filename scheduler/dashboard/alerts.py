@@ -3,7 +3,7 @@
 from starlette.responses import Response
 
 from ..problem import Problem
-from ..store import incidents
+from ..store.cluster import incidents
 from .section import Section, Visit
 
 MOST_ALERTS = 200

@@ -19,7 +19,8 @@ from ..hosts.background import background
 from ..log import log
 from ..metrics import metrics_route
 from ..scheduler import Scheduler
-from . import alerts, claims, listings, outages, overview, runs, schedules
+from . import alerts, claims, listings, overview, runs, schedules
+from . import outage_pages as outages
 from .entrance import Entrance, back_of, redirect
 from .forms import read_form
 from .gate import CLAIM, FLASH, SESSION, Gate, address_of, same

@@ -1,6 +1,6 @@
 """What an action's notice says of the present, so that a page can take it down once that is no longer so."""
 
-from ..store.history import find_run
+from ..store.queries.history import find_run
 from .section import Visit
 
 

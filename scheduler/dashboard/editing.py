@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from .. import typed
 from ..errors import InvalidSchedule
-from ..store.history import timing_now
+from ..store.queries.history import timing_now
 from ..timing import Timing
 from .section import Visit
 from .words import exact

@@ -4,8 +4,8 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ..store import tables
-from ..store.history import attempts_at, find_run
-from ..store.processes import list_processes, runs_by_process
+from ..store.cluster.processes import list_processes, runs_by_process
+from ..store.queries.history import attempts_at, find_run
 from .section import Section, Visit
 
 PAGE = 50

@@ -9,8 +9,8 @@ from starlette.responses import Response
 from ..errors import UnknownName
 from ..health import Health
 from ..records import RunRecord
-from ..store.history import in_progress
-from ..store.summaries import JobSummary, summarize
+from ..store.queries.history import in_progress
+from ..store.queries.summaries import JobSummary, summarize
 from . import pictures
 from .alerts import places_of
 from .section import Section, Visit

@@ -9,9 +9,9 @@ import sqlalchemy as sa
 from ..database import EPOCH
 from ..declaration import Job
 from ..monitoring.stagger import meetings, start_minutes
-from ..store.activity import HOUR, MINUTE, by_hour
-from ..store.outages import Outage
-from ..store.summaries import DAY
+from ..store.cluster.outages import Outage
+from ..store.queries.activity import HOUR, MINUTE, by_hour
+from ..store.queries.summaries import DAY
 from .words import duration
 
 HOURS = 7 * 24

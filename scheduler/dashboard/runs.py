@@ -5,7 +5,7 @@ from starlette.responses import Response
 from .. import typed
 from ..database import MICROSECOND
 from ..errors import InvalidSchedule, UnknownName
-from ..store.history import find_run, list_one_offs, timing_now
+from ..store.queries.history import find_run, list_one_offs, timing_now
 from .section import Section, Visit
 from .words import counted
 

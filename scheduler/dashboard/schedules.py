@@ -4,7 +4,7 @@ import re
 
 from starlette.responses import Response
 
-from ..store.finding import NO_RUN, Wanted, find_schedules
+from ..store.queries.finding import NO_RUN, Wanted, find_schedules
 from ..store.tables import STATUSES
 from . import editing
 from .section import Section, Visit

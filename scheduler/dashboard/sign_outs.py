@@ -9,7 +9,7 @@ from ..errors import describe_error
 from ..log import log
 from ..monitoring.verdict import CHECK_TIMEOUT
 from ..scheduler import Scheduler
-from ..store import sign_outs
+from ..store.cluster import sign_outs
 from .gate import LIFETIMES, SESSION
 
 KEPT = 2 * timedelta(seconds=LIFETIMES[SESSION])

@@ -9,10 +9,11 @@ import sqlalchemy as sa
 from starlette.exceptions import HTTPException
 
 from ..database import EPOCH
-from ..store import activity, outages
-from ..store.activity import HOUR, MINUTE
-from ..store.results import BUCKET
-from ..store.summaries import DAY, WEEK, JobSummary, bucket_of
+from ..store.cluster import outages
+from ..store.queries import activity
+from ..store.queries.activity import HOUR, MINUTE
+from ..store.queries.summaries import DAY, WEEK, JobSummary, bucket_of
+from ..store.runs.results import BUCKET
 from ..store.tables import FAILURES, NOT_RUN
 from .pictures import Lane, Lanes, axis
 from .section import Visit

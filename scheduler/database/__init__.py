@@ -25,8 +25,8 @@ from ..errors import UnusableDatabase
 from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
 from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
+from .faults import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
 from .open_file import OpenFile
-from .outages import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
 from .postgres import Postgres
 from .urls import Address, locate, parse_url
 

@@ -13,7 +13,7 @@ from ..declaration import Job
 from ..errors import Unrecoverable, describe_error, storable
 from ..log import log
 from ..run import Run
-from ..store.runs import Claim, Result
+from ..store.runs.attempts import Claim, Result
 from ..store.tables import FAILURES
 from ..values import MAX_DEPTH, MAX_JSON, too_deep
 from .containment import Call

@@ -9,13 +9,15 @@ import sqlalchemy as sa
 from ..clock import Clock
 from ..declaration import Job
 from ..records import RunRecord
-from ..store import claims, due, overlap, results, wakeups
-from ..store.claims import Waiting
-from ..store.clock_steps import recompute_ahead
-from ..store.dispatch import Dispatch
-from ..store.history import find_runs
-from ..store.leases import Lease
-from ..store.runs import Claim, Ended
+from ..store import wakeups
+from ..store.cluster.leases import Lease
+from ..store.queries.history import find_runs
+from ..store.runs import claims, overlap, results
+from ..store.runs.attempts import Claim, Ended
+from ..store.runs.claims import Waiting
+from ..store.schedules import due
+from ..store.schedules.clock_steps import recompute_ahead
+from ..store.schedules.dispatch import Dispatch
 
 MOST_STARTS = 500
 """In one cycle, which bounds how long other writers wait for it."""

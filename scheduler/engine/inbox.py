@@ -2,7 +2,7 @@
 
 import asyncio
 
-from ..store.runs import Result
+from ..store.runs.attempts import Result
 from .cycle import MOST_STARTS, Outcome, Request, Room
 
 

@@ -14,9 +14,9 @@ from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
 from ..store import wakeups
-from ..store.claims import Waiting
-from ..store.history import find_runs
-from ..store.leases import Lease, LeaseLost
+from ..store.cluster.leases import Lease, LeaseLost
+from ..store.queries.history import find_runs
+from ..store.runs.claims import Waiting
 from .cycle import Request, Room, frees_others, run_cycle
 from .inbox import Inbox
 from .reporter import Reporter

@@ -7,18 +7,19 @@ from typing import Any, Literal
 
 import sqlalchemy as sa
 
-from ..clock import Clock
+from ..clock import SKEW, Clock
 from ..database import Database, is_outage
 from ..declaration import Job
 from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
 from ..shift import Service
-from ..store import leaps, outages, wakeups
-from ..store.history import SKEW, find_runs
-from ..store.leases import Lease, LeaseLost, Renewal
-from ..store.processes import known_to_workers
-from ..store.runs import Result
+from ..store import wakeups
+from ..store.cluster import leaps, outages
+from ..store.cluster.leases import Lease, LeaseLost, Renewal
+from ..store.cluster.processes import known_to_workers
+from ..store.queries.history import find_runs
+from ..store.runs.attempts import Result
 from .containment import contain_child_tasks
 from .loop import POLL, Loop
 from .pulse import Pulse

@@ -6,7 +6,7 @@ from datetime import datetime
 from ..clock import Cancellable, Clock
 from ..database import Database
 from ..errors import describe_error
-from ..store.outages import Cause
+from ..store.cluster.outages import Cause
 
 STRIKE = 5.0
 """Seconds. Two pass before a renewal is overdue, so that a freeze, which ends only one, is not blamed."""

@@ -10,7 +10,7 @@ from ..clock import Clock
 from ..declaration import Job
 from ..log import debug_is_on
 from ..run import Run
-from ..store.runs import Claim, Ended, Result
+from ..store.runs.attempts import Claim, Ended, Result
 from .attempt import Attempt, OnFailure
 from .cycle import Room
 

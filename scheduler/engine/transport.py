@@ -4,7 +4,7 @@ from collections.abc import Awaitable, Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from ..store.runs import Claim, Result
+from ..store.runs.attempts import Claim, Result
 
 Take = Callable[[int, str, bool], Awaitable[Result | None]]
 """Runs the run of this id and job, pooled or not. Gives its result once written, or None if it was taken."""

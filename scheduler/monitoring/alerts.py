@@ -14,8 +14,8 @@ from ..database import Database
 from ..problem import LossCheck
 from ..run import Run
 from ..shift import Shift
-from ..store import incidents, outages
-from ..store.incidents import Incident
+from ..store.cluster import incidents, outages
+from ..store.cluster.incidents import Incident
 from .checks import troubled_start
 from .notices import notice_of
 from .watch import MEMORY, SPACING, Examine, Watch

@@ -12,8 +12,8 @@ from ..clock import Clock
 from ..database import Database
 from ..declaration import Job
 from ..run import Run
-from ..store.history import timing_now
-from ..store.runs import Result
+from ..store.queries.history import timing_now
+from ..store.runs.attempts import Result
 from ..timing import Timing
 
 MARGIN = 5

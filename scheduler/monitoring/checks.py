@@ -10,9 +10,10 @@ from ..engine.transport import Transport
 from ..errors import QueueUnreachable
 from ..problem import Problem
 from ..records import Row, RunRecord
-from ..store import failures, leaps, vitals
-from ..store.history import find_run, last_runs
-from ..store.processes import declared_names
+from ..store.cluster import leaps
+from ..store.cluster.processes import declared_names
+from ..store.queries import failures, vitals
+from ..store.queries.history import find_run, last_runs
 
 OVERDUE = timedelta(minutes=5)
 LONG_PAUSE = timedelta(hours=1)

@@ -9,9 +9,9 @@ from typing import NamedTuple
 from ..database import Database
 from ..errors import describe_error
 from ..problem import Loss, LossCheck, Problem
-from ..store import missed
-from ..store.missed import Missed
-from ..store.outages import Outage
+from ..store.cluster.outages import Outage
+from ..store.queries import missed
+from ..store.queries.missed import Missed
 from .verdict import CHECK_TIMEOUT
 
 LONGEST_WAIT = timedelta(minutes=1)

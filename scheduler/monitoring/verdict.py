@@ -8,14 +8,13 @@ from contextlib import AbstractAsyncContextManager
 from datetime import datetime, timedelta
 from typing import TYPE_CHECKING, Literal
 
-from ..clock import Clock
+from ..clock import SKEW, Clock
 from ..declaration import Job
 from ..errors import describe_error
 from ..health import Health
 from ..problem import Check, Problem
-from ..store import vitals
-from ..store.failures import Whose
-from ..store.history import SKEW
+from ..store.queries import vitals
+from ..store.queries.failures import Whose
 from .checks import own_problems
 
 if TYPE_CHECKING:

@@ -15,8 +15,8 @@ from ..errors import describe_error
 from ..health import Health
 from ..log import log
 from ..problem import Problem
-from ..store import incidents, leaps, outages
-from ..store.incidents import Incident, key_of
+from ..store.cluster import incidents, leaps, outages
+from ..store.cluster.incidents import Incident, key_of
 
 PATIENCE = 5.0
 """Real seconds for a channel to take a message."""

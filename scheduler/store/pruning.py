@@ -7,8 +7,8 @@ from functools import partial
 import sqlalchemy as sa
 
 from ..database import MICROSECOND, Database, Instant
-from .clock_steps import WAIT_OUT
-from .incidents import KEPT
+from .cluster.incidents import KEPT
+from .schedules.clock_steps import WAIT_OUT
 from .tables import (
     FAILURES,
     FINISHED,

@@ -10,9 +10,11 @@ from ..database import MICROSECOND, insert
 from ..errors import AlreadyRunning, InvalidSchedule, UnknownName, storable
 from ..records import Row, RunRecord, next_tick_of, timing_of
 from ..values import MAX_KEY
-from . import history, overlap, wakeups
-from .runs import call_off, queue_again
-from .schedules import Edits
+from . import wakeups
+from .queries import history
+from .runs import overlap
+from .runs.attempts import call_off, queue_again
+from .schedules.edits import Edits
 from .tables import FAILURES, FINISHED, IN_LINE, KEY_WAITS, LOCKED, UNRESOLVED, WAITING, runs
 
 MOST_BACKFILLED = 10_000

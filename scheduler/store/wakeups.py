@@ -3,13 +3,16 @@
 import asyncio
 from collections.abc import Callable
 from contextlib import suppress
+from datetime import timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
 from ..database import Database
-from .prepared import Prepared
+from ..database.prepared import Prepared
 
+SOON = timedelta(seconds=5)
+"""Other processes find a later tick in time by themselves."""
 SQLITE_POLL = 0.4
 """Seconds. A run must start within half a second, and these looks are much of an idle process's CPU."""
 POOLER_POLL = 1.0

@@ -6,7 +6,7 @@ import time
 from datetime import UTC, datetime, timedelta
 from statistics import median, quantiles
 
-from mentoring.domain.tokens import digest
+from mentoring.domain.accounts.tokens import digest
 from scheduler.database import micros
 from tests.bench.sites import fill, print_table, scratch_site, sql
 from tests.support.smtp import Mailbox

@@ -4,11 +4,11 @@ from decimal import Decimal
 import pytest
 
 from mentoring.currencies import major_units
-from mentoring.domain.billing import billable_minutes, price
+from mentoring.domain.accounts.users import UserChange
+from mentoring.domain.money.billing import billable_minutes, price
+from mentoring.domain.money.statement import Statement
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.sessions import Correction
-from mentoring.domain.statement import Statement
-from mentoring.domain.users import UserChange
 
 
 @pytest.mark.parametrize(

@@ -100,7 +100,7 @@ def test_replicas_and_workers_share_one_database_and_one_queue():
 
 
 def test_every_setting_named_exists():
-    pages = [ROOT / "docs/deploying.md", ROOT / "docs/watchdog.md"]
+    pages = [ROOT / "docs/platform/deploying.md", ROOT / "docs/platform/watchdog.md"]
     named = {name for path in FILES + pages for name in re.findall(rf"{PREFIX}(\w+)", path.read_text())}
 
     assert len(named) > 10

@@ -7,7 +7,7 @@ from jobs.auto_end_sessions import is_forgotten
 from jobs.expire_requests import is_stale
 from jobs.session_reminders import needs_reminder
 from jobs.weekly_reports import is_owed
-from mentoring.domain.reports import figures, period_start
+from mentoring.domain.reports.contents import figures, period_start
 from scheduler import discover
 from scheduler.monitoring.stagger import clashes
 

@@ -1,7 +1,7 @@
 import pytest
 
-from mentoring.domain.limits import check_cron
 from mentoring.domain.refusals import Invalid
+from mentoring.domain.reports.limits import check_cron
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ from datetime import timedelta
 import pytest
 
 from mentoring.mail import Mailbox, SmtpServer
-from mentoring.mail.filters import duration, money
-from mentoring.mail.hold import Try, back_off, find_hold
-from mentoring.mail.smtp_replies import gist, is_throttling, judge, names_our_side, provider_id
-from mentoring.mail.smtp_server import full_host_name
+from mentoring.mail.content.filters import duration, money
+from mentoring.mail.sending.hold import Try, back_off, find_hold
+from mentoring.mail.transports.smtp_replies import gist, is_throttling, judge, names_our_side, provider_id
+from mentoring.mail.transports.smtp_server import full_host_name
 
 
 @pytest.mark.parametrize(

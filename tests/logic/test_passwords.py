@@ -2,7 +2,7 @@
 
 from argon2 import extract_parameters
 
-from mentoring.domain.passwords import hashed
+from mentoring.domain.accounts.passwords import hashed
 
 
 async def test_a_hash_costs_at_least_what_rfc_9106_asks_of_a_small_machine():

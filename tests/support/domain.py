@@ -13,7 +13,7 @@ import jsonschema
 import pytest
 
 from mentoring.app import build_app
-from mentoring.domain import tokens
+from mentoring.domain.accounts import tokens
 from mentoring.domain.transaction import Transaction
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import messages

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-GUIDE = "".join((ROOT / "docs" / name).read_text() for name in ("scheduler.md", "runs.md"))
+GUIDE = "".join((ROOT / "docs/everytick" / name).read_text() for name in ("guide.md", "runs.md"))
 
 
 def write_examples(folder):

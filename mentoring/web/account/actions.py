@@ -5,7 +5,10 @@ from datetime import datetime
 from functools import partial
 from typing import Any
 
-from mentoring.domain import accounts, requests, schedules, sessions, users
+from mentoring.domain import requests, sessions
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts import users
+from mentoring.domain.reports import schedules
 from mentoring.domain.transaction import Transaction
 from mentoring.web.account import own_data, questions, typed
 from mentoring.web.account.home import show_home

@@ -5,10 +5,11 @@ from functools import partial
 
 from starlette.responses import RedirectResponse, Response
 
-from mentoring.domain import accounts, links, tokens
-from mentoring.domain.accounts import OPEN_ROLES, Newcomer, Proof, SignIn
-from mentoring.domain.passwords import SHORTEST
-from mentoring.domain.tokens import Token
+from mentoring.domain.accounts import links, tokens
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts.passwords import SHORTEST
+from mentoring.domain.accounts.sign_ins import OPEN_ROLES, Newcomer, Proof, SignIn
+from mentoring.domain.accounts.tokens import Token
 from mentoring.domain.transaction import Actor
 from mentoring.transactions import read
 from mentoring.web.account.typed import zone_names

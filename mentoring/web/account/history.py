@@ -7,12 +7,14 @@ from typing import Any
 import sqlalchemy as sa
 from starlette.responses import Response
 
-from mentoring.domain import accounts, entries, tables
+from mentoring.domain import tables
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts.users import User
 from mentoring.domain.bookings import Booking
-from mentoring.domain.entries import Entry
+from mentoring.domain.money import entries
+from mentoring.domain.money.entries import Entry
 from mentoring.domain.sessions import Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
-from mentoring.domain.users import User
 from mentoring.transactions import read
 from mentoring.web.account.typed import zone_of
 from mentoring.web.account.visit import Visit

@@ -8,13 +8,16 @@ import sqlalchemy as sa
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
-from mentoring.domain import accounts, schedules, sessions, tables, users
-from mentoring.domain.passwords import SHORTEST
+from mentoring.domain import sessions, tables
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts import users
+from mentoring.domain.accounts.passwords import SHORTEST
+from mentoring.domain.accounts.users import User
 from mentoring.domain.refusals import Invalid, NotFound
+from mentoring.domain.reports import schedules
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
-from mentoring.domain.users import User
 from mentoring.transactions import read
 from mentoring.web.account import history
 from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names, zone_of

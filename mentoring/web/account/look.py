@@ -7,7 +7,7 @@ from pathlib import Path
 from zoneinfo import ZoneInfo
 
 from mentoring.domain.refusals import Invalid, NotFound, Refusal
-from mentoring.mail.filters import duration, money
+from mentoring.mail.content.filters import duration, money
 from scheduler.dashboard.look import Look
 
 TEMPLATES = Path(__file__).parents[2] / "templates" / "account"

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from mentoring.domain import personal_data
+from mentoring.domain.privacy import personal_data
 from mentoring.transactions import read
 from mentoring.web.account.look import look
 from mentoring.web.account.visit import Visit

@@ -5,8 +5,10 @@ from typing import Any
 
 from starlette.responses import RedirectResponse, Response
 
-from mentoring.domain import accounts, requests, schedules, sessions
+from mentoring.domain import requests, sessions
+from mentoring.domain.accounts import sign_ins as accounts
 from mentoring.domain.refusals import Refusal
+from mentoring.domain.reports import schedules
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import read
 from mentoring.web.account.history import people

@@ -9,9 +9,9 @@ from importlib.resources import files
 from zoneinfo import ZoneInfo
 
 from mentoring.currencies import exponent
+from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Currency, Input
 from mentoring.domain.refusals import Invalid
-from mentoring.domain.users import User
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone
 

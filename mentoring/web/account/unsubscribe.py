@@ -4,8 +4,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from mentoring.domain import schedules, unsubscribe, users
+from mentoring.domain.accounts import users
 from mentoring.domain.refusals import Conflict, NotFound
+from mentoring.domain.reports import schedules, unsubscribe
 from mentoring.domain.transaction import Actor, Transaction
 from mentoring.transactions import read, write
 from mentoring.web.account.look import look

@@ -12,7 +12,8 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
-from mentoring.domain import accounts, forms, tokens
+from mentoring.domain.accounts import forms, tokens
+from mentoring.domain.accounts import sign_ins as accounts
 from mentoring.domain.fields import MOST_FIELDS
 from mentoring.domain.refusals import Refusal, TooMany
 from mentoring.transactions import read

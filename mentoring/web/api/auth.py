@@ -8,15 +8,16 @@ from contextlib import asynccontextmanager
 
 from pydantic import Field
 
-from mentoring.domain import accounts, links, passwords, throttle, tokens
-from mentoring.domain.accounts import Newcomer, Proof, SignIn
+from mentoring.domain.accounts import links, passwords, throttle, tokens
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts.passwords import NewPassword, Password
+from mentoring.domain.accounts.sign_ins import Newcomer, Proof, SignIn
+from mentoring.domain.accounts.tokens import Kind
+from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Email, Input
-from mentoring.domain.passwords import NewPassword, Password
 from mentoring.domain.refusals import Invalid, Refusal, TooMany, Unauthenticated
 from mentoring.domain.tables import users
-from mentoring.domain.tokens import Kind
 from mentoring.domain.transaction import Transaction, locked
-from mentoring.domain.users import User
 from mentoring.transactions import read, write
 from mentoring.web.api.authentication import Caller
 

@@ -8,12 +8,12 @@ from secrets import compare_digest
 
 from starlette.requests import Request
 
-from mentoring.domain import accounts
-from mentoring.domain.accounts import SignIn
-from mentoring.domain.forms import Form
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts.forms import Form
+from mentoring.domain.accounts.sign_ins import SignIn
+from mentoring.domain.accounts.users import User
 from mentoring.domain.refusals import Unauthenticated
 from mentoring.domain.transaction import ADMIN, Actor, Transaction
-from mentoring.domain.users import User
 from mentoring.transactions import read, write
 from mentoring.wiring import Platform
 

@@ -2,35 +2,28 @@
 
 from functools import partial
 
-from mentoring.domain import (
-    accounts,
-    entries,
-    leaving,
-    links,
-    operations,
-    personal_data,
-    requests,
-    schedules,
-    sent_reports,
-    sessions,
-    users,
-)
-from mentoring.domain.accounts import Newcomer, Proof, SignIn
+from mentoring.domain import operations, requests, sessions
+from mentoring.domain.accounts import leaving, links, users
+from mentoring.domain.accounts import sign_ins as accounts
+from mentoring.domain.accounts.sign_ins import Newcomer, Proof, SignIn
+from mentoring.domain.accounts.users import Mentor, MentorPage, NewUser, User, UserChange, UserPage
 from mentoring.domain.bookings import NewBooking
-from mentoring.domain.entries import Entry, EntryPage
+from mentoring.domain.money import entries
+from mentoring.domain.money.entries import Entry, EntryPage
+from mentoring.domain.money.statement import Statement
 from mentoring.domain.operations import Operation, OperationPage
-from mentoring.domain.requests import NewRequest, Request, RequestPage
-from mentoring.domain.schedules import (
+from mentoring.domain.privacy import personal_data
+from mentoring.domain.reports import schedules, sent_reports
+from mentoring.domain.reports.schedules import (
     NewSchedule,
     ReportSchedule,
     ScheduleActivity,
     ScheduleChange,
     SchedulePage,
 )
-from mentoring.domain.sent_reports import SentReport, SentReportPage
+from mentoring.domain.reports.sent_reports import SentReport, SentReportPage
+from mentoring.domain.requests import NewRequest, Request, RequestPage
 from mentoring.domain.sessions import Correction, Move, Session, SessionPage
-from mentoring.domain.statement import Statement
-from mentoring.domain.users import Mentor, MentorPage, NewUser, User, UserChange, UserPage
 from mentoring.web.api import auth, statement
 from mentoring.web.api.auth import Address, Credentials, PasswordChange, Reset
 from mentoring.web.api.endpoint import Endpoint

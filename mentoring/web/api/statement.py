@@ -2,7 +2,7 @@
 
 from starlette.responses import StreamingResponse
 
-from mentoring.domain.statement import Statement, as_csv
+from mentoring.domain.money.statement import Statement, as_csv
 from mentoring.web.api.authentication import Caller
 
 

@@ -7,17 +7,17 @@ from datetime import datetime, time, timedelta
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from mentoring.domain.reports import WEEK, schedule_key
+from mentoring.domain.accounts.users import monday_key, weekly_key
+from mentoring.domain.reports.contents import WEEK, schedule_key
 from mentoring.domain.sessions import REMINDER_WINDOW
 from mentoring.domain.tables import report_schedules, sessions
 from mentoring.domain.transaction import own_status, owned_by
-from mentoring.domain.users import monday_key, weekly_key
 from mentoring.mail import Status
-from mentoring.mail.outdated import sentence
+from mentoring.mail.sending.outdated import sentence
 from mentoring.mail.tables import Row, messages
 from scheduler import InvalidSchedule, Scheduler
 from scheduler.cron.zones import find_zone
-from scheduler.store.history import timing_now
+from scheduler.store.queries.history import timing_now
 
 SHOWN = 5
 DAY = timedelta(days=1)

@@ -7,8 +7,8 @@ from datetime import datetime
 import sqlalchemy as sa
 
 from mentoring.domain import search
+from mentoring.domain.accounts.throttle import refused_links
 from mentoring.domain.tables import users
-from mentoring.domain.throttle import refused_links
 from mentoring.mail import MailLog, moves
 from mentoring.mail.address import normalize
 from mentoring.web.mail_pages.owed import SHOWN, Finding, Owed

@@ -7,9 +7,11 @@ from typing import Any, get_args
 import sqlalchemy as sa
 from starlette.responses import Response
 
-from mentoring.domain import entries, finding, operations, requests, sent_reports, sessions, tables
+from mentoring.domain import finding, operations, requests, sessions, tables
 from mentoring.domain.bookings import Booking, parties
+from mentoring.domain.money import entries
 from mentoring.domain.refusals import Conflict
+from mentoring.domain.reports import sent_reports
 from mentoring.domain.transaction import Transaction
 from mentoring.web.account.typed import zone_names
 from mentoring.web.office import typed

@@ -14,8 +14,8 @@ from starlette.responses import Response
 
 from mentoring.currencies import major_units
 from mentoring.domain import operations
+from mentoring.domain.accounts.tokens import digest
 from mentoring.domain.refusals import Refusal
-from mentoring.domain.tokens import digest
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import read, write
 from mentoring.web.office.typed import amount

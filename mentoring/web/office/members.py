@@ -5,19 +5,12 @@ from typing import Any
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
-from mentoring.domain import (
-    entries,
-    finding,
-    leaving,
-    links,
-    operations,
-    personal_data,
-    schedules,
-    sent_reports,
-    tables,
-    users,
-)
+from mentoring.domain import finding, operations, tables
+from mentoring.domain.accounts import leaving, links, users
+from mentoring.domain.money import entries
+from mentoring.domain.privacy import personal_data
 from mentoring.domain.refusals import Invalid
+from mentoring.domain.reports import schedules, sent_reports
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import Session
 from mentoring.domain.transaction import Transaction

@@ -6,8 +6,9 @@ from functools import partial
 
 from starlette.responses import Response, StreamingResponse
 
-from mentoring.domain import sent_reports, statement
-from mentoring.domain.statement import Statement
+from mentoring.domain.money import statement
+from mentoring.domain.money.statement import Statement
+from mentoring.domain.reports import sent_reports
 from mentoring.domain.transaction import Transaction
 from mentoring.web.office.forms import PAGE, Act, download, section, show
 from mentoring.wiring import Platform

@@ -8,13 +8,13 @@ from zoneinfo import ZoneInfo
 
 from mentoring.currencies import exponent, major_units
 from mentoring.domain import finding
+from mentoring.domain.accounts.users import NewUser, User, UserChange
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import YEARS, Input, Zone
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.search import LONGEST
 from mentoring.domain.sessions import Correction, Move, Session
 from mentoring.domain.transaction import Transaction
-from mentoring.domain.users import NewUser, User, UserChange
 from mentoring.web.account.typed import currency_code, instant
 from scheduler.errors import storable
 

@@ -4,7 +4,8 @@ import html
 
 import pytest
 
-from mentoring.domain import personal_data, throttle
+from mentoring.domain.accounts import throttle
+from mentoring.domain.privacy import personal_data
 from mentoring.domain.tables import users
 from mentoring.transactions import read, write
 

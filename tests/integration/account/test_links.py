@@ -6,7 +6,7 @@ from collections import Counter
 import pytest
 import sqlalchemy as sa
 
-from mentoring.domain import links
+from mentoring.domain.accounts import links
 from mentoring.domain.tables import throttles, tokens
 from mentoring.transactions import write
 

@@ -10,7 +10,7 @@ import httpx
 import pytest
 
 from mentoring.app import build_app
-from mentoring.domain import passwords
+from mentoring.domain.accounts import passwords
 from mentoring.wiring import open_platform
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")

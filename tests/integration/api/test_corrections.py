@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from mentoring.domain import unreported
+from mentoring.domain.reports import unreported
 from mentoring.domain.tables import sessions
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")

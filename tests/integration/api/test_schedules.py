@@ -5,7 +5,7 @@ import pytest
 import sqlalchemy as sa
 
 from jobs.scheduled_report import DELETED, PAUSED
-from mentoring.domain import schedules
+from mentoring.domain.reports import schedules
 from mentoring.transactions import write
 from mentoring.wiring import open_platform
 

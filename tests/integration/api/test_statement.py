@@ -6,7 +6,8 @@ import io
 
 import pytest
 
-from mentoring.domain import entries, statement, unreported
+from mentoring.domain.money import entries, statement
+from mentoring.domain.reports import unreported
 from mentoring.domain.tables import sessions
 from mentoring.transactions import read
 

@@ -11,11 +11,12 @@ import structlog
 from typer.testing import CliRunner
 
 from mentoring.cli import app
-from mentoring.mail import Outbox, queue, sender
+from mentoring.mail import Outbox
+from mentoring.mail.sending import queue, sender
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler.store import claims
-from scheduler.store.dispatch import Dispatch
+from scheduler.store.runs import claims
+from scheduler.store.schedules.dispatch import Dispatch
 
 
 @pytest.fixture(autouse=True)

@@ -4,8 +4,8 @@ import pytest
 
 from mentoring.app import build_app
 from mentoring.mail import MailLog, Message, hold_after_restore
+from mentoring.mail.content.templates import Rendered
 from mentoring.mail.tables import messages
-from mentoring.mail.templates import Rendered
 from mentoring.settings import Settings
 from mentoring.wiring import open_platform
 from tests.support.dashboard import HOSTILE, Operator, client_of

@@ -15,7 +15,7 @@ from scheduler import Scheduler, job
 from scheduler.dashboard import Dashboard, pictures
 from scheduler.endpoints import health_routes
 from scheduler.metrics import metrics_route
-from scheduler.store import summaries
+from scheduler.store.queries import summaries
 from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, marks, text_of
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")

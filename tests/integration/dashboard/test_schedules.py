@@ -4,7 +4,8 @@ import re
 
 import pytest
 
-from mentoring.domain import schedules, users
+from mentoring.domain.accounts import users
+from mentoring.domain.reports import schedules
 from mentoring.transactions import write
 from tests.support.dashboard import HOSTILE, Operator, text_of
 

@@ -1,4 +1,4 @@
-"""The example in docs/jobs.md, exactly as printed."""
+"""The example in docs/platform/jobs.md, exactly as printed."""
 
 import re
 import sys
@@ -8,7 +8,7 @@ import pytest
 
 import jobs
 
-GUIDE = Path(__file__).parents[3] / "docs" / "jobs.md"
+GUIDE = Path(__file__).parents[3] / "docs/platform/jobs.md"
 
 
 @pytest.fixture

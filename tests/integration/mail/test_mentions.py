@@ -1,6 +1,7 @@
 import pytest
 
-from mentoring.domain import mentions, users
+from mentoring.domain.accounts import users
+from mentoring.domain.privacy import mentions
 from mentoring.transactions import write
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")

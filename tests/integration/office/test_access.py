@@ -8,7 +8,8 @@ import httpx
 import pytest
 
 from mentoring.app import build_app
-from mentoring.domain import personal_data, tables
+from mentoring.domain import tables
+from mentoring.domain.privacy import personal_data
 from mentoring.transactions import read
 from tests.released import interface
 from tests.support.dashboard import Operator

@@ -200,5 +200,5 @@ def test_the_environment_overrides_the_file_and_empty_means_unset(from_file, mon
 def test_the_example_file_and_the_docs_have_every_setting(from_file):
     example = (ROOT / ".env.example").read_text()
     assert from_file(re.sub(r"^#(?=MENTORING_)", "", example, flags=re.M)).backup_dir.name == "backups"
-    docs = (ROOT / "docs/settings.md").read_text()
+    docs = (ROOT / "docs/platform/settings.md").read_text()
     assert [name for name in NAMES if f"#MENTORING_{name}=" not in example or f"`{name}`" not in docs] == []

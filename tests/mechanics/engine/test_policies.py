@@ -40,7 +40,7 @@ async def test_a_retry_gives_way_to_the_tick_that_waits(start, clock):
 
 
 async def test_with_all_every_tick_runs_in_order_through_downtime_and_retries(start, clock, monkeypatch):
-    monkeypatch.setattr("scheduler.store.dispatch.MOST_LINED_UP", 2)
+    monkeypatch.setattr("scheduler.store.schedules.dispatch.MOST_LINED_UP", 2)
     tidy = Probe(takes=20, catch_up="all", raises=KeyError(), retries=1, retry_delay=100)
     await (await start(tidy)).stop()
     await clock.advance(minutes=5)

@@ -1,4 +1,4 @@
-"""The examples in docs/scheduler.md and docs/runs.md, exactly as printed, and the tables against the code."""
+"""The examples in the library's manual, exactly as printed, and the tables against the code."""
 
 import importlib
 import inspect

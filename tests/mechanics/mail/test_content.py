@@ -29,7 +29,7 @@ async def test_a_mail_has_both_parts_and_its_headers(post, mailbox):
 
 
 async def test_the_template_in_the_docs_renders_in_the_recipients_zone(post):
-    docs = (Path(__file__).parents[3] / "docs/mail.md").read_text()
+    docs = (Path(__file__).parents[3] / "docs/platform/mail.md").read_text()
     (post.folder / "welcome.jinja").write_text("\ufeff" + re.search("```jinja\n(.*?)```", docs, re.S)[1])
     message = Message("k", "a@b.c", "welcome", {"joined_at": NOON}, name="Ada", timezone="Pacific/Auckland")
     parts = post.outbox.templates.render(message)

@@ -14,7 +14,7 @@ from scheduler import Database, Health, Problem, Scheduler, Shift
 from scheduler.channels import Alert, Apprise, Sentry, Webhook
 from scheduler.monitoring import watch
 from scheduler.monitoring.alerts import Alerter
-from scheduler.store import incidents
+from scheduler.store.cluster import incidents
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
 from tests.support.server import eventually

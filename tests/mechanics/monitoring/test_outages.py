@@ -8,7 +8,7 @@ from scheduler.channels import Channel
 from scheduler.database import EPOCH
 from scheduler.problem import Loss
 from scheduler.records import NEVER
-from scheduler.store import outages
+from scheduler.store.cluster import outages
 from scheduler.store.tables import exits
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, OwnClock, Probe, at, execute, ledger, problems, short

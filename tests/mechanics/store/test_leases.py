@@ -5,7 +5,7 @@ from functools import partial
 import pytest
 
 from scheduler.engine.cycle import Request, Room, run_cycle
-from scheduler.store.leases import Lease, LeaseLost
+from scheduler.store.cluster.leases import Lease, LeaseLost
 from scheduler.store.tables import processes
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, execute, ledger, problems, statuses

@@ -1,0 +1,1 @@
+"""Members, and how they sign in and leave."""

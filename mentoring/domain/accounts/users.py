@@ -1,0 +1,196 @@
+"""Mentors and mentees."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from mentoring.domain.accounts import tokens
+from mentoring.domain.fields import (
+    Change,
+    Currency,
+    Email,
+    Input,
+    Keyword,
+    Link,
+    Money,
+    Name,
+    Priced,
+    Role,
+    Zone,
+    unchanged,
+)
+from mentoring.domain.refusals import Conflict, Forbidden
+from mentoring.domain.search import Search, matching
+from mentoring.domain.tables import requests, sessions, users
+from mentoring.domain.transaction import Page, Transaction, owned_by
+from mentoring.mail import Message
+from scheduler import InvalidSchedule
+from scheduler.cron.zones import find_zone
+
+ADMINS_FIELDS = ("email", "role", "active")
+
+Reminders = Annotated[Literal["hour", "day", "both", "none"], Keyword]
+"""How long before a session."""
+
+
+class NewUser(Input):
+    email: Email
+    name: Name
+    role: Role
+    timezone: Zone = "UTC"
+    hourly_rate: Money = 0
+    currency: Currency = "USD"
+    meeting_url: Link | None = None
+    active: bool = True
+    weekly_report: bool = True
+    monday_mail: bool = True
+    reminders: Reminders = "hour"
+
+
+class UserChange(Change):
+    email: Email = unchanged()
+    name: Name = unchanged()
+    role: Role = unchanged()
+    timezone: Zone = unchanged()
+    hourly_rate: Money = unchanged()
+    currency: Currency = unchanged()
+    meeting_url: Link | None = unchanged()
+    active: bool = unchanged()
+    weekly_report: bool = unchanged()
+    monday_mail: bool = unchanged()
+    reminders: Reminders = unchanged()
+
+
+class UserPage(Page):
+    role: Role | None = None
+    email: Email | None = None
+    active: bool | None = None
+    q: Search = ""
+
+
+class MentorPage(Page):
+    name: Name | None = Field(None, description="A part of the name.")
+
+
+class Mentor(Priced):
+    """What any member may know of a mentor."""
+
+    id: int
+    name: str
+    timezone: str
+    hourly_rate: int
+    currency: str
+
+
+class User(Mentor):
+    email: str
+    role: Role
+    meeting_url: str | None
+    active: bool
+    weekly_report: bool
+    monday_mail: bool
+    reminders: Reminders
+    email_verified_at: datetime | None
+    erased_at: datetime | None
+    created_at: datetime
+
+    @property
+    def may_sign_in(self) -> bool:
+        return self.active and self.erased_at is None
+
+    def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
+        """A mail to this user, with times in their zone. The key need only be unique among theirs."""
+        try:
+            zone = find_zone(self.timezone).key
+        except InvalidSchedule as error:
+            raise Conflict(f"user {self.id} cannot be mailed until their zone is mended: {error}") from None
+        return Message(
+            f"{key}:{self.id}", self.email, template, data, name=self.name, timezone=zone, **options
+        )
+
+
+def weekly_key(user_id: int) -> str:
+    """Names a mentor's weekly report: its mail's topic, and the sessions that it has yet to count."""
+    return f"weekly-{user_id}"
+
+
+def monday_key(user_id: int) -> str:
+    """The topic of a member's Monday mail."""
+    return f"monday-{user_id}"
+
+
+async def create(tx: Transaction, new: NewUser) -> User:
+    """Add a mentor or a mentee."""
+    try:
+        return await tx.insert(User, users, **new.model_dump(), created_at=tx.now)
+    except sa.exc.IntegrityError:
+        raise _taken(new.email) from None
+
+
+async def get(tx: Transaction, id: int) -> User:
+    """Show a user."""
+    return await tx.get(User, users, id)
+
+
+async def listing(tx: Transaction, page: UserPage) -> list[User]:
+    """List users, or find them."""
+    filters = page.model_dump(include={"role", "email", "active"}, exclude_none=True)
+    query = users.select().filter_by(**filters).where(users.c.id > (page.after or 0), matching(page.q))
+    query = query.where(owned_by(users, tx.actor.user_id))
+    return await tx.all(User, query.order_by(users.c.id).limit(page.limit))
+
+
+async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
+    """List the mentors who can be asked for a session."""
+    query = users.select().where(users.c.role == "mentor", users.c.active, users.c.id > (page.after or 0))
+    if page.name:
+        query = query.where(users.c.name.icontains(page.name, autoescape=True))
+    return await tx.all(Mentor, query.order_by(users.c.id).limit(page.limit))
+
+
+async def update(tx: Transaction, id: int, change: UserChange) -> User:
+    """Edit a user. Only the admin may change `email`, `role` and `active`."""
+    user = await tx.get(User, users, id, lock=True)
+    if user.erased_at:
+        raise Conflict(f"user {id} was erased, and cannot be edited; add a new user").plainly(
+            "This account has been erased."
+        )
+    values = {name: value for name, value in change.given().items() if value != getattr(user, name)}
+    if not tx.actor.is_admin and (reserved := [name for name in ADMINS_FIELDS if name in values]):
+        raise Forbidden(**dict.fromkeys(reserved, "only the admin may change this"))
+    if "role" in values:
+        booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
+        if await tx.connection.scalar(sa.select(booked)):
+            raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
+    if "active" in values:
+        await tokens.revoke(tx, id)
+    if "email" in values:
+        # The admin has the last word on whose account it is.
+        await tokens.void_undoing(tx, id)
+        user = await change_address(tx, user, values.pop("email"))
+    if values.get("weekly_report") is False:
+        await tx.outbox.drop(tx.connection, weekly_key(id), "the report was switched off")
+    if values.get("monday_mail") is False:
+        await tx.outbox.drop(tx.connection, monday_key(id), "the Monday mail was switched off")
+    return await tx.update(User, users, id, **values) if values else user
+
+
+async def change_address(tx: Transaction, user: User, email: str) -> User:
+    """The caller holds the lock on the user. It ends their sign-ins, and their waiting mail follows."""
+    await tokens.revoke(tx, user.id)
+    try:
+        changed = await tx.update(User, users, user.id, email=email, email_verified_at=None)
+    except sa.exc.IntegrityError:
+        raise _taken(email) from None
+    await tx.outbox.readdress(tx.connection, user.email, email)
+    return changed
+
+
+def _taken(email: str) -> Conflict:
+    return Conflict(
+        email=f"{email!r} belongs to another user; edit that user, or use another address"
+    ).plainly(
+        f"Another account has the address {email} by now. Sign in to that one, or ask the site's admin."
+    )

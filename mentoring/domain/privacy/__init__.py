@@ -1,0 +1,1 @@
+"""Handing over and erasing a member's data."""

@@ -1,0 +1,1 @@
+"""Reports: what they say, when they go, and to whom."""

@@ -1,0 +1,1 @@
+"""What a mail says, and how it is written."""

@@ -1,0 +1,77 @@
+"""SQL that goes to the driver as it is, for what runs once for each run or each cycle.
+
+SQLAlchemy takes longer over a statement than SQLite does. Rows come back raw, with instants as microseconds.
+"""
+
+import json
+import re
+import sqlite3
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import sqlalchemy as sa
+
+from . import micros
+
+
+class Prepared:
+    """Write `:name` for a parameter and `IN :name` for a list. Give `sqlite` if more than locks differ."""
+
+    def __init__(self, sql: str, *, sqlite: str | None = None) -> None:
+        for_sqlite = re.sub(r" FOR (UPDATE|KEY SHARE)( SKIP LOCKED)?", "", sqlite or sql)
+        self._sql = {
+            "sqlite": re.sub(r"IN (:\w+)", r"IN (SELECT value FROM json_each(\1))", for_sqlite),
+            "postgresql": re.sub(r"IN (:\w+)", r"= ANY(\1)", sql),
+        }
+        self._compiled: dict[tuple[str, str], tuple[str, Sequence[str] | None]] = {}
+
+    def __call__(self, connection: sa.Connection, **values: Any) -> Sequence[Any]:
+        sql, names = self._for(connection)
+        on_sqlite = connection.dialect.name == "sqlite"
+        for name, value in values.items():
+            if isinstance(value, datetime):
+                values[name] = micros(value)
+            elif on_sqlite and isinstance(value, list):
+                values[name] = json.dumps(value)
+        parameters: Any = values if names is None else tuple([values[name] for name in names])
+        if on_sqlite:
+            rows: Sequence[Any] = _on_sqlite(connection, sql, parameters)
+            return rows
+        result = connection.exec_driver_sql(sql, parameters)
+        return result.fetchall() if result.returns_rows else ()
+
+    def many(self, connection: sa.Connection, rows: Sequence[tuple[Any, ...]]) -> None:
+        """Each row has the parameters in order. PostgreSQL's statement gets an array for each."""
+        sql, names = self._for(connection)
+        if connection.dialect.name == "sqlite":
+            _on_sqlite(connection, sql, rows, many=True)
+        else:
+            arrays = tuple(map(list, zip(*rows, strict=True)))
+            named = dict(zip(re.findall(r"%\((\w+)\)s", sql), arrays, strict=False))
+            connection.exec_driver_sql(sql, named if names is None else arrays)
+
+    def _for(self, connection: sa.Connection) -> tuple[str, Sequence[str] | None]:
+        dialect = connection.dialect
+        if (kind := (dialect.name, dialect.paramstyle)) not in self._compiled:
+            compiled = sa.text(self._sql[dialect.name]).compile(dialect=dialect)
+            self._compiled[kind] = (
+                compiled.string,
+                (compiled.positiontup or ()) if dialect.positional else None,
+            )
+        return self._compiled[kind]
+
+
+def _on_sqlite(connection: sa.Connection, sql: str, parameters: Sequence[Any], *, many: bool = False) -> Any:
+    if not connection.in_transaction():
+        connection.begin()
+    driver: Any = connection.connection.dbapi_connection
+    try:
+        if not hasattr(driver, "run_async"):
+            return (driver.executemany if many else driver.execute)(sql, parameters).fetchall()
+        # One trip to aiosqlite's thread, where a cursor makes four.
+        return driver.run_async(
+            lambda own: (own.executemany if many else own.execute_fetchall)(sql, parameters)
+        )
+    except sqlite3.Error as error:
+        raise sa.exc.DBAPIError.instance(sql, None, error, sqlite3.Error) from error

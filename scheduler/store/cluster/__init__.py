@@ -1,0 +1,1 @@
+"""The processes that share the database: their leases, their outages and their clocks."""

@@ -1,0 +1,62 @@
+"""A problem from its start to its end, and which channels have yet to hear of either."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Any
+
+import sqlalchemy as sa
+
+from ...database import insert
+from ...errors import storable
+from ...problem import Problem
+from ..tables import incidents
+
+KEPT = timedelta(days=90)
+
+e = incidents.c
+
+
+@dataclass
+class Incident:
+    id: str
+    key: str
+    summary: str
+    advice: str
+    critical: bool
+    started_at: datetime
+    ended_at: datetime | None = None
+    owed: dict[str, list[str]] = field(default_factory=dict)
+    """For each channel, which of `started` and `ended` it has not been told."""
+    job: str | None = None
+    run: int | None = None
+
+    @classmethod
+    def of(cls, problem: Problem, now: datetime) -> "Incident":
+        summary, advice = (storable(str(text), 2_000) for text in (problem.summary, problem.advice))
+        job = None if problem.job is None else storable(str(problem.job), 200)
+        run = problem.run if type(problem.run) is int and 0 < problem.run < 2**63 else None
+        critical = bool(problem.critical)
+        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, job=job, run=run)
+
+    @property
+    def problem(self) -> Problem:
+        return Problem(self.key, self.summary, self.advice, self.critical, self.job, self.run)
+
+
+def key_of(problem: Problem) -> str:
+    return storable(str(problem.key), 300)
+
+
+def load(connection: sa.Connection, since: datetime, limit: int | None = None) -> list[Incident]:
+    """Those that stand and those that ended after `since`: the standing first, then the newest."""
+    query = incidents.select().where(e.ended_at.is_(None) | (e.ended_at > since))
+    query = query.order_by(e.ended_at.is_not(None), e.started_at.desc(), e.key).limit(limit)
+    return [Incident(*row) for row in connection.execute(query)]
+
+
+def save(connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
+    statement = insert(connection, incidents)
+    changes = {name: statement.excluded[name] for name in rows[0] if name != "id"}
+    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes), rows)

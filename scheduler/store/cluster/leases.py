@@ -1,0 +1,154 @@
+"""This process's lease, and the end of the others'."""
+
+import os
+import socket
+import uuid
+from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+import sqlalchemy as sa
+
+from ...clock import Clock
+from ...database import MICROSECOND
+from ...database.prepared import Prepared
+from ...declaration import Job
+from ...hosts.life_locks import LifeLocks
+from ...log import log
+from ..runs.claims import holders_of_named_locks, lock_orphans
+from ..runs.results import interrupt
+from ..tables import exits, processes
+from . import leaps, outages
+from .outages import Cause
+from .peers import EVERYONE, RENEWALS, Peers
+
+LONGEST_INTERVAL = 5.0
+"""Seconds between renewals, which are also how a process learns that it cannot write."""
+
+p = processes.c
+
+_DIED = "The process died or froze before the run ended."
+_WHY = {
+    "stop": "The process shut down before the run ended.",
+    "crash": "The process died before the run ended.",
+    "silence": _DIED,
+    "unknown": "The run had not ended when the database was copied.",
+}
+_HOLD = Prepared("SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE")
+_RENEW = processes.update().where(p.id == sa.bindparam("me")).values(renewals=p.renewals + 1)
+
+
+class LeaseLost(Exception):
+    """Another process has taken this one for dead."""
+
+
+class Renewal(NamedTuple):
+    alone: bool
+    leads: bool
+    news: bool
+    """Whether ticks that stayed due may be free to go."""
+    interrupted: list[int]
+    """The runs of those that were taken for dead."""
+    dead: list[str]
+
+
+class Lease:
+    """Its methods run in the caller's transaction."""
+
+    def __init__(
+        self,
+        clock: Clock,
+        jobs: Mapping[str, Job],
+        role: str,
+        seconds: float,
+        sqlite_file: Path | None = None,
+    ) -> None:
+        self.id = uuid.uuid4().hex[:12]
+        self.taken_at = clock.now()
+        self.interval = min(seconds / RENEWALS, LONGEST_INTERVAL)
+        self.locks = LifeLocks(sqlite_file)
+        self.peers = Peers(clock, self.locks, self.interval)
+        self._clock, self._jobs, self._role, self._seconds = clock, jobs, role, seconds
+
+    @property
+    def alive(self) -> list[str]:
+        """This process, and those seen to renew on time."""
+        return [self.id, *self.peers.alive]
+
+    def take(self, connection: sa.Connection, life_lock: str | None = None) -> None:
+        now = self.taken_at = self._clock.now()
+        jobs = {
+            name: {"declared": bool(job.timing), "idempotent": job.idempotent}
+            for name, job in self._jobs.items()
+        }
+        if self._role == "server":
+            outages.note_start(connection, now)
+            leaps.note(connection, now)
+        connection.execute(
+            processes.insert()
+            .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, jobs=jobs)
+            .values(lease=self._seconds, renewals=0, started_at=now, renewed_at=now, life_lock=life_lock)
+        )
+
+    def hold(self, connection: sa.Connection) -> None:
+        """Keep the lease from being revoked until this transaction ends."""
+        if not _HOLD(connection, me=self.id):
+            raise LeaseLost
+
+    def renew(self, connection: sa.Connection, *, would_lead: bool) -> Renewal:
+        if not connection.execute(_RENEW, {"me": self.id, "renewed_at": self._clock.now()}).rowcount:
+            raise LeaseLost
+        # Read first, so that each of them that still has a lease is among the rows.
+        holders = holders_of_named_locks(connection)
+        rows = connection.execute(EVERYONE).all()
+        before, now = set(self.alive), self._clock.now()
+        known = self.peers.known
+        dead = self.peers.watch(connection, [row for row in rows if row.id != self.id])
+        ended = []
+        for process, cause in dead.items():
+            log.error("process.dead", process=process, cause=cause)
+            if cause == "crash" and process in known:
+                self._vouch_for(connection, process)
+            ended += _end(connection, p.id == process, now, cause)
+        # Code of revision 0002 ends a dead process's lease without knowing of its one-off runs.
+        for process in holders - {row.id for row in rows} if self._role != "command" else ():
+            if lock_orphans(connection, process, self._jobs):
+                idempotent = {name for name, job in self._jobs.items() if job.idempotent}
+                ended += interrupt(connection, process, now, idempotent, _DIED)
+        leader = next((row.id for row in rows if row.on_duty and row.id not in dead), None)
+        if leader is None and would_lead:
+            with suppress(sa.exc.IntegrityError), connection.begin_nested():
+                connection.execute(processes.update().where(p.id == self.id).values(on_duty=True))
+                leader = self.id
+        news = bool(dead or ended) or before != set(self.alive)
+        return Renewal(len(rows) - len(dead) == 1, leader == self.id, news, ended, list(dead))
+
+    def release(self, connection: sa.Connection) -> list[int]:
+        return _end(connection, p.id == self.id, self._clock.now(), "stop")
+
+    def _vouch_for(self, connection: sa.Connection, process: str) -> None:
+        """It still held its lock when this process started, so no outage lies between the two."""
+        on_time = p.renewed_at.between(self.taken_at - timedelta(seconds=2 * self.interval), self.taken_at)
+        its = processes.update().where(p.id == process, on_time)
+        connection.execute(its.values(renewed_at=self.taken_at + MICROSECOND))
+
+
+def end_all(connection: sa.Connection, now: datetime) -> None:
+    """For a copy of a database. No process has that open, so nobody need wait for their leases to run out."""
+    _end(connection, sa.true(), now, "unknown")
+
+
+def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime, cause: Cause) -> list[int]:
+    ended = []
+    for row in connection.execute(processes.delete().where(which).returning(processes)).all():
+        idempotent = {name for name, traits in row.jobs.items() if traits["idempotent"]}
+        ended += interrupt(connection, row.id, now, idempotent, _WHY[cause])
+        if row.role != "command":
+            last_seen = now if cause == "stop" else min(row.renewed_at, now)
+            life = {"started_at": min(row.started_at, last_seen), "ended_at": last_seen, "cause": cause}
+            connection.execute(exits.insert(), {"process": row.id, "host": row.host, "role": row.role} | life)
+            if row.role == "server" and cause in ("crash", "silence"):
+                outages.note_death(connection, row.id, last_seen, cause, now)
+    return ended

@@ -1,0 +1,36 @@
+"""What the processes that hold a lease say of themselves."""
+
+from collections.abc import Mapping, Sequence
+
+import sqlalchemy as sa
+
+from ...declaration import Job
+from ...records import Row
+from ..tables import AT_WORK, processes, runs
+
+p = processes.c
+
+_SERVERS = sa.select(p.jobs).where(p.role == "server")
+
+
+def declared_names(connection: sa.Connection, jobs: Mapping[str, Job]) -> set[str]:
+    """What this process or a live one declares. Any other declared row is retired."""
+    names = {name for name, job in jobs.items() if job.timing}
+    for known in connection.scalars(_SERVERS):
+        names.update(name for name, traits in known.items() if traits["declared"])
+    return names
+
+
+def known_to_workers(connection: sa.Connection) -> set[str]:
+    """Servers leave these jobs to the workers, and run the others, so that none waits for nobody."""
+    workers = connection.scalars(sa.select(processes.c.jobs).where(processes.c.role == "worker"))
+    return {name for jobs in workers for name in jobs}
+
+
+def list_processes(connection: sa.Connection) -> Sequence[Row]:
+    return connection.execute(processes.select().order_by(p.started_at, p.id)).all()
+
+
+def runs_by_process(connection: sa.Connection) -> dict[str | None, int]:
+    held = sa.select(runs.c.process, sa.func.count()).where(AT_WORK).group_by(runs.c.process)
+    return dict(connection.execute(held).all())

@@ -1,0 +1,1 @@
+"""What pages, listings and health read."""

@@ -1,0 +1,1 @@
+"""The ledger's runs, from being queued to being pruned."""

@@ -1,0 +1,1 @@
+"""Schedules: changing them, and turning their ticks into runs."""
