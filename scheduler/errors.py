@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
+from .secrecy import hide, message_of
+
 
 class SchedulerError(Exception):
     """The base of every refusal. Its message is fit to show to a person."""
@@ -60,13 +62,14 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def describe_error(error: BaseException) -> str:
-    """One storable line about any exception, even one whose `__str__` raises."""
-    try:
-        message = str(error)
-    except BaseException:
-        message = "(its message cannot be printed)"
-    name = type(error).__name__
-    return storable(f"{name}: {message}" if message else name, 2_000)
+    """One storable line without secrets about any exception, even one whose `__str__` raises."""
+    name, message = type(error).__name__, message_of(error)
+    return tellable(f"{name}: {message}" if message else name, 2_000)
+
+
+def tellable(text: str, limit: int) -> str:
+    """Storable, and without secrets. They go before the last cut, which could leave half of one."""
+    return storable(hide(storable(text, limit + 20_000)), limit)
 
 
 def storable(text: str, limit: int) -> str:

@@ -6,12 +6,14 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from .secrecy import hide_within, without_secrets
+
 _standard = logging.getLogger(__package__)
 
 
 def _structured() -> Any:
     structlog = sys.modules.get("structlog")
-    return structlog.get_logger(__package__) if structlog and structlog.is_configured() else None
+    return structlog.get_logger(__package__).bind() if structlog and structlog.is_configured() else None
 
 
 def _at(name: str, level: int) -> Callable[..., None]:
@@ -19,20 +21,40 @@ def _at(name: str, level: int) -> Callable[..., None]:
         # A log that cannot be written, such as a closed pipe, must cost no tick and no verdict.
         with suppress(BaseException):
             if logger := _structured():
-                getattr(logger, name)(event, **details)
+                if _takes(logger, level):
+                    getattr(logger, name)(event, **_told(details))
             elif _standard.isEnabledFor(level):
-                error, stack = details.pop("exc_info", None), details.pop("exception", None)
-                line = " ".join([event, *(f"{key}={value!r}" for key, value in details.items())])
-                extra = {"event": event, "details": details}
-                _standard.log(
-                    level,
-                    f"{line}\n{stack.rstrip()}" if stack else line,
-                    exc_info=error or None,
-                    extra=extra,
-                    stacklevel=2,
-                )
+                _write_standard(level, event, _told(details))
 
     return write
+
+
+def _told(details: dict[str, Any]) -> dict[str, Any]:
+    error = details.pop("exc_info", None)
+    told: dict[str, Any] = hide_within(details)
+    if isinstance(error, BaseException):
+        # An error that cannot be printed must not cost the line.
+        with suppress(BaseException):
+            told["exc_info"] = without_secrets(error)
+    return told
+
+
+def _write_standard(level: int, event: str, details: dict[str, Any]) -> None:
+    """Error trackers group by the message's template, so that has the event and the job, and no id."""
+    error, _ = details.pop("exc_info", None), details.pop("exception", None)
+    fields = (
+        f"job={value!r}".replace("%", "%%") if key == "job" else f"{key}=%r" for key, value in details.items()
+    )
+    values = [value for key, value in details.items() if key != "job"]
+    template = " ".join([event, *fields])
+    _standard.log(
+        level,
+        template if values else template % (),
+        *values,
+        exc_info=None if error is None else (type(error), error, error.__traceback__),
+        extra={"event": event, "details": details},
+        stacklevel=3,
+    )
 
 
 class _Log:
@@ -45,6 +67,9 @@ log = _Log()
 
 
 def debug_is_on() -> bool:
-    logger = structured.bind() if (structured := _structured()) else _standard
+    return _takes(_structured() or _standard, logging.DEBUG)
+
+
+def _takes(logger: Any, level: int) -> bool:
     enabled = getattr(logger, "is_enabled_for", None) or getattr(logger, "isEnabledFor", None)
-    return enabled is None or bool(enabled(logging.DEBUG))
+    return enabled is None or bool(enabled(level))

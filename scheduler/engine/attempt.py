@@ -5,14 +5,17 @@ import json
 import traceback
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from contextvars import Context, copy_context
 from datetime import datetime, timedelta
+from types import TracebackType
 from typing import Any
 
 from ..clock import Cancellable, Clock
 from ..declaration import Job
-from ..errors import Unrecoverable, describe_error, storable
+from ..errors import Unrecoverable, describe_error, tellable
 from ..log import log
 from ..run import Run
+from ..sentry_scope import own_scope
 from ..store.runs.attempts import Claim, Result
 from ..store.tables import FAILURES
 from ..values import MAX_DEPTH, MAX_JSON, too_deep
@@ -34,6 +37,8 @@ class Attempt:
     """The progress that the ledger has."""
     _final = False
     _timer: Cancellable | None = None
+    _context: Context
+    """The job's, so that a timeout is told of in the run's Sentry scope."""
 
     def __init__(
         self,
@@ -76,7 +81,7 @@ class Attempt:
     def progress(self) -> str | None:
         if reached := self.run._progress:
             done, total, text = reached
-            return json.dumps([done, total, storable(text, 200)], default=float)
+            return json.dumps([done, total, tellable(text, 200)], default=float)
         return None
 
     def cancel(self) -> None:
@@ -97,25 +102,31 @@ class Attempt:
     async def _execute(self) -> None:
         job, run = self._job, self.run
         self._began = self._clock.monotonic()
-        try:
-            if self._verbose:
-                self._log("run.started")
-            if self.claim.args:
-                run.args = json.loads(self.claim.args)
-            value = await self._call.make(job.function, run, is_async=job.is_async)
-            if self._result is None:
-                error = storable("\n".join(run.bad_row_errors), 20_000) if run.bad_rows else None
-                self._result = self._verdict("succeeded", None if value is None else _encode(value), error)
+        with own_scope(job=run.job, run=run.id):
+            self._context = copy_context()
+            try:
                 if self._verbose:
-                    self._log("run.succeeded", duration_ms=self._result.duration_ms, metrics=value)
-        except BaseException as error:
-            if self._result is None:
-                self._fail("failed", error, _stack(error))
+                    self._log("run.started")
+                if self.claim.args:
+                    run.args = json.loads(self.claim.args)
+                value = await self._call.make(job.function, run, is_async=job.is_async)
+                if self._result is None:
+                    error = tellable("\n".join(run.bad_row_errors), 20_000) if run.bad_rows else None
+                    self._result = self._verdict(
+                        "succeeded", None if value is None else _encode(value), error
+                    )
+                    if self._verbose:
+                        self._log("run.succeeded", duration_ms=self._result.duration_ms, metrics=value)
+            except BaseException as error:
+                if self._result is None:
+                    self._fail("failed", error, _stack(error))
 
     def _time_out(self) -> None:
         if self._result is None:
             error = TimeoutError(f"the run took over {self._job.timeout:g} s")
-            self._fail("timed_out", error, _waiting_at(self._call))
+            for frame, line in reversed([*self._call.frames()]):
+                error.__traceback__ = TracebackType(error.__traceback__, frame, -1, line)
+            self._context.run(self._fail, "timed_out", error, _waiting_at(error))
             self._interrupt(GRACE)
 
     def _interrupt(self, grace: float) -> None:
@@ -147,7 +158,7 @@ class Attempt:
         self._result = self._verdict(status, None, describe_error(error), stack)
         event = "run.failed" if status == "failed" else "run.timed_out"
         level = "critical" if self._job.critical and not self._may_retry else "error"
-        self._log(event, level, error=self._result.error, exception=stack)
+        self._log(event, level, error=self._result.error, exception=stack, exc_info=error)
         with suppress(BaseException):
             self._on_failure(self.run, error)
 
@@ -186,12 +197,10 @@ def _stack(error: BaseException) -> str:
         frames = error.__traceback__
         while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") == __package__:
             frames = frames.tb_next
-        return storable("".join(traceback.format_exception(type(error), error, frames)), 20_000)
+        return tellable("".join(traceback.format_exception(error.with_traceback(frames))), 20_000)
     except BaseException:
         return "(the stack cannot be printed)"
 
 
-def _waiting_at(call: Call) -> str:
-    return storable(
-        "Timed out at:\n" + "".join(traceback.StackSummary.extract(call.frames()).format()), 20_000
-    )
+def _waiting_at(error: TimeoutError) -> str:
+    return tellable("Timed out at:\n" + "".join(traceback.format_tb(error.__traceback__)), 20_000)

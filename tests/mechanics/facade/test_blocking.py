@@ -173,7 +173,7 @@ async def test_without_structlog_the_events_obey_logging(start, caplog, monkeypa
     record, *others = [each for each in caplog.records if each.name.startswith("scheduler")]
     assert all(each.levelno >= logging.WARNING for each in others)
     assert (record.name, record.levelname, record.event) == ("scheduler", "ERROR", "run.failed")
-    assert record.getMessage().startswith("run.failed job='tidy'") and "Traceback" in record.getMessage()
+    assert record.getMessage().startswith("run.failed job='tidy'") and "Traceback" in caplog.text
 
 
 async def test_a_jobs_body_runs_alone():
