@@ -6,7 +6,7 @@ from datetime import datetime
 
 from mentoring.mail import MailLog
 
-LISTINGS = ("users", "requests", "sessions", "report-schedules")
+LISTINGS = ("users", "requests", "sessions", "report-schedules", "entries", "actions")
 PASSWORD = "correct horse battery"
 
 
