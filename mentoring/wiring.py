@@ -30,7 +30,17 @@ from mentoring.settings import PREFIX, Settings
 from mentoring.storage.backups import nightly_backup
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE, hide_tables
-from scheduler import Clock, Cron, Database, InvalidSchedule, Job, Scheduler, SchedulerError, discover
+from scheduler import (
+    Clock,
+    Cron,
+    Database,
+    InvalidSchedule,
+    Job,
+    Scheduler,
+    SchedulerError,
+    discover,
+    migrations,
+)
 from scheduler.channels import Apprise, Channel, Sentry, Webhook
 from scheduler.errors import describe_error
 
@@ -71,6 +81,8 @@ async def open_platform(
         if database is None:
             database = Database(settings.database_url)
             stack.push_async_callback(database.close)
+        # The scheduler's first: if it refuses because an older process lives, nothing may have changed.
+        await database.migrate(migrations.VERSIONS, migrations.VERSION_TABLE)
         await database.migrate(MIGRATIONS, VERSION_TABLE)
         if not database.path:
             await database.transact(hide_tables)

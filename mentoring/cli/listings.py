@@ -24,10 +24,6 @@ def mail(
 
     entries = on_platform(lambda platform: MailLog(platform.context.database).entries(to, limit=limit))
     rows = [asdict(entry) | {"provider_id": entry.provider_id} for entry in entries]
-    for row in rows:
-        # An earlier release dated captured mail as sent.
-        if row["status"] == "captured":
-            row["sent_at"] = None
     show(rows, "recipient template status message_id provider_id sent_at reason", as_json=as_json)
 
 

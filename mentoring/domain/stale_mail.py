@@ -1,7 +1,7 @@
 """Compares a mail with the rows that it is about.
 
 `Outbox.drop` marks mail at the change. This also knows what no change announces, such as a session's time
-passing, and the changes that an earlier release made.
+passing.
 """
 
 from collections.abc import Mapping

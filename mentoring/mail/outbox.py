@@ -75,12 +75,8 @@ class Outbox:
         waiting = await connection.execute(
             about.where(messages.c.status.in_(WAITING)).values(dropped(reason))
         )
-        # As an expiry too, which is all that a replica of an earlier release would see.
-        await connection.execute(
-            about.where(
-                messages.c.status.in_((Status.SENDING, Status.CAPTURED)), ~messages.c.dismissed
-            ).values(expires_at=self.clock.now(), dismissed=True)
-        )
+        unsettled = messages.c.status.in_((Status.SENDING, Status.CAPTURED))
+        await connection.execute(about.where(unsettled).values(dismissed=True))
         return waiting.rowcount
 
     async def readdress(self, connection: AsyncConnection, old: str, new: str) -> None:

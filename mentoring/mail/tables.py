@@ -69,7 +69,6 @@ attempts = sa.Table(
     sa.Column("at", Instant, nullable=False),
     sa.Column("outcome", sa.Text, nullable=False),
     sa.Column("reply", sa.Text, nullable=False),
-    # None in older rows, where it is the message's.
     sa.Column("recipient", sa.Text),
     # This recipient has had the same refusal before, and other mail was accepted in between.
     sa.Column("theirs", sa.Boolean, nullable=False, default=False),

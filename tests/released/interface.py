@@ -1,6 +1,7 @@
 """What users' programs rely on, as one line for each fact.
 
-`python -m tests.released.interface` prints the lines. At a release, add them to interface.txt.
+`python -m tests.released.interface` prints those that the user docs show. At a release, add them to
+interface.txt.
 """
 
 import ast
@@ -23,39 +24,46 @@ from mentoring.app import build_app
 from mentoring.cli import shared
 from mentoring.mail import Outcome
 from mentoring.settings import PREFIX, Settings
+from mentoring.transactions import read
 from mentoring.wiring import open_platform
 from scheduler.testing import VirtualClock
 
 ROOT = Path(mentoring.__file__).parents[1]
 DOCUMENTED = {
     "scheduler": None,
-    "scheduler.channels": "Alert Channel Sentry Webhook",
+    "scheduler.channels": "Alert Apprise Channel Sentry Webhook",
     "scheduler.dashboard": None,
     "scheduler.dashboard.look": "Look",
     "scheduler.endpoints": "health_routes",
     "scheduler.metrics": "Gauge metrics_route",
-    "scheduler.records": "DeclaredJob",
+    "scheduler.migrations": "include_name",
+    "scheduler.problem": "Loss",
     "scheduler.testing": None,
     "mentoring.app": "create_app",
-    "mentoring.context": "Context",
     "mentoring.domain.bookings": "tell",
     "mentoring.domain.sessions": "Session",
-    "mentoring.domain.transaction": "Transaction",
-    "mentoring.mail": None,
+    "mentoring.mail": "CalendarEvent Message Priority",
     "mentoring.transactions": "read sweep sweep_plainly write",
 }
-"""The names in each module. None stands for its `__all__`."""
+"""The modules that the user docs name, and what is in them. None stands for its `__all__`."""
+HANDED_OVER = {"InvalidSchedule", "Look", "Run", "RunRecord", "Shift", "Visit"}
+"""No user makes one of these, so their constructors are free to change."""
+CALLED = {name.title(): name for name in ("scheduler", "context", "outbox", "schedule")} | {
+    "Transaction": "tx"
+}
+"""How the docs' examples name an object of each class."""
+FOR_CONTRIBUTORS = ("development.md", "figures.md")
+DESCRIBES_ITSELF = ("command ", "watchdog ", "field ", "setting ", "job ")
+"""By `--help`, the OpenAPI description or the dashboard."""
 
 
 def names():
     for module, listed in DOCUMENTED.items():
         for name in listed.split() if listed else pkgutil.resolve_name(module).__all__:
             yield from _described(f"{module}.{name}", pkgutil.resolve_name(f"{module}:{name}"))
-    for name in pkgutil.resolve_name("scheduler").__all__:
-        value = pkgutil.resolve_name(f"scheduler:{name}")
-        yield f"defined {getattr(value, 'function', value).__module__}.{name}"
-    for table in pkgutil.resolve_name("mentoring.domain.tables").metadata.tables.values():
-        yield from (f"column {table.name}.{column.name}" for column in table.c)
+    yield from (
+        f"column sessions.{each.name}" for each in pkgutil.resolve_name("mentoring.domain.tables:sessions").c
+    )
 
 
 def _described(path, value):
@@ -131,10 +139,20 @@ async def served(folder):
             lines = [f"health {name}" for name in (await client.get("/health")).json()]
             metrics = (await client.get("/metrics")).text
             shapes = (await client.get("/api/openapi.json")).json()["components"]["schemas"]
+        scheduler, context = platform.scheduler, platform.context
+        async with read(platform) as tx:
+            parts = (
+                scheduler,
+                scheduler.sync,
+                context,
+                context.outbox,
+                tx,
+                await scheduler.schedule("heartbeat"),
+            )
     for name, labels in re.findall(r"(?m)^(\w+)(\{.*\})? ", metrics):
         lines.append(" ".join(["metric", name, *re.findall(r'(\w+)="', labels)]))
     lines += [f"field {name}.{field}" for name in shapes for field in shapes[name].get("properties", ())]
-    for part in (platform.scheduler, platform.context.database, platform.context.outbox):
+    for part in parts:
         lines += [f"attribute {type(part).__name__}.{name}" for name in dir(part) if name[0] != "_"]
     return [*lines, *_routes(app.routes), *(f"job {name}" for name in platform.scheduler.jobs)]
 
@@ -152,8 +170,35 @@ def today():
         return {*names(), *commands(), *settings(), *events(), *asyncio.run(served(Path(folder)))}
 
 
+def shown(lines):
+    """Those of which the user docs spell every part as code."""
+    pages = [ROOT / "README.md", ROOT / "scheduler/README.md", *(ROOT / "docs").rglob("*.md")]
+    text = "\n".join(page.read_text() for page in pages if page.name not in FOR_CONTRIBUTORS)
+    code = " ".join(re.findall(r"(?s)```.*?```|`.+?`", text))
+    words = {*re.findall(r"\w+", code), "__init__"}
+    modules = "|".join(sorted(map(re.escape, DOCUMENTED), key=len, reverse=True))
+
+    def is_shown(line):
+        kind, _, fact = line.replace(" await ", " ").partition(" ")
+        path, *rest = re.split("[ (]", fact)
+        match kind:
+            case "name" | "call" | "base" | "parameter":
+                parts = re.sub(rf"^({modules})\.", "", path).split(".") + rest[: kind == "parameter"]
+                return words.issuperset(parts) and not ("__init__" in parts and parts[0] in HANDED_OVER)
+            case "attribute" | "column":
+                owner, _, name = path.partition(".")
+                return f"{CALLED[owner]}.{name}" in code if owner in CALLED else name in words
+            case "route":
+                return rest[0].startswith("/api/") or re.search(
+                    rf"(?<![\w}}]){re.escape(rest[0])}(?![\w/])", code
+                )
+        return line.startswith(DESCRIBES_ITSELF) or path in code
+
+    return filter(is_shown, lines)
+
+
 if __name__ == "__main__":
     import structlog
 
     structlog.configure(logger_factory=structlog.PrintLoggerFactory(sys.stderr))
-    print(*sorted(today()), sep="\n")
+    print(*sorted(shown(today())), sep="\n")

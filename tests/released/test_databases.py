@@ -57,6 +57,9 @@ async def test_everything_is_found(platform, stored):
     then = stored["found"]
     assert {run["status"] for run in then["runs"]} >= RUN_STATUSES | GAP_STATUSES
     assert {mail["status"] for mail in then["mail"]} == set(Status)
+    for mail in then["mail"]:
+        if mail["status"] == Status.CAPTURED:
+            mail["sent_at"] = None  # format 1 dated it as sent
     async with client_of(platform) as api:
         now = await snapshot(platform, api)
         # Today's code declares more jobs.

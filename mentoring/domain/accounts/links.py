@@ -19,14 +19,14 @@ INVITATION_LASTS = timedelta(days=7)
 async def offer(tx: Transaction, kind: Kind, email: str) -> None:
     """A magic link or a password reset, if the address is an active member's."""
     user = await _owner(tx, email)
-    await _mail(tx, kind, email, user, really=bool(user and user.may_sign_in))
+    await _mail(tx, kind, email, user, really=bool(user and user.active))
 
 
 async def offer_sign_up(tx: Transaction, email: str) -> None:
     """Someone who has an account already gets a magic link instead."""
     user = await _owner(tx, email)
     await _mail(
-        tx, "magic_link" if user else "email_verification", email, user, really=not user or user.may_sign_in
+        tx, "magic_link" if user else "email_verification", email, user, really=not user or user.active
     )
 
 
@@ -34,13 +34,13 @@ async def offer_verification(tx: Transaction, kind: Kind, user_id: int, email: s
     """For a member's present or next address. Another user's address is sent nothing."""
     user = await tx.get(User, users, user_id, lock=True)
     owner = await tx.connection.scalar(users.select().with_only_columns(users.c.id).filter_by(email=email))
-    await _mail(tx, kind, email, user, really=user.may_sign_in and owner in (None, user_id))
+    await _mail(tx, kind, email, user, really=user.active and owner in (None, user_id))
 
 
 async def invite(tx: Transaction, user_id: int) -> None:
     """Mail a member an invitation, whose link signs them in."""
     user = await tx.get(User, users, user_id, lock=True)
-    if not user.may_sign_in:
+    if not user.active:
         raise Conflict(f"user {user_id} is deactivated, and cannot sign in; activate them first")
     secret, token = await tokens.issue(tx, "magic_link", user.id, user.email, lasts=INVITATION_LASTS)
     # An import invites thousands at once, and they must hold up no reminder.
@@ -70,7 +70,7 @@ async def spend(tx: Transaction, secret: str, *kinds: Kind) -> tuple[User, Token
         raise Invalid(token="this link is for signing up; send it with a name and a role")
     # Everyone locks the user before their tokens, so a link cannot outlive a reset or a deactivation.
     user = await tx.get(User, users, token.user_id, lock=True)
-    if not (user.may_sign_in and await tokens.spend(tx, secret)):
+    if not (user.active and await tokens.spend(tx, secret)):
         raise spent()
     return user, token
 

@@ -20,8 +20,7 @@ OPEN_ROLES = {"open": ("mentee", "mentor"), "mentees": ("mentee",), "closed": ()
 """Who may sign up, by the value of that setting."""
 
 _t, _u = tables.tokens.c, tables.users.c
-_ADMITTED = _u.active & _u.erased_at.is_(None)
-_MEMBER = sa.select(_u.id).where(tokens.LIVE, _t.kind == "sign_in", _t.user_id == _u.id, _ADMITTED)
+_MEMBER = sa.select(_u.id).where(tokens.LIVE, _t.kind == "sign_in", _t.user_id == _u.id, _u.active)
 
 
 class Proof(Input):
@@ -116,7 +115,7 @@ async def set_password(tx: Transaction, id: int, hashed: str | None, *, sparing:
 
 async def password_hash(tx: Transaction, email: str) -> str | None:
     stored: str | None = await tx.connection.scalar(
-        sa.select(_u.password_hash).where(_u.email == email, _ADMITTED)
+        sa.select(_u.password_hash).where(_u.email == email, _u.active)
     )
     return stored
 

@@ -96,10 +96,6 @@ class User(Mentor):
     erased_at: datetime | None
     created_at: datetime
 
-    @property
-    def may_sign_in(self) -> bool:
-        return self.active and self.erased_at is None
-
     def message(self, key: str, template: str, data: dict[str, Any], **options: Any) -> Message:
         """A mail to this user, with times in their zone. The key need only be unique among theirs."""
         try:

@@ -9,7 +9,7 @@ from itertools import takewhile
 
 import sqlalchemy as sa
 
-from mentoring.mail.tables import attempts, messages
+from mentoring.mail.tables import attempts
 from mentoring.mail.transports.delivery import Outcome
 from mentoring.mail.transports.smtp_replies import gist, is_throttling
 
@@ -19,12 +19,8 @@ RECIPIENTS_IN_A_ROW = 3
 ACCEPTED = (Outcome.SENT, Outcome.CAPTURED)
 
 _a = attempts.c
-tried_address = sa.func.coalesce(_a.recipient, messages.c.recipient)
 _LATEST = (
-    sa.select(_a.message, tried_address, _a.outcome, _a.reply, _a.theirs)
-    .join(messages)
-    .order_by(_a.id.desc())
-    .limit(30)
+    sa.select(_a.message, _a.recipient, _a.outcome, _a.reply, _a.theirs).order_by(_a.id.desc()).limit(30)
 )
 
 

@@ -15,7 +15,6 @@ from mentoring.mail.sending.hold import (
     Try,
     back_off,
     find_hold,
-    tried_address,
     unsuccessful,
 )
 from mentoring.mail.tables import Row, Status, attempts, intact, messages
@@ -94,7 +93,7 @@ def _is_theirs(connection: sa.Connection, attempt: Attempt) -> bool:
     if not (kind := gist(text)) or is_our_quota(text) or is_throttling(text):
         return False
     address = attempt.row.recipient
-    theirs = sa.select(_a.reply).join(messages).where(_m.recipient == address, tried_address == address)
+    theirs = sa.select(_a.reply).join(messages).where(_m.recipient == address, _a.recipient == address)
     earlier = theirs.where(_a.id <= _LAST_SUCCESS.scalar_subquery().correlate(None))
     # `+ 0` keeps the database on the recipient's few messages, rather than going back through all attempts.
     return gist(connection.scalar(earlier.order_by((_a.id + 0).desc()).limit(1)) or "") == kind

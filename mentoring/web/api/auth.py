@@ -160,7 +160,7 @@ async def _count_guess(caller: Caller, email: str) -> str | None:
 
 async def _unchanged(tx: Transaction, email: str, stored: str | None, otherwise: Refusal) -> User:
     """After a right guess: the user, locked, unless a reset or a deactivation came while it was hashed."""
-    query = users.select().filter_by(email=email, password_hash=stored, active=True, erased_at=None)
+    query = users.select().filter_by(email=email, password_hash=stored, active=True)
     for user in await tx.all(User, locked(query)):
         await throttle.GUESSES_AT_ADDRESS.forget(tx, email)
         return user

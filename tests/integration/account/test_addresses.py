@@ -6,7 +6,6 @@ import pytest
 
 from mentoring.domain.accounts import throttle
 from mentoring.domain.privacy import personal_data
-from mentoring.domain.tables import users
 from mentoring.transactions import read, write
 
 PASSWORD = "correct horse battery"
@@ -124,12 +123,8 @@ async def test_an_erased_member_is_never_edited_or_signed_in(club):
     for change in ({"active": True}, {"name": "Ada"}, {"email": "ada@example.com"}):
         await club.call("PATCH", "/users/1", change, expect=409)
     await club.auth(CONFIRM, 422, token=undo)
-    # As a replica of the last release could.
-    await club.execute(users.update().where(users.c.id == 1).values(active=True, email="back@example.com"))
     for by in (bearer, club.mentor):
         await club.call("GET", "/me", by=by, expect=401)
-    await club.auth("magic-link", 202, email="back@example.com")
-    assert await club.mail("magic_link") == []
 
 
 async def test_a_link_that_a_limit_refused_is_noted_for_a_week(club):

@@ -1,4 +1,4 @@
-"""Each route that the last release did not have, as a stranger, another member, the member and the admin."""
+"""The routes for money and accounts, as a stranger, another member, the member and the admin."""
 
 import itertools
 import re

@@ -1,0 +1,48 @@
+"""What earlier releases left in a form that today's code does not write."""
+
+import pytest
+import sqlalchemy as sa
+
+from mentoring.mail import Desk, MailLog
+from mentoring.mail.tables import attempts
+from mentoring.settings import Settings
+from mentoring.wiring import open_platform
+from scheduler.testing import VirtualClock
+from tests.released.populate import SETTINGS, client_of
+from tests.released.test_databases import stored  # noqa: F401
+
+pytestmark = [
+    pytest.mark.stages("sqlite", "postgres"),
+    pytest.mark.empty_database,
+]
+
+
+def execute(url, statement):
+    engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"), poolclass=sa.NullPool)
+    with engine.begin() as connection:
+        connection.execute(sa.text(statement))
+
+
+@pytest.mark.parametrize("stored", ["format_1"], indirect=True)
+async def test_mail_follows_a_change_of_address(stored, database_url, tmp_path):  # noqa: F811
+    execute(database_url, "UPDATE users SET email = 'new@example.com' WHERE id = 2")
+    settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
+    async with open_platform(settings, VirtualClock(stored["at"])) as platform:
+        log, desk = MailLog(platform.context.database), Desk(platform.context.outbox)
+        entries = await log.entries(limit=1000)
+        bens = [entry for entry in entries if entry.recipient == "ben@example.com"]
+        assert await log.entries("new@example.com") == bens != []
+        addresses = {(entry.recipient, (await desk.prospect(entry.id)).address) for entry in entries}
+        assert {pair for pair in addresses if len(set(pair)) > 1} == {("ben@example.com", "new@example.com")}
+        async with platform.context.database.read() as connection:
+            tried = {*await connection.execute(sa.select(attempts.c.message, attempts.c.recipient))}
+        assert tried and tried <= {(entry.id, entry.recipient) for entry in entries}
+
+
+@pytest.mark.parametrize("stored", ["format_2"], indirect=True)
+async def test_an_erased_member_who_was_made_active_again_is_not(stored, database_url, tmp_path):  # noqa: F811
+    execute(database_url, "UPDATE users SET erased_at = 1 WHERE id = 1")
+    settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
+    async with open_platform(settings, VirtualClock(stored["at"])) as platform, client_of(platform) as api:
+        me = await api.get("/api/me", headers={"Authorization": f"Bearer {stored['sign_in']}"})
+        assert me.status_code == 401
