@@ -15,7 +15,7 @@ from . import migrations
 from .clock import Clock
 from .database import Database, after_commit
 from .database.group_commit import GroupCommit
-from .database.joining import HostConnection, Joined
+from .database.joining import HostConnection, Joined, require_read_committed
 from .declaration import Job
 from .engine.process import Process
 from .errors import InvalidSchedule, UnknownName
@@ -314,9 +314,12 @@ class Client:
         return self.jobs[name]
 
     async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:
-        return await self._write(
-            lambda joined: change(Edits(joined, self.jobs, self.clock.now())), connection
-        )
+        def work(joined: sa.Connection) -> T:
+            if connection is not None:
+                require_read_committed(joined)
+            return change(Edits(joined, self.jobs, self.clock.now()))
+
+        return await self._write(work, connection)
 
     async def _write(
         self,

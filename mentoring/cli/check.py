@@ -45,7 +45,14 @@ async def _try_platform(platform: Platform, send_to: str | None, test_alert: boo
     from scheduler import SchedulerError
 
     settings, database = platform.context.settings, platform.context.database
-    _report("database", True, str(database.path or f"{database.url.database} on {database.url.host}"))
+    _report(
+        "database",
+        True,
+        str(
+            database.path
+            or f"{database.url.database} on {database.url.host or database.url.query.get('host')}"
+        ),
+    )
     reply = await probe(delivery_for(settings), outbox=platform.context.outbox, send_to=send_to)
     passed = reply.ok
     if passed and not settings.smtp_server:

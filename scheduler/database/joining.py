@@ -60,12 +60,15 @@ class Joined:
             return result
         if isinstance(connection, sa.Connection):
             return work(connection)
+        ours = connection.vendor == "postgresql" and connection.get_autocommit()
         with sys.modules["django.db.transaction"].atomic(using=connection.alias):
             dialect, compiled = _dialect(connection.Database.__name__.partition(".")[0])
             pool = sa.NullPool(lambda: _Lent(connection.connection), reset_on_return=None)
             # Not `create_engine`, which would set the connection up in its own way.
             engine = sa.Engine(pool, dialect, sa.URL.create(dialect.name), hide_parameters=True)
             with engine.connect().execution_options(compiled_cache=compiled) as lent:
+                if ours:
+                    lent.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
                 return work(lent)
 
     def _on_our_database(self, work: Callable[[sa.Connection], T], connection: sa.Connection) -> T:
@@ -83,6 +86,19 @@ class Joined:
             if re.search(r'relation "scheduler_\w+" does not exist', str(error.orig)):
                 raise _elsewhere("a database or schema without the scheduler's tables") from None
             raise
+
+
+def require_read_committed(connection: sa.Connection) -> None:
+    """For work that locks a row and then reads. From an older snapshot it would miss the latest runs."""
+    if connection.dialect.name != "postgresql":
+        return
+    level = connection.exec_driver_sql("SHOW transaction_isolation").scalar()
+    if level in ("repeatable read", "serializable"):
+        raise InvalidSchedule(
+            "connection",
+            f"connection is in a {level} transaction, which cannot see the latest runs: make this call in a "
+            "read committed one, or without connection. Only enqueueing and reading work at every level",
+        )
 
 
 def _elsewhere(place: str) -> InvalidSchedule:

@@ -1,6 +1,6 @@
 """Connecting to PostgreSQL with the options that providers put in a URL, directly or through a pooler.
 
-asyncpg is the driver, being the faster. A URL with an option of libpq's that it cannot honour gets psycopg.
+asyncpg is the driver, being the faster. A URL that asks for more of libpq than it honours gets psycopg.
 """
 
 from __future__ import annotations
@@ -52,17 +52,18 @@ def choose_driver(url: sa.URL) -> sa.URL:
             del options[name]
     if "sslmode" in options:
         options["ssl"] = options.pop("sslmode")
-    if options.keys() <= _ASYNCPG and options.get("sslrootcert") != "system":
+    hosts, port = options.get("host", ""), str(options.get("port", ""))
+    if isinstance(hosts, str) and port.isdecimal():
+        # For libpq one port serves every host.
+        options["port"] = ",".join(port for _ in hosts.split(","))
+    # asyncpg has one timeout for all hosts, so a silent first one would keep it from ever trying the next.
+    fails_over = (not isinstance(hosts, str) or "," in hosts) and not options.keys() & _ASYNCPG_ONLY - {"ssl"}
+    if options.keys() <= _ASYNCPG and options.get("sslrootcert") != "system" and not fails_over:
         return url.set(drivername="postgresql+asyncpg", query=options)
 
     if "ssl" in options:
         options["sslmode"] = options.pop("ssl")
-    with needs_extra(
-        "postgres",
-        f"The option {min(options.keys() - _ASYNCPG - {'sslmode'}, default='sslrootcert')} in "
-        "the database URL",
-        UnusableDatabase,
-    ):
+    with needs_extra("postgres", "This database URL", UnusableDatabase):
         from psycopg import pq
     known = {each.keyword.decode() for each in pq.Conninfo.get_defaults()} | _OF_PROVIDERS
     if unknown := sorted(options.keys() - known):
@@ -84,7 +85,13 @@ class Postgres:
 
         with needs_extra("postgres", "PostgreSQL", UnusableDatabase):
             engine = create_async_engine(
-                self._url, pool_pre_ping=True, connect_args=self._connect_args, **options
+                self._url,
+                pool_pre_ping=True,
+                connect_args=self._connect_args,
+                # We lock a row and then read, and must see what the lock's last holder wrote. Both drivers
+                # say this in each BEGIN, so it holds behind a pooler and changes no session.
+                isolation_level="READ COMMITTED",
+                **options,
             )
         sa.event.listen(engine.sync_engine, "do_connect", self._connect)
         return engine

@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl, quote, unquote
 
 import sqlalchemy as sa
 
 from ..errors import UnusableDatabase
+from ..secrecy import keep_secret
 from .postgres import choose_driver
 
 if TYPE_CHECKING:
@@ -30,6 +32,9 @@ _ADDRESS = {
     "dbname": "database",
     "database": "database",
 }
+_HOSTS = re.compile(r"(?i)(postgres[\w+]*://(?:[^@]*@)?)([^/?@]*[,%][^/?@]*)(/[^?@]*)?(?:\?(.*))?")
+_HOST = re.compile(r"(?:\[([^]]+)]|([^:]*))(?::(\d*))?")
+_OF_SQLITE_URIS = ("uri", "mode", "cache", "vfs", "immutable", "nolock", "psow")
 _OF_THE_DRIVER = {"context", "prepare_threshold", "cursor_factory", "autocommit"}
 
 
@@ -55,21 +60,63 @@ def locate(address: Address) -> tuple[sa.URL, dict[str, Any]]:
 def parse_url(url: str | sa.URL) -> sa.URL:
     """The async form of a URL. No refusal repeats any of it but the name of an option."""
     try:
-        parsed = url if isinstance(url, sa.URL) else sa.make_url(_with_escaped_password(url.strip()))
+        if not isinstance(url, sa.URL):
+            url = sa.make_url(_with_hosts_as_options(_with_escaped_password(url.strip())))
     except UnusableDatabase:
         raise
     except (sa.exc.ArgumentError, ValueError, AttributeError):
         raise UnusableDatabase(f"the database URL cannot be read: {_ADVICE}") from None
-    kind = parsed.drivername.lower().partition("+")[0]
+    kind = url.drivername.lower().partition("+")[0]
     if kind in ("postgres", "postgresql"):
-        return choose_driver(parsed)
+        # A password such as "postgres" is also a word of every other error.
+        keep_secret(None if str(url.password).isalpha() else url.password)
+        return choose_driver(url)
     if kind != "sqlite":
         raise UnusableDatabase(f"the database {kind!r} is not supported: {_ADVICE}")
-    if not parsed.database or parsed.database == ":memory:":
-        raise UnusableDatabase(f"a database in memory would lose ticks at a restart: {_ADVICE}")
-    return parsed.set(
-        drivername="sqlite+aiosqlite", database=str(Path(parsed.database).expanduser().absolute())
-    )
+    return _sqlite_file(url)
+
+
+def _sqlite_file(url: sa.URL) -> sa.URL:
+    """A name that starts with file: is one of SQLite's URIs, as it is to Django, with or without uri=true."""
+    name, options = str(url.database or ""), dict(url.query)
+    if name.startswith("file:"):
+        name, _, query = re.sub(r"^file:(//(localhost)?(?=/))?", "", name).partition("?")
+        name, options = unquote(name), options | dict(parse_qsl(query))
+    if name in ("", ":memory:") or options.get("mode") == "memory" or options.get("vfs") == "memdb":
+        raise UnusableDatabase(
+            f"a database in memory would lose ticks at a restart: {_ADVICE}. In Django's tests, name a file "
+            "in DATABASES['default']['TEST']['NAME']"
+        )
+    for option, fine in {
+        "mode": ("rw", "rwc"),
+        "immutable": ("0", "false"),
+        "nolock": ("0", "false"),
+    }.items():
+        if options.get(option, fine[0]) not in fine:
+            raise UnusableDatabase(
+                f"the option {option!r} in the database URL cannot be honoured, since the scheduler has to "
+                "lock and write the file: remove it"
+            )
+    file = Path(name).expanduser().absolute()
+    url = url.set(drivername="sqlite+aiosqlite", database=str(file), query=options)
+    return url.difference_update_query(_OF_SQLITE_URIS)
+
+
+def _with_hosts_as_options(url: str) -> str:
+    """libpq takes several hosts, or a socket's folder with %2F, where SQLAlchemy takes one plain host."""
+    if not (found := _HOSTS.fullmatch(url)):
+        return url
+    login, places, name, query = found.groups("")
+    hosts, ports = [], []
+    for place in places.split(","):
+        if not (parts := _HOST.fullmatch(place)):
+            raise ValueError
+        hosts.append(quote(unquote(parts[1] or parts[2])))
+        ports.append(parts[3] or "")
+    where = f"host={','.join(hosts)}"
+    if any(ports):
+        where += f"&port={','.join(port or '5432' for port in ports)}"
+    return f"{login}{name or '/'}?{where}&{query}"
 
 
 def _with_escaped_password(url: str) -> str:

@@ -108,7 +108,7 @@ class Postgres(_Daemon):
         subprocess.run(command, cwd=self.folder, user=self.user, check=True, capture_output=True)
 
     def _command(self):
-        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", ""]
+        options = ["-h", "127.0.0.1", "-p", str(self.port), "-k", str(self.folder)]
         return [find_program("postgres"), "-D", "db", *options, *([] if self._synced else ["-F"])]
 
     def _answers(self):

@@ -1,0 +1,47 @@
+"""A PostgreSQL whose transactions are stricter by default than read committed."""
+
+import psycopg
+import pytest
+import sqlalchemy as sa
+
+from scheduler import Database, InvalidSchedule, Scheduler, job
+from tests.support.ledger import HOURLY
+
+
+@pytest.fixture
+def strict_url(postgres_url):
+    name = postgres_url.rpartition("/")[2]
+    with psycopg.connect(postgres_url, autocommit=True) as admin:
+        admin.execute(f"ALTER DATABASE {name} SET default_transaction_isolation = 'repeatable read'")
+    return postgres_url
+
+
+@pytest.mark.parametrize("options", ["", "?keepalives=1"], ids=["asyncpg", "psycopg"])
+async def test_our_transactions_are_read_committed_and_leave_the_session_alone(
+    pgbouncer, strict_url, options
+):
+    pooled, ask = pgbouncer.url(strict_url.rpartition("/")[2]), sa.text("SHOW transaction_isolation")
+    for url in (strict_url, pooled):
+        database = Database(url + options)
+        for opened in (database.read, database.write) * 2:
+            async with opened() as connection:
+                assert await connection.scalar(ask) == "read committed"
+        assert await database.transact(lambda connection: connection.scalar(ask)) == "read committed"
+        await database.close()
+    with psycopg.connect(pooled) as hosts:
+        assert hosts.execute(ask.text).fetchone() == ("repeatable read",)
+
+
+@pytest.mark.parametrize("level", ["REPEATABLE READ", "SERIALIZABLE"])
+async def test_a_hosts_strict_transaction_may_enqueue_but_not_edit(strict_url, level):
+    scheduler = Scheduler(strict_url, [job("tidy")(lambda run: None)])
+    await scheduler.migrate()
+    url = strict_url.replace("://", "+psycopg://")
+    with sa.create_engine(url, isolation_level=level, poolclass=sa.NullPool).begin() as hosts:
+        run = await scheduler.enqueue("tidy", connection=hosts)
+        with pytest.raises(InvalidSchedule, match=f"in a {level.lower()} transaction"):
+            await scheduler.put_schedule("mine", job="tidy", cron=HOURLY, connection=hosts)
+        with pytest.raises(InvalidSchedule, match="read committed"):
+            await scheduler.cancel(run.id, connection=hosts)
+    assert [each.status for each in await scheduler.history("tidy")] == ["queued"]
+    await scheduler.database.close()
