@@ -2,13 +2,15 @@
 services:
   web:
     networks: [default, traefik]
+    # Traefik drops a router that two installs define differently, so each names its own. This is a list
+    # because Compose fills in variables in values only.
     labels:
-      traefik.enable: "true"
-      traefik.docker.network: ${TRAEFIK_NETWORK:-traefik}
-      traefik.http.routers.mentoring.rule: Host(`${DOMAIN:?}`)
-      traefik.http.routers.mentoring.entrypoints: ${TRAEFIK_ENTRYPOINT:-websecure}
-      traefik.http.routers.mentoring.tls.certresolver: ${TRAEFIK_RESOLVER:-letsencrypt}
-      traefik.http.services.mentoring.loadbalancer.server.port: "8000"
+      - traefik.enable=true
+      - traefik.docker.network=${TRAEFIK_NETWORK:-traefik}
+      - traefik.http.routers.${COMPOSE_PROJECT_NAME}-web.rule=Host(`${DOMAIN:?}`)
+      - traefik.http.routers.${COMPOSE_PROJECT_NAME}-web.entrypoints=${TRAEFIK_ENTRYPOINT:-websecure}
+      - traefik.http.routers.${COMPOSE_PROJECT_NAME}-web.tls.certresolver=${TRAEFIK_RESOLVER:-letsencrypt}
+      - traefik.http.services.${COMPOSE_PROJECT_NAME}-web.loadbalancer.server.port=8000
 
 networks:
   traefik:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import sys
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -81,6 +82,9 @@ def scratch_beside(file: Path) -> Iterator[Path]:
 def put_in_place(draft: Path, target: Path) -> None:
     """SQLite has synced the draft. The rename needs a sync of the folder to outlast a power cut."""
     draft.replace(target)
+    if sys.platform == "win32":
+        # Windows opens no folder this way. SQLite skips the same sync there.
+        return
     folder = os.open(target.parent, os.O_RDONLY)
     try:
         os.fsync(folder)
