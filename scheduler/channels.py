@@ -2,18 +2,23 @@
 
 import asyncio
 import atexit
+import copy
+import hashlib
 import html
 import re
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
 from .errors import describe_error, needs_extra
+from .log import carriers_muted
 from .problem import Problem
 from .run import Run
+from .secrecy import keep_address_secret
+from .sentry_scope import hide_in_event, own_scope
 
 PATIENCE = 5.0
 """Real seconds for a channel to take a message."""
@@ -21,6 +26,10 @@ MOST_LISTED = 20
 ROOM = 1_500
 """Bytes of problems in a chat message. Discord refuses one of over 2,000 characters."""
 _FIELDS = ("key", "summary", "advice", "critical")
+_INCIDENT_NAMES = ("dedup", "entity_id", "alias", "entity")
+"""What Apprise's plugins call the name that ties an incident's end to its start."""
+_ONLY_OPEN = ("betterstack", "spike", "xmatters")
+"""Through Apprise, every message to these opens an incident."""
 _TEST = Problem("test", "Alerts will arrive here.", "Nothing: somebody asked for this test.")
 
 
@@ -54,6 +63,7 @@ class Webhook(Channel):
         with needs_extra("webhook", "A webhook"):
             if not find_spec("httpx"):
                 raise ImportError(name="httpx")
+        keep_address_secret(url)
         self._url, self._source = url, source
 
     async def send(self, alerts: Sequence[Alert]) -> None:
@@ -69,32 +79,83 @@ class Webhook(Channel):
         }
         # In a thread, because the import and the certificates take a tenth of a second.
         client = await asyncio.to_thread(_http_client)
-        async with client, client.stream("POST", self._url, json=body) as response:
-            if not response.is_success:
-                # Not `raise_for_status`: its message has the address, which is a secret.
-                raise ConnectionError(f"the webhook answered {response.status_code}")
+        with carriers_muted(), own_scope():
+            async with client, client.stream("POST", self._url, json=body) as response:
+                if not response.is_success:
+                    raise ConnectionError(f"the webhook answered {response.status_code}")
 
 
 class Apprise(Channel):
-    """Any of Apprise's addresses, such as Telegram's, Teams's, ntfy's or PagerDuty's."""
+    """Any of Apprise's addresses, such as Telegram's, Teams's, ntfy's or PagerDuty's.
+
+    An incident service gets an incident for each problem, which the problem's end resolves.
+    """
 
     def __init__(self, url: str, *, source: str = "Scheduler") -> None:
         with needs_extra("apprise", "An Apprise address"):
-            import apprise
+            from apprise import Apprise as Services
 
-        self._targets, self._source = apprise.Apprise(), source
-        if not self._targets.add(url):
-            raise ValueError("Apprise cannot read the address: write it as its documentation shows")
+        keep_address_secret(url)
+        self._gather, self._services, self._source = Services, Services(), source
+        with carriers_muted():
+            if not self._services.add(url):
+                raise ValueError("Apprise cannot read the address: write it as its documentation shows")
 
     async def send(self, alerts: Sequence[Alert]) -> None:
-        kind = "success" if all(alert.ended for alert in alerts) else "failure"
-        message = {
-            "title": f"{_headline(alerts)}: {self._source}",
-            "body": _listing(alerts),
-            "notify_type": kind,
-        }
-        if not await self._targets.async_notify(**message, body_format="text"):
-            raise ConnectionError("Apprise could not deliver the alert")
+        with carriers_muted() as said, own_scope():
+            sending = (
+                asyncio.to_thread(self._notify, *each)
+                for service in self._services
+                for each in self._messages(service, alerts)
+            )
+            delivered = all(await asyncio.gather(*sending))
+        if not delivered:
+            status = re.search(r"error=(\d{3})\b", " ".join(line.getMessage() for line in said))
+            why = f": the service answered {status[1]}" if status else ""
+            raise ConnectionError(f"Apprise could not deliver the alert{why}")
+
+    def _messages(self, service: Any, alerts: Sequence[Alert]) -> Iterator[tuple[Any, list[Sequence[Alert]]]]:
+        """Each is a service, and what it must get in order."""
+        options = service.template_args
+        if "map" in options.get("action", {}).get("values", ()):
+            for key in dict.fromkeys(alert.problem.key for alert in alerts):
+                name = hashlib.sha256(f"{self._source} {key}".encode(errors="replace")).hexdigest()[:32]
+                yield _for_incident(service, name), [[each] for each in alerts if each.problem.key == key]
+        elif service.secure_protocol in _ONLY_OPEN and getattr(service, "mode", None) != "logs":
+            if news := [alert for alert in alerts if alert.label != "RESOLVED"]:
+                yield service, [news]
+        else:
+            yield service, [alerts]
+
+    def _notify(self, service: Any, messages: list[Sequence[Alert]]) -> bool:
+        return all(
+            self._gather(service).notify(
+                title=f"{_headline(alerts)}: {self._source}",
+                body=_listing(alerts),
+                notify_type=_kind(alerts),
+                body_format="text",
+            )
+            for alerts in messages
+        )
+
+
+def _for_incident(service: Any, name: str) -> Any:
+    # Opsgenie's plugin closes only what its store remembers. It makes that late; the copies must share it.
+    _ = service.store
+    one = copy.copy(service)
+    one.action = "map"
+    for option in _INCIDENT_NAMES:
+        if option in service.template_args:
+            declared = service.template_args[option]
+            field = declared.get("map_to") or declared.get("alias_of") or option
+            setattr(one, field, f"{given}/{name}" if (given := getattr(service, field)) else name)
+    return one
+
+
+def _kind(alerts: Sequence[Alert]) -> str:
+    """A notice has no start, so as a success it would resolve nothing and reach nobody."""
+    labels = {alert.label for alert in alerts} - {"RESOLVED"}
+    return "failure" if labels - {"NOTICE"} else "warning" if labels else "success"
 
 
 class Sentry(Channel):
@@ -116,6 +177,7 @@ class Sentry(Channel):
             enable_backpressure_handling=False,
             send_client_reports=False,
             attach_stacktrace=False,
+            before_send=hide_in_event,
             # A job's variables may hold sign-in links and members' data.
             data_collection={"stack_frame_variables": False},
         )

@@ -2,13 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import Any
 
 from .secrecy import hide_within, without_secrets
 
 _standard = logging.getLogger(__package__)
+_CARRIERS = {"apprise", "httpcore", "httpx", "oauthlib", "requests_oauthlib", "urllib3"}
+_withheld: ContextVar[list[logging.LogRecord] | None] = ContextVar("withheld", default=None)
 
 
 def _structured() -> Any:
@@ -73,3 +76,26 @@ def debug_is_on() -> bool:
 def _takes(logger: Any, level: int) -> bool:
     enabled = getattr(logger, "is_enabled_for", None) or getattr(logger, "isEnabledFor", None)
     return enabled is None or bool(enabled(level))
+
+
+@contextmanager
+def carriers_muted() -> Iterator[list[logging.LogRecord]]:
+    """The libraries that carry an alert log its address. Their lines about the host's own requests stay.
+
+    Yields the lines that are withheld. Import the library first, so that its loggers exist.
+    """
+    for name, logger in _standard.manager.loggerDict.copy().items():
+        if name.partition(".")[0] in _CARRIERS and isinstance(logger, logging.Logger):
+            logger.addFilter(_not_ours)
+    lines: list[logging.LogRecord] = []
+    token = _withheld.set(lines)
+    try:
+        yield lines
+    finally:
+        _withheld.reset(token)
+
+
+def _not_ours(record: logging.LogRecord) -> bool:
+    if (lines := _withheld.get()) is not None:
+        lines.append(record)
+    return lines is None

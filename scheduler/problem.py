@@ -4,6 +4,8 @@ from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from .secrecy import hide
+
 
 @dataclass(frozen=True)
 class Problem:
@@ -15,6 +17,11 @@ class Problem:
     job: str | None = None
     run: int | None = None
     """The job and the run that it is about, if any, for the dashboard to link to."""
+
+    def __post_init__(self) -> None:
+        # A host's check may quote an error, and this goes to chat and to /health.
+        for name in ("key", "summary", "advice"):
+            object.__setattr__(self, name, hide(str(getattr(self, name))))
 
 
 Check = Callable[[datetime], Awaitable[Iterable[Problem]]]

@@ -29,7 +29,7 @@ _SHAPES = [
     re.compile(pattern)
     for pattern in (
         # A login in an address. Its password may hold a slash, unless that reads as a port and a path.
-        r"(://)(?:[^\s/:]{0,200}:(?!\d+/)[^\s@]{1,300}@(?:[^\s/@]{0,200}@){0,5}|[^\s/]{1,2000}@)",
+        r"""(://)(?:[^\s/:]{0,200}:(?!\d+/)[^\s@]{1,300}@(?:[^\s?'"]{0,300}@)?|[^\s/]{1,2000}@)""",
         # Addresses whose path is the key: Slack's, Discord's, Teams's, Telegram's and Healthchecks's.
         r"""(/services/(?=T\w{1,20}/B)|/api/webhooks/|/webhookb2/|/bot(?=\d+:)|hc-ping\.com/)[^\s'"`<>]+""",
         r"(\b(?:Bearer|Basic) )(?![a-z]+\b)[\w.~+/=-]{6,}",
@@ -58,8 +58,8 @@ def keep_secret(*secrets: str | None) -> None:
 def keep_address_secret(url: str) -> None:
     """For an address that lets whoever has it post, such as a webhook's. Libraries quote it in pieces."""
     rest = re.sub(r"^https?://[^/]*|^\w+://", "", url)
-    pieces = re.findall(r"[\w.~%+-]+", rest)
-    keep_secret(url, rest, *(each for each in pieces if len(each) >= 16 and "." not in each))
+    pieces = (rest, *(each for each in re.findall(r"[\w.~%+-]+", rest) if "." not in each))
+    keep_secret(url, *(each for each in pieces if len(each) >= 16 or re.search(r"\d", each)))
 
 
 def hide(text: str) -> str:

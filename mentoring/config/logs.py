@@ -11,14 +11,17 @@ from structlog.typing import EventDict, Processor
 
 from mentoring.settings import Settings
 from scheduler.cli.output import printable
+from scheduler.secrecy import hide_within, keep_address_secret, keep_secret
 
 log = structlog.get_logger("mentoring")
 
-_CREDENTIALS = re.compile(r"(?<=://)[^\s/]+(?=@)|(?<=token=)[^\s&'\"]+")
 _LINK_SEGMENT = re.compile(r"[^/]{20,}")
 
 
 def configure_logging(settings: Settings) -> None:
+    keep_secret(settings.admin_token, settings.watchdog_token, settings.secret_key, settings.smtp_password)
+    for address in filter(None, (settings.alert_url, settings.ping_url)):
+        keep_address_secret(address)
     terminal = sys.stderr.isatty()
     readable = settings.log_format == "console" or (settings.log_format == "auto" and terminal)
     common: list[Processor] = [
@@ -41,7 +44,7 @@ def configure_logging(settings: Settings) -> None:
             foreign_pre_chain=[_describe_request, *common],
             processors=[
                 structlog.stdlib.ProcessorFormatter.remove_processors_meta,
-                _hider(settings),
+                _hide,
                 *render,
             ],
         )
@@ -53,7 +56,7 @@ def configure_logging(settings: Settings) -> None:
         logger = logging.getLogger(name)
         logger.handlers, logger.propagate = [], True
         logger.setLevel(level)
-    # Below warnings these repeat our own lines, or show bound values and webhook addresses.
+    # Below warnings these repeat our own lines, or show bound values and the addresses that jobs request.
     for name in (
         "aiosqlite",
         "alembic",
@@ -90,25 +93,10 @@ def _describe_request(_: Any, __: str, event: EventDict) -> EventDict:
     }
 
 
-def _hider(settings: Settings) -> Processor:
-    """The last line of defence, for a secret that an exception's message carries."""
-    known = (
-        settings.admin_token,
-        settings.watchdog_token,
-        settings.secret_key,
-        settings.alert_url,
-        settings.ping_url,
-        settings.smtp_password,
-    )
-    # Hiding a very short one would garble ordinary words, and so give it away.
-    secrets = [secret for secret in known if secret and len(secret) >= 8]
-
-    def hide(text: str) -> str:
-        for secret in secrets:
-            text = text.replace(secret, "…")
-        return _CREDENTIALS.sub("…", text)
-
-    return lambda _, __, event: _map_text(event, hide)
+def _hide(_: Any, __: str, event: EventDict) -> EventDict:
+    """The scheduler hides secrets in its own lines. This does the same for everyone else's."""
+    hidden: EventDict = hide_within(dict(event))
+    return hidden
 
 
 def _make_printable(_: Any, __: str, event: EventDict) -> EventDict:

@@ -18,8 +18,8 @@ from ..timing import Timing
 
 MARGIN = 5
 """Minutes that a run may be late, as for `job-overdue`."""
-LONGEST_RUN = 28 * 1440
-"""The most minutes that Sentry allows."""
+LONGEST_RUN, WIDEST_MARGIN = 7 * 1440, 28 * 1440
+"""The most minutes that Sentry allows. With more it refuses the monitor."""
 
 Event = dict[str, Any]
 
@@ -71,6 +71,6 @@ def monitor_config(job: Job, timing: Timing) -> dict[str, Any] | None:
     return {
         "schedule": schedule,
         "timezone": timing.timezone,
-        "checkin_margin": MARGIN + ceil(timing.jitter / 60),
+        "checkin_margin": min(MARGIN + ceil(timing.jitter / 60), WIDEST_MARGIN),
         "max_runtime": min(ceil(job.timeout / 60) + 1, LONGEST_RUN) if job.timeout else LONGEST_RUN,
     }
