@@ -16,9 +16,8 @@ from mentoring.domain.transaction import own_status
 from mentoring.mail import Priority, Status
 from mentoring.mail.tables import messages
 from mentoring.transactions import sweep_plainly
-from scheduler import InvalidSchedule, Run, job
+from scheduler import InvalidSchedule, Run, Scheduler, job
 from scheduler.cron.zones import find_zone
-from scheduler.store.queries.history import list_runs, list_schedules
 
 _u, _s, _m = users.c, sessions.c, messages.c
 _THEIR_SCHEDULES = sa.select(report_schedules.c.id).where(report_schedules.c.user_id == sa.bindparam("user"))
@@ -57,7 +56,7 @@ async def monday_mail(run: Run[Context]) -> dict[str, int]:
             run.pass_over(f"the members in {zone}", error)
     mailed = 0
     for monday, names in due.items():
-        mailed += await sweep_plainly(run, _owed(monday, names, now), partial(_send, run.context, monday))
+        mailed += await sweep_plainly(run, _owed(monday, names, now), partial(_send, run, monday))
     return {"mailed": mailed}
 
 
@@ -84,22 +83,23 @@ def _got_own_report(monday: Monday, user_id: sa.ColumnElement[int] | int) -> sa.
     )
 
 
-def _gets_own_report(connection: sa.Connection, monday: Monday, user_id: int) -> bool:
+def _gets_own_report(scheduler: Scheduler, connection: sa.Connection, monday: Monday, user_id: int) -> bool:
     """Either kind lists the week. Asked in the order of a report's way, so that none slips through."""
     keys = [reports.schedule_key(id) for id in connection.scalars(_THEIR_SCHEDULES, {"user": user_id})]
-    for schedule in list_schedules(connection, keys, None, None, len(keys)) if keys else ():
+    for schedule in scheduler.sync.schedules(keys, connection=connection) if keys else ():
         if schedule.paused:
             continue
         if schedule.next_tick and schedule.next_tick < monday.ends:
             return True
-        recent = list_runs(connection, None, schedule.key, None, 3, None)
+        recent = scheduler.sync.history(schedule=schedule.key, limit=3, connection=connection)
         if any(run.status in ("queued", "running") for run in recent):
             return True
     return bool(keys and connection.scalar(sa.select(_got_own_report(monday, user_id))))
 
 
-def _send(context: Context, monday: Monday, connection: sa.Connection, row: sa.Row[Any]) -> int:
-    if _gets_own_report(connection, monday, row.id):
+def _send(run: Run[Context], monday: Monday, connection: sa.Connection, row: sa.Row[Any]) -> int:
+    context = run.context
+    if _gets_own_report(run.scheduler, connection, monday, row.id):
         return 0
     user = User.model_validate(row)
     week = {"user": user.id, "tick": context.clock.now(), "horizon": monday.six + reports.WEEK}

@@ -11,16 +11,13 @@ from mentoring.domain.reports.schedules import JOB
 from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import locked
 from scheduler import Run, Unrecoverable, job
-from scheduler.store.queries.history import list_schedules
-from scheduler.store.tables import schedules
 
 PAUSED, DELETED = "Paused: the report is switched off", "The report was deleted"
 
 _this = report_schedules.c.id == sa.bindparam("one")
-_paused = sa.exists().where(schedules.c.key == sa.bindparam("key"), schedules.c.paused_at.is_not(None))
-_OWNER = sa.select(
-    users, HAS_NEWS.label("news"), _paused.label("paused"), report_schedules.c.reported_until.label("since")
-).where(_this, users.c.id == report_schedules.c.user_id)
+_OWNER = sa.select(users, HAS_NEWS.label("news"), report_schedules.c.reported_until.label("since")).where(
+    _this, users.c.id == report_schedules.c.user_id
+)
 _LOCK = locked(report_schedules.select().where(_this))
 _ADVANCE = report_schedules.update().where(_this)
 
@@ -37,7 +34,7 @@ async def scheduled_report(run: Run[Context]) -> dict[str, object]:
             why_not = DELETED
         elif not owner.active:
             raise Unrecoverable(f"user {owner.id} is deactivated")
-        elif owner.paused:
+        elif run.manual and await connection.run_sync(partial(_is_paused, run)):
             why_not = PAUSED
         elif not owner.news:
             why_not = await connection.run_sync(no_news, run.schedule, owner.id, owner.since, run.latest_tick)
@@ -55,9 +52,14 @@ def report(run: Run[Context], user: User, connection: sa.Connection) -> str | No
     row = connection.execute(_LOCK, {"one": id}).first()
     if row is None:
         return DELETED
-    if all(each.paused for each in list_schedules(connection, [run.schedule], None, None, 1)):
+    if _is_paused(run, connection):
         return PAUSED
     edition = Edition(context.outbox, context.settings, tick, context.clock.now())
     if not (why_not := edition.send(connection, user, row.report, row.reported_until, id)):
         connection.execute(_ADVANCE, {"one": id, "reported_until": tick})
     return why_not
+
+
+def _is_paused(run: Run[Context], connection: sa.Connection) -> bool:
+    schedule = run.scheduler.sync.schedule(run.schedule, connection=connection)
+    return schedule is None or schedule.paused

@@ -93,17 +93,23 @@ async def open_platform(
             clock,
             templates,
             mail_from=settings.mail_from,
-            review=review,
+            review=lambda connection, mail, now: review(scheduler, connection, mail, now),
             maildir=settings.data_dir / "Maildir",
         )
         context = Context(database, settings, clock, outbox)
-        scheduler = Scheduler(
+        sender = Sender(
+            outbox,
+            delivery or delivery_for(settings),
+            interval=settings.mail_interval,
+            date_in_doubt=lambda connection: scheduler.sync.date_in_doubt(connection=connection),
+        )
+        scheduler: Scheduler = Scheduler(
             database,
             jobs,
             context=context,
             clock=clock,
             checks=[MailCheck(database, local=is_loopback(urlsplit(settings.base_url).hostname or ""))],
-            services=[Sender(outbox, delivery or delivery_for(settings), interval=settings.mail_interval)],
+            services=[sender],
             losses=[partial(expired_mail, database)],
             whose=members_of,
             concurrency=settings.concurrency,

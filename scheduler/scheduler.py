@@ -2,7 +2,7 @@
 
 import asyncio
 import warnings
-from collections.abc import AsyncIterator, Iterable, Mapping, Sequence
+from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
@@ -32,7 +32,7 @@ from .log import log
 from .monitoring.alerts import Alerter
 from .monitoring.check_ins import CheckIns
 from .monitoring.checks import queue_problems
-from .monitoring.ping import check_url
+from .monitoring.ping import check_url, ping
 from .monitoring.stagger import clashes
 from .monitoring.verdict import examine
 from .problem import Check, LossCheck
@@ -41,12 +41,15 @@ from .run import Run
 from .shift import Service
 from .store import requests
 from .store.cluster import leaps
+from .store.cluster.outages import Outage, between
 from .store.pruning import prune
 from .store.queries import history
 from .store.queries.failures import Whose
+from .store.queries.upcoming import next_ticks
+from .store.redaction import redact
 from .store.runs.attempts import Claim
 from .store.schedules.edits import Edits
-from .values import Duration, seconds
+from .values import Duration, instant, seconds
 
 
 @noting_calls
@@ -234,10 +237,38 @@ class Scheduler(Client):
         unwritable = process.pulse.fault if (process := self._process) else None
         return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
 
-    async def date_in_doubt(self) -> bool:
+    async def next_ticks(
+        self,
+        key: str | Job,
+        count: int = 5,
+        *,
+        after: datetime | None = None,
+        connection: HostConnection | None = None,
+    ) -> list[datetime]:
+        """A schedule's ticks from now, or after an instant. One that is paused or not there has none."""
+        since = self.clock.now() if after is None else instant("after", after)
+        return await self._read(partial(next_ticks, key=name_of(key), count=count, after=since), connection)
+
+    async def outages(self, start: datetime, end: datetime) -> list[Outage]:
+        """The last 500 times between two instants in which no server was at work, deploys too."""
+        span = instant("start", start), instant("end", end)
+        return await self._read(lambda on: between(on, *span, deploys=True), None)
+
+    async def redact(
+        self, words: Collection[str], clean: Callable[[str], str], *, connection: HostConnection | None = None
+    ) -> None:
+        """Pass each stored error, stack and alert that has one of the words, in any case, through `clean`."""
+        await self._write(partial(redact, words=words, clean=clean), connection)
+
+    async def send_ping(self) -> str | None:
+        """Request `ping_url` now. Returns why that failed, if it did."""
+        return await ping(self._ping_url) if self._ping_url else "no ping_url is set"
+
+    async def date_in_doubt(self, *, connection: HostConnection | None = None) -> bool:
         """Whether the clock has leapt over 30 days. A job whose work cannot be undone should then wait."""
         now = self.clock.now()
-        if leap := await self._read(partial(leaps.doubt, now=now), None):
+        leap = await self._read(partial(leaps.doubt, now=now), connection)
+        if leap and connection is None:
             # Without a heartbeat nothing else may have started the day's wait.
             await self.database.transact(partial(leaps.note, now=now))
         return leap is not None
@@ -378,6 +409,10 @@ class Sync(Face):
     declared = blocking(Scheduler.declared)
     history = blocking(Scheduler.history)
     health = blocking(Scheduler.health)
+    next_ticks = blocking(Scheduler.next_ticks)
+    outages = blocking(Scheduler.outages)
+    redact = blocking(Scheduler.redact)
+    send_ping = blocking(Scheduler.send_ping)
     date_in_doubt = blocking(Scheduler.date_in_doubt)
     confirm_date = blocking(Scheduler.confirm_date)
     prune_history = blocking(Scheduler.prune_history)

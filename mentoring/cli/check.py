@@ -9,7 +9,6 @@ import typer
 from mentoring.cli.running import on_platform
 
 if TYPE_CHECKING:
-    from mentoring.settings import Settings
     from mentoring.wiring import Platform
 
 
@@ -72,15 +71,14 @@ async def _try_platform(platform: Platform, send_to: str | None, test_alert: boo
         _report("stagger", None, clash)
     if not clashes:
         _report("stagger", True, "no two jobs start in the same minute")
-    return await _try_alerts(settings) and passed if test_alert else passed
+    return await _try_alerts(platform) and passed if test_alert else passed
 
 
-async def _try_alerts(settings: Settings) -> bool:
+async def _try_alerts(platform: Platform) -> bool:
     from mentoring.wiring import alert_channels
     from scheduler.channels import Sentry, send_test
-    from scheduler.monitoring.ping import ping
 
-    verdicts = []
+    settings, verdicts = platform.context.settings, []
     for channel in alert_channels(settings):
         name = type(channel).__name__.lower()
         if failure := await send_test(channel):
@@ -91,7 +89,7 @@ async def _try_alerts(settings: Settings) -> bool:
         else:
             verdicts.append(_report(name, True, "it took a test alert"))
     if settings.ping_url:
-        failure = await ping(settings.ping_url)
+        failure = await platform.scheduler.send_ping()
         detail = f"{failure}: check MENTORING_PING_URL" if failure else "it was answered"
         verdicts.append(_report("ping", not failure, detail))
     return (

@@ -27,8 +27,7 @@ def statement(
         raise typer.BadParameter(str(error)) from None
 
     async def write(platform: "Platform") -> None:
-        context = platform.context
-        async for piece in await as_csv(context.database, asked, context.clock.now(), "command"):
+        async for piece in await as_csv(platform.scheduler, asked, platform.context.clock.now(), "command"):
             # As bytes, so that neither the locale nor the system's line ending changes the file.
             sys.stdout.buffer.write(piece.encode())
         sys.stdout.buffer.flush()

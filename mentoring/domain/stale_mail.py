@@ -13,7 +13,7 @@ import sqlalchemy as sa
 from mentoring.domain.tables import report_schedules, requests, sessions, users
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import Row
-from scheduler.store.queries.history import list_schedules
+from scheduler import Scheduler
 
 _LINKS = ("magic_link", "password_reset", "email_verification", "invitation")
 _INVITES = ("session_confirmed", "session_moved", "session_reopened")
@@ -32,7 +32,7 @@ _MEMBER = sa.select(*users.c["active", "weekly_report", "monday_mail", "reminder
 )
 
 
-def review(connection: sa.Connection, mail: Row, now: datetime) -> str | None:
+def review(scheduler: Scheduler, connection: sa.Connection, mail: Row, now: datetime) -> str | None:
     kind, _, number = (mail.topic or "").partition("-")
     if not (number.isdecimal() and kind in ("session", "request", "report", "weekly", "monday")):
         kind = ""
@@ -49,7 +49,7 @@ def review(connection: sa.Connection, mail: Row, now: datetime) -> str | None:
     if kind == "monday":
         return None if member.monday_mail else "The Monday mail was switched off."
     if kind == "report":
-        return _report(connection, int(number), mail.topic)
+        return _report(scheduler, connection, int(number), mail.topic)
     data = unpack(mail).data if mail.body else {}
     if "mentor_id" not in data:
         return None
@@ -61,11 +61,11 @@ def review(connection: sa.Connection, mail: Row, now: datetime) -> str | None:
     return _session(connection, mail.template, data, now) if "revision" in data else None
 
 
-def _report(connection: sa.Connection, id: int, key: str) -> str | None:
+def _report(scheduler: Scheduler, connection: sa.Connection, id: int, key: str) -> str | None:
     if not connection.scalar(sa.exists().where(report_schedules.c.id == id).select()):
         return "The report was deleted."
-    paused = any(schedule.paused for schedule in list_schedules(connection, [key], None, None, 1))
-    return "The report was switched off." if paused else None
+    schedule = scheduler.sync.schedule(key, connection=connection)
+    return "The report was switched off." if schedule and schedule.paused else None
 
 
 def _session(connection: sa.Connection, template: str, then: Mapping[str, Any], now: datetime) -> str | None:

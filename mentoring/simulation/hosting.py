@@ -10,7 +10,6 @@ from mentoring.simulation.journal import Alarm, Fault, Journal, Outage
 from mentoring.simulation.server import REFUSALS, Server
 from mentoring.wiring import Platform
 from scheduler import AlreadyRunning, Scheduler
-from scheduler.store.cluster import outages
 from scheduler.testing import VirtualClock
 
 A_WEEK: dict[Fault, int] = {
@@ -87,8 +86,7 @@ class Hosting:
     async def _tidy_up(self, since: datetime) -> None:
         """Note the outages that were recorded, and dismiss mail, so that no old problem covers a new harm."""
         context = self.platform.context
-        async with context.database.read() as connection:
-            recorded = await connection.run_sync(outages.between, since, self._clock.now(), deploys=True)
+        recorded = await self.platform.scheduler.outages(since, self._clock.now())
         self._journal.alarms += [Alarm("outage", each.start, each.end) for each in recorded]
         for status in (Status.UNCONFIRMED, Status.DROPPED):
             await Desk(context.outbox).dismiss_all(status)

@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
-from datetime import UTC, datetime
 from functools import partial
 from typing import Any
 
@@ -16,7 +15,7 @@ from mentoring.storage.backups import existing_database
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import migrate
 from scheduler import Database
-from scheduler.store.cluster import leases
+from scheduler.restoring import mark_restored
 
 BATCH = 5_000
 
@@ -56,7 +55,7 @@ def _copy(source: sa.Connection, secrets: dict[str, str], progress: Progress, ta
     # Migrations seed rows of their own, such as the database's id, and the source's must win.
     target.exec_driver_sql(f"TRUNCATE {', '.join(schema.tables)}")
     total = sum(_copy_table(source, target, table, progress) for table in schema.sorted_tables)
-    leases.end_all(target, datetime.now(UTC))
+    mark_restored(target)
     if secrets:
         keep_in_table(target, secrets)
     target.exec_driver_sql("ANALYZE")

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from datetime import UTC, datetime
-from functools import partial
 from pathlib import Path
 
 from mentoring.domain.tables import operations, tokens
@@ -13,7 +12,7 @@ from mentoring.storage.backups import put_in_place, scratch_beside, snapshot, sq
 from mentoring.storage.file_lock import lock_file
 from mentoring.storage.schema import migrate
 from scheduler import Database
-from scheduler.store.cluster import leases
+from scheduler.restoring import mark_restored
 
 
 async def restore_backup(settings: Settings, backup: Path) -> Path | None:
@@ -33,7 +32,7 @@ async def restore_backup(settings: Settings, backup: Path) -> Path | None:
                 at=now, via="command", action="database.restore", subject="", detail=""
             )
             await database.transact(lambda connection: connection.execute(entry).close())
-            await database.transact(partial(leases.end_all, now=now))
+            await database.transact(mark_restored)
             await hold_after_restore(database, now)
         finally:
             await database.close()

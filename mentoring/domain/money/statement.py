@@ -21,9 +21,8 @@ from mentoring.currencies import major_units
 from mentoring.domain.fields import YEARS, Input, Keyword, OneLine
 from mentoring.domain.money.entries import SUMS, Total, hold_still
 from mentoring.domain.tables import closed_months, entries, operations
-from scheduler import Database
+from scheduler import Database, Scheduler
 from scheduler.database import insert
-from scheduler.store.cluster import leaps
 
 BATCH = 1000
 """Rows, or people, that are read and written at a time."""
@@ -68,16 +67,17 @@ def month_of(instant: datetime) -> str:
     return f"{instant.astimezone(UTC):%Y-%m}"
 
 
-async def close(database: Database, month: str, now: datetime, via: str | None = None) -> bool:
+async def close(scheduler: Scheduler, month: str, now: datetime, via: str | None = None) -> bool:
     """Close a month if it has ended, and say whether it is closed. Call it before showing its figures.
 
     With `via`, the way by which the operator asked, the closing is in the operators' log.
     """
+    database = scheduler.database
     async with database.read() as connection:
         if await connection.scalar(sa.select(sa.exists().where(closed_months.c.month == month))):
             return True
         # A clock that is years ahead must not close the present month.
-        doubt = await connection.run_sync(leaps.doubt, now)
+        doubt = await scheduler.date_in_doubt(connection=connection)
     if doubt or month >= month_of(now):
         return False
     following = date.fromisoformat(f"{month}-01") + timedelta(days=31)
@@ -106,13 +106,13 @@ async def people(
 
 
 async def as_csv(
-    database: Database, statement: Statement, now: datetime, via: str | None = None
+    scheduler: Scheduler, statement: Statement, now: datetime, via: str | None = None
 ) -> AsyncIterator[str]:
     """Close the month if it has ended, and give its CSV piece by piece. No connection is held in between."""
-    await close(database, statement.month, now, via)
+    await close(scheduler, statement.month, now, via)
     if statement.by == "session":
-        return _entries_csv(database, statement.month)
-    return _people_csv(database, statement.month, statement.by)
+        return _entries_csv(scheduler.database, statement.month)
+    return _people_csv(scheduler.database, statement.month, statement.by)
 
 
 async def _entries_csv(database: Database, month: str) -> AsyncIterator[str]:

@@ -11,7 +11,6 @@ from mentoring.domain.tables import entries, operations, requests, sessions, use
 from mentoring.domain.transaction import Transaction
 from mentoring.mail import Message
 from mentoring.mail.tables import flags
-from scheduler.store.tables import incidents, runs
 
 _PLACES = (
     (requests, ("topic",)),
@@ -19,8 +18,6 @@ _PLACES = (
     (entries, ("topic", "reason")),
     (operations, ("subject", "detail")),
     (flags, ("reason",)),
-    (runs, ("error", "stack")),
-    (incidents, ("summary", "advice")),
 )
 
 
@@ -36,6 +33,7 @@ async def remove(tx: Transaction, names: Set[str], addresses: Set[str], stand_in
     def clean(text: Any) -> Any:
         return pattern.sub(stand_in, text) if isinstance(text, str) else text
 
+    await tx.scheduler.redact(words, clean, connection=tx.connection)
     readers: set[int] = set()
     for table, columns in _PLACES:
         (key,) = table.primary_key

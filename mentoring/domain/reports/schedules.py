@@ -2,7 +2,6 @@
 
 import re
 from datetime import datetime, timedelta
-from itertools import islice
 from typing import Annotated, Literal
 
 import sqlalchemy as sa
@@ -18,7 +17,6 @@ from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import Page, Transaction
 from scheduler import Cron, Schedule
 from scheduler.cron.zones import find_zone
-from scheduler.store.queries.history import timing_now
 
 JOB = "scheduled-report"
 RECENT_RUNS = 75
@@ -130,12 +128,11 @@ async def activity(tx: Transaction, id: int) -> ScheduleActivity:
 
 
 async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int) -> ScheduleActivity:
-    ticks = []
-    if schedule.next_tick and (timing := await tx.connection.run_sync(timing_now, schedule.key)):
-        ticks = [
-            tick.astimezone(find_zone(schedule.timezone))
-            for tick in islice(timing.ticks(timing.after(tx.now)), 5)
-        ]
+    zone = find_zone(schedule.timezone) if schedule.next_tick else None
+    ticks = [
+        tick.astimezone(zone)
+        for tick in await tx.scheduler.next_ticks(schedule.key, connection=tx.connection)
+    ]
     runs = [
         ReportRun(
             tick=run.tick,

@@ -1,7 +1,8 @@
 """What the sender does next, and how it claims a message."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 import sqlalchemy as sa
 
@@ -14,8 +15,11 @@ from mentoring.mail.tables import Row, Status, dropped, flags, messages
 from mentoring.mail.transports.delivery import Outcome, Reply
 from scheduler.database import Id, Instant, from_micros
 from scheduler.database.prepared import Prepared
-from scheduler.store.cluster import leaps
-from scheduler.store.tables import identity
+
+Doubt = Callable[[sa.Connection], bool]
+"""Whether the clock has leapt so far that its date is not yet believed."""
+RECENT = timedelta(days=7)
+"""Doubt lasts a day, and follows a leap of over 30. So older mail than this is from before the leap."""
 
 _m = messages.c
 _queued, _abandoned = _m.status == Status.QUEUED, _m.status == Status.SENDING
@@ -48,19 +52,21 @@ class Outlook:
     """Seconds until a retry falls due or a message expires."""
 
 
-def look(connection: sa.Connection, now: datetime, review: Review | None) -> Outlook:
+def look(connection: sa.Connection, now: datetime, review: Review | None, in_doubt: Doubt) -> Outlook:
     any_queued, any_abandoned, expires_at = _SURVEY(connection)[0]
     if not (any_queued or any_abandoned):
         return Outlook()
     expiry = None if expires_at is None else from_micros(expires_at)
-    if any_abandoned or (expiry and expiry <= now and connection.scalar(_expired(connection, now).limit(1))):
+    if any_abandoned or (
+        expiry and expiry <= now and connection.scalar(_expired(connection, now, in_doubt).limit(1))
+    ):
         return Outlook(untidy=True)
     turn = _tried_longest_ago(tries) if find_hold(tries := unsuccessful(connection)) else _MOST_URGENT
     # A retry further off than any delay was dated by a clock that has since been set back.
     times = {"now": now, "horizon": now + 2 * MAX_DELAY}
     due = connection.execute(turn, times).first()
-    if due and due.queued_at < now - leaps.FAR:
-        due = connection.execute(turn.where(_datable(connection, now)), times).first()
+    if due and due.queued_at < now - RECENT:
+        due = connection.execute(turn.where(_datable(connection, now, in_doubt)), times).first()
     if due:
         return Outlook(due=due, unfit=bool(due.follows or _objection(connection, due, now, review)))
     retry = connection.scalar(sa.select(sa.func.min(_m.retry_at)).where(_queued))
@@ -68,9 +74,9 @@ def look(connection: sa.Connection, now: datetime, review: Review | None) -> Out
     return Outlook(next_change=min(waits, default=None))
 
 
-def tidy(connection: sa.Connection, now: datetime) -> list[Attempt]:
+def tidy(connection: sa.Connection, now: datetime, in_doubt: Doubt) -> list[Attempt]:
     """Drop expired mail, and give up on what an earlier sender left in flight. Returns the latter."""
-    expired = _expired(connection, now).limit(BATCH)
+    expired = _expired(connection, now, in_doubt).limit(BATCH)
     reason = sa.func.coalesce(_m.outdated, "It expired before it could be sent.")
     connection.execute(
         messages.update()
@@ -105,18 +111,13 @@ def claim(connection: sa.Connection, row: Row, now: datetime, review: Review | N
     return bool(connection.execute(IF_UNCHANGED, as_read(row) | sending).rowcount)
 
 
-def _expired(connection: sa.Connection, now: datetime) -> sa.Select[int]:
-    return sa.select(_m.id).where(_queued, _m.expires_at <= now, _datable(connection, now))
+def _expired(connection: sa.Connection, now: datetime, in_doubt: Doubt) -> sa.Select[int]:
+    return sa.select(_m.id).where(_queued, _m.expires_at <= now, _datable(connection, now, in_doubt))
 
 
-def _datable(connection: sa.Connection, now: datetime) -> sa.ColumnElement[bool]:
+def _datable(connection: sa.Connection, now: datetime, in_doubt: Doubt) -> sa.ColumnElement[bool]:
     """While a leap of the clock is in doubt, mail from before it can be neither sent nor given up."""
-    # The outbox also works where no scheduler has ever run, and no heartbeat can cast doubt.
-    scheduled = (
-        sa.inspect(connection).has_table(identity.name) and connection.execute(identity.select()).first()
-    )
-    leap = leaps.doubt(connection, now) if scheduled else None
-    return _m.queued_at > leap.last_beat + leaps.FAR if leap else sa.true()
+    return _m.queued_at >= now - RECENT if in_doubt(connection) else sa.true()
 
 
 def _objection(connection: sa.Connection, row: Row, now: datetime, review: Review | None) -> str | None:

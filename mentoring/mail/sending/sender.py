@@ -31,7 +31,15 @@ LINGER = 2
 
 
 class Sender:
-    def __init__(self, outbox: Outbox, delivery: Delivery, *, interval: float = 0.2) -> None:
+    def __init__(
+        self,
+        outbox: Outbox,
+        delivery: Delivery,
+        *,
+        interval: float = 0.2,
+        date_in_doubt: queue.Doubt = lambda _: False,
+    ) -> None:
+        self._in_doubt = date_in_doubt
         self._outbox, self._database, self._clock = outbox, outbox.database, outbox.clock
         self._delivery = delivery
         self._interval = interval
@@ -71,9 +79,11 @@ class Sender:
             return
         now = self._clock.now()
         async with self._database.read() as connection:
-            outlook = await connection.run_sync(queue.look, now, self._outbox.review)
+            outlook = await connection.run_sync(queue.look, now, self._outbox.review, self._in_doubt)
         if outlook.untidy:
-            for attempt in await self._database.transact(partial(queue.tidy, now=now)):
+            for attempt in await self._database.transact(
+                partial(queue.tidy, now=now, in_doubt=self._in_doubt)
+            ):
                 _log(attempt)
         elif outlook.due is None:
             await self._wait(shift, outlook.next_change)

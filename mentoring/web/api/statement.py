@@ -13,5 +13,5 @@ async def download(caller: Caller, asked: Statement) -> StreamingResponse:
         "Content-Disposition": f'attachment; filename="{asked.file_name}"',
         "Cache-Control": "no-store",
     }
-    pieces = await as_csv(context.database, asked, context.clock.now(), "api")
+    pieces = await as_csv(caller.platform.scheduler, asked, context.clock.now(), "api")
     return StreamingResponse(pieces, headers=headers, media_type="text/csv")

@@ -17,7 +17,6 @@ from mentoring.mail.sending.outdated import sentence
 from mentoring.mail.tables import Row, messages
 from scheduler import InvalidSchedule, Scheduler
 from scheduler.cron.zones import find_zone
-from scheduler.store.queries.history import timing_now
 
 SHOWN = 5
 DAY = timedelta(days=1)
@@ -92,12 +91,12 @@ class Owed:
         if early and self.user.reminders == "both" and session.starts_at <= now + REMINDER_WINDOW:
             return Finding("idle", "Not owed", f"{what} gives way to the hour's.")
         job = await self.scheduler.schedule("session-reminders", connection=self.connection)
-        timing = await self.connection.run_sync(timing_now, "session-reminders")
-        if timing is None or job is None or job.next_tick is None:
+        if job is None or job.next_tick is None:
             return _stopped(what, "session-reminders")
-        due = timing.after(max(session.starts_at - window, job.next_tick) - window.resolution)
-        if due and due < session.starts_at:
-            return self._due(what, due, now)
+        after = max(session.starts_at - window, job.next_tick) - window.resolution
+        due = await self.scheduler.next_ticks(job.key, 1, after=after, connection=self.connection)
+        if due and due[0] < session.starts_at:
+            return self._due(what, due[0], now)
         return Finding("idle", "Too late", f"{what} will not be sent: the job next runs after the start.")
 
     async def _monday(self, now: datetime) -> AsyncIterator[Finding]:

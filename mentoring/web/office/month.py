@@ -12,21 +12,19 @@ from mentoring.domain.reports import sent_reports
 from mentoring.domain.transaction import Transaction
 from mentoring.web.office.forms import PAGE, Act, download, section, show
 from mentoring.wiring import Platform
-from scheduler import Database
 from scheduler.dashboard import Section, Visit
 
 
 def month_section(platform: Platform) -> Section:
-    database = platform.context.database
-    views = {"/month": partial(_page, database), "/month/csv": partial(_csv, database)}
+    views = {"/month": _page, "/month/csv": _csv}
     return section(platform, "Month", views, {"/reports/{id}/resend": (_resend, None)})
 
 
-async def _page(database: Database, tx: Transaction, visit: Visit) -> Response:
+async def _page(tx: Transaction, visit: Visit) -> Response:
     month = Statement.parse({"month": visit.text("month") or statement.month_of(tx.now)}).month
     side: statement.Side = "mentee" if visit.choice("by", ("mentor", "mentee")) == "mentee" else "mentor"
-    closed, after = await statement.close(database, month, tx.now, "dashboard"), visit.number("after")
-    people = await statement.people(database, month, side, after or 0, PAGE + 1)
+    closed, after = await statement.close(tx.scheduler, month, tx.now, "dashboard"), visit.number("after")
+    people = await statement.people(tx.scheduler.database, month, side, after or 0, PAGE + 1)
     ids = list(dict.fromkeys(person.user_id for person in people))
     first_day, here = date.fromisoformat(f"{month}-01"), partial(visit.url, "/month", month=month, by=side)
     return show(
@@ -38,17 +36,17 @@ async def _page(database: Database, tx: Transaction, visit: Visit) -> Response:
         following=month < statement.month_of(tx.now) and f"{first_day + timedelta(days=31):%Y-%m}",
         closed=closed,
         side=side,
-        totals=await statement.totals(database, month),
+        totals=await statement.totals(tx.scheduler.database, month),
         people=[person for person in people if person.user_id not in ids[PAGE:]],
         first=after and here(),
         more=ids[PAGE:] and here(after=ids[PAGE - 1]),
     )
 
 
-async def _csv(database: Database, tx: Transaction, visit: Visit) -> Response:
+async def _csv(tx: Transaction, visit: Visit) -> Response:
     month = visit.text("month") or statement.month_of(tx.now)
     asked = Statement.parse({"month": month, "by": visit.text("by") or "session"})
-    pieces = await statement.as_csv(database, asked, tx.now, "dashboard")
+    pieces = await statement.as_csv(tx.scheduler, asked, tx.now, "dashboard")
 
     async def marked() -> AsyncIterator[str]:
         # Without the byte order mark, Excel reads a downloaded file in the system's own encoding.
