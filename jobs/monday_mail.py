@@ -17,6 +17,7 @@ from mentoring.mail import Priority, Status
 from mentoring.mail.tables import messages
 from mentoring.transactions import sweep_plainly
 from scheduler import InvalidSchedule, Run, Scheduler, job
+from scheduler.builtin import WAITING
 from scheduler.cron.zones import find_zone
 
 _u, _s, _m = users.c, sessions.c, messages.c
@@ -43,8 +44,10 @@ def monday_in(zone: str, now: datetime) -> Monday | None:
 
 # Every zone's 06:00 falls on a quarter of an hour, and every zone's Monday within these three days of UTC.
 @job("monday-mail", "3,18,33,48 * * * SUN,MON,TUE", timeout=3600, retries=1, idempotent=True)
-async def monday_mail(run: Run[Context]) -> dict[str, int]:
+async def monday_mail(run: Run[Context]) -> dict[str, object]:
     now = run.context.clock.now()
+    if await run.scheduler.date_in_doubt():
+        return {"mailed": 0, **WAITING}
     async with run.context.database.read() as connection:
         zones = (await connection.scalars(sa.select(_u.timezone).where(_u.active).distinct())).all()
     due: dict[Monday, list[str]] = {}

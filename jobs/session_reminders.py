@@ -13,6 +13,7 @@ from mentoring.domain.transaction import Transaction
 from mentoring.mail import Priority
 from mentoring.transactions import sweep
 from scheduler import Run, job
+from scheduler.builtin import WAITING
 
 DAY_WINDOW = REMINDER_WINDOW + timedelta(hours=23)
 
@@ -31,8 +32,10 @@ def needs_reminder(session: Session, now: datetime) -> bool:
 
 
 @job("session-reminders", "0,15,30,45 * * * *", retries=1, retry_delay=60, idempotent=True, critical=True)
-async def session_reminders(run: Run[Context]) -> dict[str, int]:
+async def session_reminders(run: Run[Context]) -> dict[str, object]:
     now = run.context.clock.now()
+    if await run.scheduler.date_in_doubt():
+        return {"reminded": 0, **WAITING}
     unreminded = sessions.select().where(_s.status == "scheduled", _s.reminded_at.is_(None))
     soon = _s.starts_at <= now + REMINDER_WINDOW
     tomorrow = unreminded.where(

@@ -1,6 +1,6 @@
 """Mails each mentor the figures of their week."""
 
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +11,11 @@ from mentoring.domain.reports import contents as reports
 from mentoring.domain.tables import users
 from mentoring.transactions import sweep_plainly
 from scheduler import Run, job
+from scheduler.builtin import WAITING
+
+PUT_OFF = "weekly-reports-put-off"
+"""The key of the one-off run that stands in for a tick while the date is in doubt."""
+LOOK_AGAIN = timedelta(minutes=15)
 
 _ADVANCE = users.update().where(users.c.id == sa.bindparam("one"))
 
@@ -22,7 +27,15 @@ def is_owed(reported_until: datetime | None, tick: datetime, now: datetime) -> b
 
 @job("weekly-reports", "1 6 * * 5", timeout=3600, idempotent=True)
 async def weekly_reports(run: Run[Context]) -> dict[str, object]:
-    context, tick = run.context, run.latest_tick
+    context = run.context
+    tick = datetime.fromisoformat(run.args["tick"]) if "tick" in run.args else run.latest_tick
+    if await run.scheduler.date_in_doubt():
+        # The other jobs soon tick again. This one's next tick is a week away.
+        await run.scheduler.enqueue(run.job, {"tick": tick.isoformat()}, delay=LOOK_AGAIN, key=PUT_OFF)
+        return {"reports": 0, **WAITING}
+    if "tick" not in run.args:
+        # If the clock was wrong and has been put right, that run would wait for years.
+        await run.scheduler.cancel(PUT_OFF)
     edition = reports.Edition(context.outbox, context.settings, tick, context.clock.now())
 
     def report(connection: sa.Connection, row: sa.Row[Any]) -> bool:

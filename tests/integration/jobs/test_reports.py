@@ -90,6 +90,8 @@ async def test_sessions_billed_late_or_by_a_slow_clock_count_exactly_once(club):
 
 async def test_ten_years_on_a_wrong_clock_neither_stop_reports_nor_hide_sessions(club):
     await club.completed()
+    set_clock(club, "2036-01-11T06:01")
+    await club.scheduler.confirm_date()
     await weekly(club, "2036-01-11T06:01")
     await club.completed()
     set_clock(club, "2026-01-06T00:00")
