@@ -1,16 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+EVERYTHING := '.[dev,postgres,bullmq,sentry,apprise]'
 # The tests start hundreds of processes, and each would compile the code again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint bench pin
+.PHONY: run test test-newest lint bench pin
 
 run: .venv/.product
 	$(BIN)/mentoring demo $(ARGS)
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(if $(ALL),--all) $(ARGS)
+
+test-newest: .venv-newest/.tools
+	.venv-newest/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -33,8 +37,13 @@ $(BIN)/python:
 	touch $@
 
 .venv/.tools: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable '.[dev,postgres,bullmq,sentry,apprise]'
+	$(INSTALL) --editable $(EVERYTHING)
 	touch $@ .venv/.product
+
+.venv-newest/.tools: pyproject.toml constraints.txt
+	micromamba create --yes --quiet --prefix ./.venv-newest --channel conda-forge python pip
+	.venv-newest/bin/python -m pip install --quiet --constraint constraints.txt --editable $(EVERYTHING)
+	touch $@
 
 # DBOS and BullMQ need different versions of croniter.
 .venv-dbos/.dbos:
