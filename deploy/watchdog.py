@@ -261,7 +261,7 @@ def watch(options: argparse.Namespace, channels: dict[str, Channel]) -> Reading:
 
         # No ping while bad news has reached nobody: the outside service then raises the alarm.
         if options.ping and not state.unsent and (channels or reading.status == "ok"):
-            attempt("ping", share, lambda: fetch(Request(options.ping)).close())
+            attempt("ping", share, partial(ping, options.ping))
         return reading
 
 
@@ -303,6 +303,14 @@ def fetch(request: Request) -> Any:
     # Discord turns away urllib's own user agent.
     request.add_header("User-Agent", "mentoring-watchdog/1")
     return build_opener(Redirects).open(request)
+
+
+def ping(url: str) -> None:
+    with fetch(Request(url)) as response:
+        answer = response.read(64).decode("latin-1")
+    # healthchecks.io answers a ping that it drops with 200 too, as in "OK (not found)".
+    if answer.startswith("OK ("):
+        raise ConnectionError(f"the service ignored the ping: {answer}")
 
 
 def within(seconds: float, work: Callable[[], T]) -> T:

@@ -128,3 +128,12 @@ def test_the_server_listens_where_the_others_look_for_it():
 
 def test_workers_sync_before_they_start():
     assert [container["command"] for container in PODS[1]["initContainers"]] == [["mentoring", "sync"]]
+
+
+def test_each_install_has_its_own_names_in_traefik():
+    labels = yaml.safe_load((DEPLOY / "compose.traefik.yaml").read_text())["services"]["web"]["labels"]
+
+    # Compose fills in no variable in a mapping's keys.
+    assert isinstance(labels, list)
+    names = {label.split(".")[3] for label in labels if label.startswith("traefik.http.")}
+    assert names == {"${COMPOSE_PROJECT_NAME}-web"}

@@ -242,6 +242,11 @@ def test_the_ping_is_withheld_while_bad_news_has_reached_nobody(watchdog, site):
         assert len(outside.requests) == 2
 
 
+def test_a_ping_that_the_service_ignores_is_told(watchdog, site):
+    with Site((200, b"OK (not found)")) as outside:
+        assert "ignored the ping" in watchdog.run(site.url, "--ping", outside.url).stderr
+
+
 def test_a_test_alert_says_whether_it_went_out(watchdog):
     assert watchdog.run("--test-alert").returncode == 0
     assert watchdog.headlines == ["TEST"]
