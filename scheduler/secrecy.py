@@ -4,6 +4,7 @@ import os
 import re
 import sys
 import traceback
+from functools import lru_cache
 from types import TracebackType
 from typing import Any
 from urllib.parse import quote, unquote
@@ -33,15 +34,25 @@ _SHAPES = [
         # Addresses whose path is the key: Slack's, Discord's, Teams's, Telegram's and Healthchecks's.
         r"""(/services/(?=T\w{1,20}/B)|/api/webhooks/|/webhookb2/|/bot(?=\d+:)|hc-ping\.com/)[^\s'"`<>]+""",
         r"(\b(?:Bearer|Basic) )(?![a-z]+\b)[\w.~+/=-]{6,}",
-        rf"""(?i)({_NAME}\\?['"]?(?: ?[=:] ?|(?<=['"]), )b?(\\?['"]))(?:(?!\2).){{1,4000}}(?=\2)""",
-        rf"""(?i)({_NAME}=)(?![=…]|b?\\?['"])[^\s&'"`,;)]+""",
-        r"""(?i)((?:authorization|cookie): )[^\n'"]+""",
-        rf"""(?i)({_NAME}: )(?=[a-z_-]{{0,200}}\d)[^\s'"`,;)]{{6,}}""",
+        # SQLAlchemy's list of bound values, which have no names to judge them by.
+        r"(\[parameters: ).{1,5000}(?=\])",
         r"()\beyJ[\w-]{8,2000}\.[\w-]{8,}\.[\w-]*",
         r"()\b(?:[sr]k_(?:live|test)_|sk-|gh[pousr]_|github_pat_|glpat-|xox[a-z]-|AKIA|AIza)[\w-]{16,}",
         r"(-----BEGIN [A-Z ]{0,20}PRIVATE KEY-----)[^-]+",
     )
 ]
+_NAMED = [
+    re.compile(pattern)
+    for pattern in (
+        rf"""(?i)({_NAME}\\?['"]?(?: ?[=:] ?|(?<=['"]), )b?(\\?['"]))(?:(?!\2).){{1,4000}}(?=\2)""",
+        rf"""(?i)({_NAME}=)(?![=…]|b?\\?['"])[^\s&'"`,;)]+""",
+        r"""(?i)((?:authorization|cookie): )[^\n'"]+""",
+        rf"""(?i)({_NAME}: )(?=[a-z_-]{{0,200}}\d)[^\s'"`,;)]{{6,}}""",
+        r"""(?im)((?:password|secret|api[_-]?key|[_-]token): )[^\s'"`,;)]{1,500}(?=$|['",;)])""",
+    )
+]
+_STEMS = ("pass", "pwd", "secret", "token", "credential", "signature", "authorization", "cookie", "key")
+"""Each name has one. Looking for these first spares most text the slowest patterns."""
 
 _HERE = compile("here()", "", "eval")
 
@@ -68,7 +79,8 @@ def hide(text: str) -> str:
         text = text.replace(secret, MARK)
     login, *others = _SHAPES
     text = _QUERY.sub(_hide_value, login.sub(rf"\1{MARK}@", text))
-    for shape in others:
+    lower = text.lower()
+    for shape in others + _NAMED if any(stem in lower for stem in _STEMS) else others:
         text = shape.sub(rf"\1{MARK}", text)
     return _ADDRESS.sub(_hide_segments, text)
 
@@ -87,8 +99,13 @@ def hide_within(value: Any) -> Any:
 
 def _in_environment() -> list[str]:
     """A short or wordy value, as in POSTGRES_PASSWORD=postgres, and a key file's path are left alone."""
-    values = (os.environ.get(name, "") for name in os.environ if _VARIABLE.search(name))
+    values = (os.environ.get(name, "") for name in _secret_variables(tuple(os.environ)))
     return [each for each in values if len(each) >= 12 and not each.startswith("/")]
+
+
+@lru_cache(maxsize=1)
+def _secret_variables(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if _VARIABLE.search(name)]
 
 
 def _hide_value(found: re.Match[str]) -> str:

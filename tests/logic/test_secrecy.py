@@ -21,6 +21,7 @@ KEY = "hunter2" + "Ab" * 10
         ("https://hooks.slack.com/services/T01/B02/xyz", "https://hooks.slack.com/services/…"),
         ("https://api.telegram.org/bot12:abc/send", "https://api.telegram.org/bot…"),
         (f"https://host/account/sign-in/{KEY} failed", "https://host/account/sign-in/… failed"),
+        ("password: hunter, then [parameters: ('ada', 'x')]", "password: …, then [parameters: …]"),
         ("host=db password=hunter dbname=shop", "host=db password=… dbname=shop"),
         ("{'client_secret': 'a b', \"apiKey\":\"c\"}", "{'client_secret': '…', \"apiKey\":\"…\"}"),
         ("Authorization: Token abc\nX-Api-Key: 12abcdef", "Authorization: …\nX-Api-Key: …"),
@@ -35,7 +36,7 @@ def test_a_secret_is_hidden_and_the_rest_stays(text, told):
 @pytest.mark.parametrize(
     "text",
     [
-        "invalid token: expired. Basic authentication failed for ada@example.com",
+        "password: too short; invalid token: expired. Basic authentication failed for ada@example.com",
         "https://host:8443/users/ada@example.com?since=2026-01-05&format=json",
         "https://host/orders/6f1c0a52-7b1e-4c55-9a43-0d2f6f1c0a52",
         'File "/srv/MyApplicationServer2026/tasks.py", line 3: key=c7, if token == other',
