@@ -15,7 +15,7 @@ from . import migrations
 from .clock import Clock
 from .database import Database, after_commit
 from .database.group_commit import GroupCommit
-from .database.joining import HostConnection, Joined, require_read_committed
+from .database.joining import HostConnection, Joined, mark_of, require_read_committed
 from .declaration import Job
 from .engine.process import Process
 from .errors import InvalidSchedule, UnknownName
@@ -52,6 +52,7 @@ class Client:
         self._home: asyncio.AbstractEventLoop | None = None
         """The event loop that it has been started on."""
         self._migrated = self._tables_exist = False
+        self._mark: str | None = None
 
     async def migrate(self) -> None:
         """Create or upgrade the scheduler's tables. Every other call does this when first needed."""
@@ -60,6 +61,7 @@ class Client:
             await self.database.transact(partial(name_database, now=self.clock.now()))
             if not self.database.path:
                 await self.database.transact(migrations.keep_private)
+                self._mark = await self.database.transact(mark_of)
             self._migrated = self._tables_exist = True
 
     async def put_schedule(
@@ -292,8 +294,9 @@ class Client:
         return not self._tables_exist and not joined.may_hold_sqlites_lock
 
     async def _join(self, connection: HostConnection) -> Joined:
-        if self._must_migrate_for(joined := Joined(connection, self.database.path)):
+        if self._must_migrate_for(Joined(connection, self.database.path)):
             await self.migrate()
+        joined = Joined(connection, self.database.path, self._mark)
         if not self._tables_exist:
             self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)
         if not self._tables_exist:

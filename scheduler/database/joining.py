@@ -27,8 +27,8 @@ else:
 
 
 class Joined:
-    def __init__(self, connection: Any, file: Path | None) -> None:
-        """`file` is the scheduler's database, if that is SQLite."""
+    def __init__(self, connection: Any, file: Path | None, mark: str | None = None) -> None:
+        """The scheduler's database is `file` on SQLite, and the one with this `mark_of` on PostgreSQL."""
         self.blocking = not hasattr(connection, "sync_connection")
         """It has to be used in the caller's thread, and `run` then never suspends."""
         if (
@@ -41,7 +41,7 @@ class Joined:
                 f"connection is a {type(connection).__name__}: pass a SQLAlchemy connection, such as "
                 "session.connection(), or Django's connection",
             )
-        self._connection, self._file = connection, file
+        self._connection, self._file, self._mark = connection, file, mark
 
     @property
     def may_hold_sqlites_lock(self) -> bool:
@@ -81,11 +81,22 @@ class Joined:
                 raise _elsewhere(name or "a database in memory")
             connection.info["scheduler_file"] = self._file
         try:
+            if self._mark and connection.info.get("scheduler_mark") != self._mark:
+                # A snapshot that is older than our first start sees the name alone.
+                if not self._mark.startswith(seen := mark_of(connection)):
+                    raise _elsewhere("the database of another scheduler")
+                connection.info["scheduler_mark"] = seen
             return work(connection)
         except sa.exc.ProgrammingError as error:
             if re.search(r'relation "scheduler_\w+" does not exist', str(error.orig)):
                 raise _elsewhere("a database or schema without the scheduler's tables") from None
             raise
+
+
+def mark_of(connection: sa.Connection) -> str:
+    """A copy of a PostgreSQL database has the same id, and one on another server may have the same name."""
+    query = "SELECT concat(current_database(), '/', (SELECT database_id FROM scheduler_identity))"
+    return str(connection.exec_driver_sql(query).scalar())
 
 
 def require_read_committed(connection: sa.Connection) -> None:

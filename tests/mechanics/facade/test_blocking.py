@@ -146,7 +146,9 @@ async def test_a_read_on_the_hosts_connection_leaves_a_whole_schema_and_takes_no
     async with engine.connect() as connection:
         for _ in range(2):
             assert await scheduler.schedule("x", connection=connection) is None
-    assert [sql for sql in statements if not re.search("FROM scheduler_schedules|database_list", sql)] == []
+    assert [
+        sql for sql in statements if not re.search("FROM scheduler_(schedules|identity)|database_list", sql)
+    ] == []
     async with scheduler, engine.connect() as connection:
         options = {"include_name": migrations.include_name}
         assert (

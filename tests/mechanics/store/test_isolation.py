@@ -1,4 +1,7 @@
-"""A PostgreSQL whose transactions are stricter by default than read committed."""
+"""What we need of a PostgreSQL transaction: read committed, and on our own database."""
+
+import subprocess
+import sys
 
 import psycopg
 import pytest
@@ -45,3 +48,38 @@ async def test_a_hosts_strict_transaction_may_enqueue_but_not_edit(strict_url, l
             await scheduler.cancel(run.id, connection=hosts)
     assert [each.status for each in await scheduler.history("tidy")] == ["queued"]
     await scheduler.database.close()
+
+
+DJANGO = """
+import sys, sqlalchemy
+from django.conf import settings
+from scheduler import InvalidSchedule, Scheduler, job
+
+url = sqlalchemy.make_url(sys.argv[1])
+where = {"NAME": url.database, "USER": url.username, "HOST": url.host, "PORT": url.port}
+settings.configure(DATABASES={"default": {"ENGINE": "django.db.backends.postgresql", **where}})
+from django.db import connection, transaction
+
+scheduler = Scheduler(url, [job("tidy", "3 * * * *")(lambda run: None)])
+print(scheduler.sync.pause("tidy", connection=connection).paused)
+try:
+    with transaction.atomic():
+        scheduler.sync.resume("tidy", connection=connection)
+except InvalidSchedule as error:
+    print(error)
+"""
+
+
+def test_outside_djangos_atomic_the_transaction_is_ours(strict_url):
+    said = subprocess.run([sys.executable, "-c", DJANGO, strict_url], capture_output=True, text=True)
+    assert said.stdout.startswith("True\nconnection is in a repeatable read transaction"), said.stderr
+
+
+async def test_a_connection_to_a_copy_of_the_database_is_refused(postgres_server, postgres_url):
+    scheduler = Scheduler(postgres_url, [job("tidy")(lambda run: None)])
+    await scheduler.migrate()
+    await scheduler.database.close()
+    copy = postgres_server.create_database(template=postgres_url.rpartition("/")[2])
+    engine = sa.create_engine(copy.replace("://", "+psycopg://"), poolclass=sa.NullPool)
+    with engine.begin() as hosts, pytest.raises(InvalidSchedule, match="database of another scheduler"):
+        await scheduler.enqueue("tidy", connection=hosts)
