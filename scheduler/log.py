@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from typing import Any
 
-from .secrecy import hide_within, without_secrets
+from .secrecy import hide_within, likeness, without_secrets
 
 _standard = logging.getLogger(__package__)
 _CARRIERS = {"apprise", "httpcore", "httpx", "oauthlib", "requests_oauthlib", "urllib3"}
@@ -25,20 +25,21 @@ def _at(name: str, level: int) -> Callable[..., None]:
         with suppress(BaseException):
             if logger := _structured():
                 if _takes(logger, level):
-                    getattr(logger, name)(event, **_told(details))
+                    # By default structlog's renderers show an exception's local variables.
+                    getattr(logger, name)(event, **_told(details, likeness))
             elif _standard.isEnabledFor(level):
-                _write_standard(level, event, _told(details))
+                _write_standard(level, event, _told(details, without_secrets))
 
     return write
 
 
-def _told(details: dict[str, Any]) -> dict[str, Any]:
+def _told(details: dict[str, Any], safe: Callable[[BaseException], BaseException]) -> dict[str, Any]:
     error = details.pop("exc_info", None)
     told: dict[str, Any] = hide_within(details)
     if isinstance(error, BaseException):
         # An error that cannot be printed must not cost the line.
         with suppress(BaseException):
-            told["exc_info"] = without_secrets(error)
+            told["exc_info"] = safe(error)
     return told
 
 

@@ -121,25 +121,26 @@ def _hide_segments(found: re.Match[str]) -> str:
 def without_secrets(error: BaseException) -> BaseException:
     """For a log's `exc_info`: the error itself if it shows no secret, and else a likeness that shows none."""
     text = "".join(traceback.format_exception(error))
-    return error if len(text) < 100_000 and hide(text) == text else _likeness(error, set())
+    return error if len(text) < 100_000 and hide(text) == text else likeness(error)
 
 
-def _likeness(error: BaseException, seen: set[int]) -> BaseException:
-    """The error is the host's and may be raised again, so it is not changed."""
-    seen.add(id(error))
-    kind = type(error)
-    names = {"__module__": kind.__module__, "__qualname__": kind.__qualname__}
-    if isinstance(error, BaseExceptionGroup):
-        members = [_likeness(each, seen) for each in error.exceptions]
-        like: BaseException = type(kind.__name__, (ExceptionGroup,), names)(hide(error.message), members)
-    else:
-        like = type(kind.__name__, (Exception,), names)(hide(message_of(error)[:100_000]))
+def likeness(error: BaseException, seen: frozenset[int] = frozenset()) -> BaseException:
+    """A copy without secrets or local variables. The error is the host's, and may be raised again."""
+    seen, kind, message = seen | {id(error)}, type(error), hide(message_of(error)[:100_000])
+    # Any other class may need attributes that the copy lacks, and so does the formatting of a SyntaxError.
+    base: Any = next(
+        each for each in kind.__mro__ if each.__module__ == "builtins" and not issubclass(each, SyntaxError)
+    )
+    names = {"__module__": kind.__module__, "__qualname__": kind.__qualname__, "__str__": lambda _: message}
+    members = (
+        [[likeness(each, seen) for each in error.exceptions]] if isinstance(error, BaseExceptionGroup) else []
+    )
+    like: BaseException = base.__new__(type(kind.__name__, (base,), names), message, *members)
     for note in getattr(error, "__notes__", ()):
         like.add_note(hide(str(note)))
-    for link in ("__cause__", "__context__"):
-        if (earlier := getattr(error, link)) is not None and id(earlier) not in seen:
-            setattr(like, link, _likeness(earlier, seen))
-    like.__suppress_context__ = error.__suppress_context__
+    link = "__cause__" if error.__suppress_context__ else "__context__"
+    if (earlier := getattr(error, link)) is not None and id(earlier) not in seen:
+        setattr(like, link, likeness(earlier, seen))
     like.__traceback__ = _bare(error.__traceback__)
     return like
 

@@ -81,6 +81,19 @@ async def test_no_secret_of_an_error_is_stored_or_told(start, clock, site, host_
     assert first.exc_info[0].__name__ == "HTTPStatusError"
 
 
+async def test_structlog_gets_the_exception_without_its_variables(start, clock, scheduler_log):
+    @job("plain", MINUTELY)
+    async def plain(run):
+        key = SECRET.upper()
+        raise KeyError(len(key))
+
+    await start(plain)
+    await clock.advance(60)
+    (error,) = [each["exc_info"] for each in scheduler_log if each["event"] == "run.failed"]
+    told = str(structlog.tracebacks.ExceptionDictTransformer()((type(error), error, error.__traceback__)))
+    assert isinstance(error, KeyError) and "'plain'" in told and SECRET.upper() not in told
+
+
 @pytest.mark.parametrize(("channel", "scheme"), [(Webhook, "http"), (Apprise, "json")])
 async def test_an_alerts_address_is_not_logged_but_the_hosts_requests_are(site, host_log, channel, scheme):
     channel = channel(f"{scheme}://127.0.0.1:{site.server_port}/{SECRET}")
