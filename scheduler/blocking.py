@@ -33,6 +33,8 @@ def blocking(
             raise InvalidSchedule(
                 "connection", f"connection is async: await scheduler.{call.__name__}() without .sync"
             )
+        if file := client.database.file:
+            file.keep_whole()
         if client._must_migrate_for(joined):
             background.run(client.migrate(), client._home)
         # The connection belongs to this thread, and on it the call has nothing to wait for.

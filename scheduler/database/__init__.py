@@ -11,12 +11,12 @@ import threading
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import asynccontextmanager, nullcontext, suppress
+from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import sqlalchemy as sa
 from sqlalchemy.util import greenlet_spawn
@@ -28,6 +28,8 @@ from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micro
 from .faults import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
 from .open_file import OpenFile
 from .postgres import Postgres
+from .sockets import keep_from_children
+from .sqlite import Pooled, Writer, peek
 from .urls import Address, locate, parse_url
 
 if TYPE_CHECKING:
@@ -51,8 +53,6 @@ __all__ = [
 
 T = TypeVar("T")
 
-BUSY_TIMEOUT = 8
-"""Seconds that a SQLite writer waits for another process's write. Those in line behind it give up with it."""
 # The server ends a frozen process's transaction, whose row locks would otherwise hold up the rest.
 _NO_LINGERING = "SET LOCAL idle_in_transaction_session_timeout = '60s'"
 _ASYNCIO = "sqlalchemy.ext.asyncio"
@@ -98,7 +98,7 @@ class Database:
                 f"this Python has SQLite {sqlite3.sqlite_version}, and runs are claimed with RETURNING, "
                 "which came in 3.35: upgrade SQLite, or use PostgreSQL"
             )
-        self._synced = synced
+        self.file = OpenFile(self.path, synced=synced) if self.path else None
         self.refusal: RefusedWrite | None = None
         """The latest. Each is a new object."""
         self._postgres = None if self.path else Postgres(self.url, self._connect_args)
@@ -127,13 +127,9 @@ class Database:
         """Whether PostgreSQL has been found to be behind a pooler, such as PgBouncer."""
         return bool(self._postgres and self._postgres.pooled)
 
-    async def data_version(self) -> int:
+    async def data_version(self) -> object:
         """Changes when SQLite gets a commit that did not come through `transact`."""
-
-        def ask() -> int:
-            return int(_driver(self._sqlite_connection()).execute("PRAGMA data_version").fetchone()[0])
-
-        return await self._in_thread(ask)
+        return await self._in_thread(self._writer.data_version)
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
@@ -163,14 +159,14 @@ class Database:
             async with self.write() as connection:
                 return await connection.run_sync(work)
         async with self._turn():
-            return await self._in_thread(partial(self._transact_sqlite, work))
+            return await self._in_thread(partial(self._writer.transact, work))
 
     async def migrate(self, versions: Path, version_table: str) -> None:
         """Apply the Alembic revisions in a folder. Processes that start together take turns."""
         work = partial(upgrade, versions=versions, version_table=version_table)
         if self.path:
             async with self._turn():
-                await self._in_thread(partial(self._migrate_sqlite, self.path, work))
+                await self._in_thread(partial(self._writer.migrate, work))
             return
         # Code that runs meanwhile may take two tables' locks in the other order, which is a deadlock.
         for tries_left in reversed(range(5)):
@@ -183,11 +179,7 @@ class Database:
 
     def is_migrated(self, versions: Path, version_table: str) -> bool:
         """For SQLite. It takes no lock, so the caller may hold one."""
-        engine = sa.create_engine(self.url.set(drivername="sqlite"), poolclass=sa.NullPool)
-        with suppress(sa.exc.OperationalError), engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA busy_timeout = 0")
-            return is_current(connection, versions, version_table)
-        return False
+        return self.file is not None and peek(self.file, lambda on: is_current(on, versions, version_table))
 
     async def close(self) -> None:
         """Close this event loop's connections. Those of another close when it ends."""
@@ -195,17 +187,19 @@ class Database:
             await local.life.aclose()
         else:
             await self._release(None)
+        if self.file:
+            self.file.retired = True
 
     def _start_afresh(self) -> None:
         self._guard = threading.Lock()
         self._locals: dict[asyncio.AbstractEventLoop, _Local] = {}
         self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
         self._thread: ThreadPoolExecutor | None = None
-        self._thread_connection: sa.Connection | None = None
-        self._file = OpenFile(self.path)
+        if self.file:
+            self._writer = Writer(self.file, **_ENGINE)
 
     def _after_fork(self) -> object:
-        parents = self._locals, self._thread_connection, _let_go([self._engine])
+        parents = dict(vars(self)), _let_go([self._engine])
         self._start_afresh()
         return parents
 
@@ -232,13 +226,9 @@ class Database:
         with self._guard:
             local = self._locals.pop(loop, None) if loop else None
             pools = _let_go(local.engines if local else () if self._locals else [self._engine])
-            if not self._locals:
-                self._file.closed()
-            closed = (
-                self._thread.submit(self._close_thread_connection)
-                if self._thread and not self._locals
-                else None
-            )
+            if self.file and not self._locals:
+                self.file.closed()
+            closed = self._thread.submit(self._writer.close) if self._thread and not self._locals else None
         for pool in pools:
             await greenlet_spawn(pool.dispose)
         if closed:
@@ -251,7 +241,8 @@ class Database:
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[AsyncConnection]:
         engines = (await self._local()).engines
-        self._file.must_be_in_place()
+        if self.file:
+            self.file.must_be_in_place()
         if not engines and _ASYNCIO not in sys.modules:
             await asyncio.to_thread(import_module, _ASYNCIO)
         if not engines:
@@ -296,83 +287,26 @@ class Database:
             done = asyncio.get_running_loop().run_in_executor(self._thread, work)
         return await _finish(done)
 
-    def _sqlite_connection(self) -> sa.Connection:
-        self._file.must_be_in_place()
-        if self._thread_connection is None:
-            engine = sa.create_engine(self.url.set(drivername="sqlite"), poolclass=sa.NullPool, **_ENGINE)
-            self._configure_sqlite(engine)
-            self._thread_connection = engine.connect()
-            # A batch of runs touches more pages than the default 2 MB hold, and would spill to a file.
-            for pragma in ("cache_size = -16000", "temp_store = MEMORY"):
-                self._thread_connection.exec_driver_sql(f"PRAGMA {pragma}").close()
-        return self._thread_connection
-
-    def _transact_sqlite(self, work: Callable[[sa.Connection], T]) -> T:
-        connection = self._sqlite_connection()
-        try:
-            self._begin(connection)
-            result = work(connection)
-            connection.commit()
-        except BaseException:
-            # Closing rolls back whatever state a failed COMMIT has left.
-            self._close_thread_connection()
-            raise
-        return result
-
-    def _begin(self, connection: sa.Connection) -> None:
-        if not connection.in_transaction():
-            connection.begin()
-        try:
-            _driver(connection).execute("BEGIN IMMEDIATE")
-        except sqlite3.Error as error:
-            raise sa.exc.DBAPIError.instance("BEGIN IMMEDIATE", None, error, sqlite3.Error) from error
-
-    def _migrate_sqlite(self, path: Path, work: Callable[[sa.Connection], None]) -> None:
-        from filelock import FileLock
-
-        # SQLite's own lock will not do: a switch to WAL does not wait for it, and it times out.
-        with FileLock(f"{path}.migrate.lock"):
-            self._sqlite_connection().exec_driver_sql("PRAGMA journal_mode = WAL").close()
-            self._transact_sqlite(work)
-
-    def _close_thread_connection(self) -> None:
-        connection, self._thread_connection = self._thread_connection, None
-        if connection is not None:
-            connection.invalidate()
-
     def _make_engine(self, **pool: int) -> AsyncEngine:
         if self._postgres:
-            return self._postgres.engine(**_ENGINE, **pool)
+            engine = self._postgres.engine(**_ENGINE, **pool)
+            keep_from_children(engine.sync_engine)
+            return engine
         from sqlalchemy.ext.asyncio import create_async_engine
 
-        sizes = {"pool_size": 5, "max_overflow": 25, "pool_use_lifo": True}
-        engine = create_async_engine(self.url, poolclass=sa.AsyncAdaptedQueuePool, **sizes, **_ENGINE)
-        self._configure_sqlite(engine.sync_engine)
-        return engine
-
-    def _configure_sqlite(self, engine: sa.Engine) -> None:
-        @sa.event.listens_for(engine, "do_connect")
-        def make_folder(*_: object) -> None:
-            self._file.must_be_in_place()
-            Path(str(self.url.database)).parent.mkdir(parents=True, exist_ok=True)
-
-        @sa.event.listens_for(engine, "connect")
-        def set_pragmas(connection: Any, _: object) -> None:
-            self._file.opened()
-            connection.isolation_level = None
-            cursor = connection.cursor()
-            cursor.execute(f"PRAGMA busy_timeout = {BUSY_TIMEOUT * 1000}")
-            cursor.execute(f"PRAGMA synchronous = {'FULL' if self._synced else 'OFF'}")
-            cursor.execute("PRAGMA foreign_keys = ON")
-            cursor.close()
+        return create_async_engine(
+            self.url,
+            poolclass=sa.AsyncAdaptedQueuePool,
+            pool_size=5,
+            max_overflow=25,
+            pool_use_lifo=True,
+            connect_args={"factory": partial(Pooled, cast(OpenFile, self.file))},
+            **_ENGINE,
+        )
 
 
 # Bound values may be secrets, and errors are logged.
 _ENGINE: dict[str, Any] = {"hide_parameters": True, "json_serializer": partial(json.dumps, allow_nan=False)}
-
-
-def _driver(connection: sa.Connection) -> Any:
-    return connection.connection.driver_connection
 
 
 def _let_go(engines: Iterable[AsyncEngine | None]) -> list[sa.Pool]:

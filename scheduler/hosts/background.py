@@ -2,7 +2,6 @@
 
 import asyncio
 import concurrent.futures.thread
-import os
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, suppress
@@ -21,8 +20,6 @@ class Background:
         # Unlike `atexit`, this comes while threads can still be used: before the hook of the import above.
         threading._register_atexit(self._at_exit)  # type: ignore[attr-defined]
         reset_in_children(self)
-        if hasattr(os, "register_at_fork"):
-            os.register_at_fork(before=self._end_if_idle)
 
     @contextmanager
     def loop(self) -> Iterator[asyncio.AbstractEventLoop]:
@@ -67,8 +64,8 @@ class Background:
         """What has been started on it, with how to stop that."""
         return parents
 
-    def _end_if_idle(self) -> None:
-        """Its connections close with it, and so none is carried into a forked child."""
+    def end_if_idle(self) -> None:
+        """Its connections close with it."""
         with self._guard:
             if self._running and not self._users and not self.residents:
                 (thread, loop, done), self._running = self._running, None
@@ -81,7 +78,7 @@ class Background:
 
         if self.residents:
             self.run(stop_all())
-        self._end_if_idle()
+        self.end_if_idle()
 
 
 async def _idle(ready: "concurrent.futures.Future[Any]") -> None:

@@ -14,6 +14,10 @@ from types import FrameType
 RELOADER_WATCH = 60
 """Seconds in which a program may still turn out to be a reloader."""
 
+_GREEN = (
+    ("gevent", "gevent.monkey", "is_module_patched", "threading"),
+    ("eventlet", "eventlet.patcher", "is_monkey_patched", "thread"),
+)
 _only_importing = False
 
 
@@ -36,6 +40,34 @@ def is_gunicorns_master() -> bool:
     """With `--preload` it imports the app. No thread outlasts the fork, and no connection should."""
     calls = _calls(sys._getframe())
     return ("gunicorn.arbiter", "setup") in calls and not _is_gunicorns_worker()
+
+
+def may_start_threads() -> bool:
+    return why_no_threads() is None
+
+
+def why_no_threads() -> str | None:
+    """What is wrong, and its cure, if this process cannot have a thread of ours."""
+    uwsgi = sys.modules.get("uwsgi")
+    if uwsgi and hasattr(uwsgi, "worker_id"):
+        if not uwsgi.has_threads:
+            return "uWSGI runs no threads here, and the scheduler needs one: set enable-threads"
+        if not uwsgi.worker_id() and not uwsgi.mule_id():
+            return (
+                "uWSGI is loading the app before it forks its workers, which no thread or connection "
+                "survives: set lazy-apps"
+            )
+    for library, module, question, name in _GREEN:
+        if (patcher := sys.modules.get(module)) and getattr(patcher, question)(name):
+            return _refusal_of(library)
+    return None
+
+
+def _refusal_of(library: str) -> str:
+    return (
+        f"{library} turns threads into greenlets, and the scheduler needs real threads: use threaded "
+        "workers, such as gunicorn's gthread"
+    )
 
 
 def in_each_worker(start: Callable[[], None]) -> None:

@@ -30,10 +30,9 @@ def locked(server, file):
 
 @contextmanager
 def full(server, file):
-    """No file of the server's may grow past the size of the database's log."""
+    """No file of the server's may be written to."""
     before = resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE)
-    size = file.with_name(f"{file.name}-wal").stat().st_size
-    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (size, before[1]))
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (0, before[1]))
     yield
     resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, before)
 

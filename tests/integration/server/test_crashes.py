@@ -12,7 +12,7 @@ from datetime import datetime
 import pytest
 
 from scheduler import Scheduler
-from scheduler.database import BUSY_TIMEOUT
+from scheduler.database.sqlite import BUSY_TIMEOUT
 from tests.support import kinds, ledger
 from tests.support.server import PATIENCE, eventually, faketime
 

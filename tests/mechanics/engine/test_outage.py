@@ -19,7 +19,7 @@ ONCE = "1 0 * * *"
 @pytest.fixture
 def outage(database_url, monkeypatch):
     """SQLite is locked by another writer, and PostgreSQL drops its connections and refuses new ones."""
-    monkeypatch.setattr("scheduler.database.BUSY_TIMEOUT", 0)
+    monkeypatch.setattr("scheduler.database.sqlite.BUSY_TIMEOUT", 0)
     url = sa.make_url(database_url)
 
     @contextmanager

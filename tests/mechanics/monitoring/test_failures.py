@@ -93,7 +93,7 @@ async def test_a_critical_jobs_last_attempt_and_its_alert_are_critical(start, cl
 
 
 async def test_a_foreign_write_lock_is_told_while_it_is_held(start, database, clock, monkeypatch):
-    monkeypatch.setattr("scheduler.database.BUSY_TIMEOUT", 0)
+    monkeypatch.setattr("scheduler.database.sqlite.BUSY_TIMEOUT", 0)
     scheduler = await start(alert_channels=[heard := Heard()])
     with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
@@ -169,9 +169,9 @@ async def test_a_read_only_postgresql_is_a_problem(start, database_url, clock):
 
 
 async def test_writers_in_line_give_up_with_the_one_that_was_locked_out(database, monkeypatch):
-    monkeypatch.setattr("scheduler.database.BUSY_TIMEOUT", 0)
-    tries, begin = [], database._begin
-    monkeypatch.setattr(database, "_begin", lambda connection: (tries.append(1), begin(connection)))
+    monkeypatch.setattr("scheduler.database.sqlite.BUSY_TIMEOUT", 0)
+    tries, transact = [], database._writer.transact
+    monkeypatch.setattr(database._writer, "transact", lambda work: tries.append(1) or transact(work))
     await database.transact(lambda _: None)
     with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
