@@ -1,11 +1,10 @@
 """The two jobs that every scheduler runs."""
 
-from functools import partial
 from typing import Any
 
+import sqlalchemy as sa
+
 from .declaration import job
-from .log import log
-from .monitoring.ping import ping
 from .run import Run
 from .store.queries.vitals import beat
 
@@ -16,10 +15,16 @@ WAITING = {"waiting": "the date is in doubt"}
 @job("heartbeat", "2-57/5 * * * *", idempotent=True)
 async def heartbeat(run: Run[Any]) -> None:
     """A job like any other, so that its silence means that jobs have stopped."""
-    await run.scheduler.database.transact(partial(beat, now=run.scheduler.clock.now()))
-    if (url := run.scheduler._ping_url) and (failure := await ping(url)):
-        # The heartbeat itself is written, and the service raises its own alarm.
-        log.warning("ping.failed", error=failure)
+    pinger = run.scheduler._pinger
+
+    def write(connection: sa.Connection) -> None:
+        beat(connection, now := run.scheduler.clock.now())
+        if pinger:
+            pinger.answer_for(connection, now)
+
+    await run.scheduler.database.transact(write)
+    if pinger:
+        await pinger.send()
 
 
 @job("prune-history", "25 3 * * *", timeout=3600, idempotent=True)

@@ -21,6 +21,7 @@ from .discovery import by_name
 from .engine.process import Process, Role
 from .engine.reporter import OnRun, Reporter
 from .engine.runner import Runner
+from .engine.services import Post, posts_of
 from .engine.transport import Synced, Transport
 from .errors import AlreadyRunning, InvalidSchedule, needs_extra
 from .health import Health
@@ -29,12 +30,12 @@ from .hosts.background import background, running_loop
 from .hosts.forks import reset_in_children
 from .hosts.unawaited import noting_calls
 from .log import log
-from .monitoring.alerts import Alerter
+from .monitoring.alerts import Alerter, checks_by_duty
 from .monitoring.check_ins import CheckIns
 from .monitoring.checks import queue_problems
-from .monitoring.ping import check_url, ping
+from .monitoring.ping import Pinger, ping
 from .monitoring.stagger import clashes
-from .monitoring.verdict import examine
+from .monitoring.verdict import Findings, examine
 from .problem import Check, LossCheck
 from .records import RunRecord
 from .run import Run
@@ -97,8 +98,6 @@ class Scheduler(Client):
             raise InvalidSchedule(
                 "on_run", f"on_run is {on_run!r:.80}: use a function that takes a RunRecord"
             )
-        if ping_url:
-            check_url(ping_url)
         named = by_name(jobs, crons or {})
         super().__init__(
             database if isinstance(database, Database) else Database(database), clock or Clock(), named
@@ -106,19 +105,25 @@ class Scheduler(Client):
         self.context = context
         self.concurrency = concurrency
         self.enabled = enabled
-        self._ping_url = ping_url
+        self._pinger = Pinger(self.database, self.clock, ping_url) if ping_url else None
         self.lease = seconds("lease", lease)
         self.shutdown_timeout = seconds("shutdown_timeout", shutdown_timeout, zero=True)
         self.stuck = False
         """True if the last stop left work behind that will not end, such as a thread."""
         self._owns_database = self.database is not database
         self._history = timedelta(days=history_days)
-        self._checks, self._services = list(checks), list(services)
         self._transport = self._open_transport(queue_url) if queue_url else None
-        if self._transport:
-            self._checks.append(partial(queue_problems, self._transport))
+        of_queue = [partial(queue_problems, self._transport)] if self._transport else []
+        self._checks = checks_by_duty([*checks, *of_queue])
         self._losses, self._whose = list(losses), whose
-        self._alerter = Alerter(self.database, self.clock, self.health, alert_channels, named, self._losses)
+        self._alerter = Alerter(
+            self.database, self.clock, self._examine, self._checks, alert_channels, named, self._losses
+        )
+        self._posts = [
+            *posts_of(services),
+            self._alerter.post,
+            *([self._pinger.post] if self._pinger else []),
+        ]
         monitors = next((each for each in alert_channels if isinstance(each, Sentry) and each.crons), None)
         self._check_ins = (
             CheckIns(self.database, self.clock, self.jobs, monitors.check_in) if monitors else None
@@ -140,12 +145,12 @@ class Scheduler(Client):
             if not self.enabled:
                 log.warning("scheduler.disabled")
                 return
-            services: list[Service] = []
+            posts: list[Post] = []
             if self._role == "server":
                 await self._edit(Edits.declare_all, None)
-                services = [*self._services, self._alerter.serve]
+                posts = self._posts
                 await self._warn()
-            process = self._make_process(self._role, services, self._transport)
+            process = self._make_process(self._role, posts, self._transport)
             await process.start()
             self._process = process
             self._minders.append(asyncio.create_task(self._mind_the_loop()))
@@ -234,8 +239,7 @@ class Scheduler(Client):
             self.stuck = command.stuck
 
     async def health(self) -> Health:
-        unwritable = process.pulse.fault if (process := self._process) else None
-        return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
+        return (await self._examine()).health
 
     async def next_ticks(
         self,
@@ -262,7 +266,7 @@ class Scheduler(Client):
 
     async def send_ping(self) -> str | None:
         """Request `ping_url` now. Returns why that failed, if it did."""
-        return await ping(self._ping_url) if self._ping_url else "no ping_url is set"
+        return await ping(self._pinger.url) if self._pinger else "no ping_url is set"
 
     async def date_in_doubt(self, *, connection: HostConnection | None = None) -> bool:
         """Whether the clock has leapt over 30 days. A job whose work cannot be undone should then wait."""
@@ -337,6 +341,10 @@ class Scheduler(Client):
             await self.clock.wait_out(recorded, WAIT_POLL)
         return run
 
+    async def _examine(self) -> Findings:
+        unwritable = process.pulse.fault if (process := self._process) else None
+        return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
+
     async def _warn(self) -> None:
         for warning in self.stagger_warnings():
             log.warning("stagger.clash", detail=warning)
@@ -346,7 +354,7 @@ class Scheduler(Client):
             if advice:
                 log.warning("schedule.doubtful", schedule=key, advice=advice)
 
-    def _make_process(self, role: Role, services: Sequence[Service], transport: Transport | None) -> Process:
+    def _make_process(self, role: Role, posts: Sequence[Post], transport: Transport | None) -> Process:
         runner = partial(
             Runner,
             self.clock,
@@ -364,7 +372,7 @@ class Scheduler(Client):
             self.jobs,
             role,
             runner,
-            services,
+            posts,
             transport,
             reporter,
             on_news=self._alerter.look_now,

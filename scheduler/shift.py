@@ -7,15 +7,15 @@ from .clock import Clock
 
 
 class Shift:
-    """A service's turn in this process, which lasts while that is the leader.
+    """A service's turn in this process, which lasts while that leads the service.
 
     At shutdown `ending` turns true, and the service has until the deadline to finish what it holds and
-    return. It is cancelled at the deadline, and at once if the process loses its lease.
+    return. It is cancelled at the deadline, and at once if another process takes over.
     """
 
-    def __init__(self, clock: Clock) -> None:
+    def __init__(self, clock: Clock, duties: frozenset[str] = frozenset()) -> None:
         self.ending = False
-        self._clock = clock
+        self._clock, self._duties = clock, duties
         self._rests: list[asyncio.Event] = []
 
     async def rest(self, seconds: float, *, until: asyncio.Event | None = None, poll: bool = False) -> None:

@@ -2,8 +2,9 @@
 
 from starlette.responses import Response
 
+from ..monitoring.telling import waiting_channels
 from ..problem import Problem
-from ..store.cluster import incidents
+from ..store.cluster import duties, incidents
 from .section import Section, Visit
 
 MOST_ALERTS = 200
@@ -11,9 +12,10 @@ MOST_ALERTS = 200
 
 async def alerts(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
-        since = visit.scheduler.clock.now() - incidents.KEPT
-        found = await connection.run_sync(incidents.load, since, MOST_ALERTS)
-    rows = [(incident, places_of(visit, incident)) for incident in found]
+        now = visit.scheduler.clock.now()
+        found = await connection.run_sync(incidents.load, now - incidents.KEPT, MOST_ALERTS)
+        known = await connection.run_sync(duties.load)
+    rows = [(each, places_of(visit, each), waiting_channels(each, known, now)) for each in found]
     return visit.page("alerts.html", incidents=rows, cut=len(found) == MOST_ALERTS)
 
 
@@ -24,8 +26,7 @@ def places_of(visit: Visit, problem: Problem | incidents.Incident) -> list[tuple
     if kind == "outage" and name:
         return [("the outage", visit.url(f"/outages/{name}"))]
     places = [(f"run {problem.run}", visit.url(f"/runs/{problem.run}"))] if problem.run else []
-    # An incident that revision 0003's code stored has only its key.
-    if job := problem.job or (name if kind.startswith(("job-", "runs-")) else None):
+    if job := problem.job:
         known = job in visit.scheduler.jobs
         places.append((job, visit.url(f"/jobs/{job}") if known else visit.url("/history", job=job)))
     if kind == "schedules-failed":

@@ -4,7 +4,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from ..store import tables
-from ..store.cluster.processes import list_processes, runs_by_process
+from ..store.cluster.processes import duties_by_process, list_processes, runs_by_process
 from ..store.queries.history import attempts_at, find_run
 from .section import Section, Visit
 
@@ -50,7 +50,8 @@ async def processes(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
         rows = await connection.run_sync(list_processes)
         running = await connection.run_sync(runs_by_process)
-    return visit.page("processes.html", processes=rows, running=running)
+        leads = await connection.run_sync(duties_by_process)
+    return visit.page("processes.html", processes=rows, running=running, leads=leads)
 
 
 HISTORY = Section("History", {"/history": history, "/runs/{id}": run})

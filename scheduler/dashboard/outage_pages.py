@@ -23,7 +23,7 @@ async def listing(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
         found = await connection.run_sync(outages.between, EPOCH, now + SKEW, deploys=True, limit=SHOWN)
         leap = await connection.run_sync(leaps.doubt, now)
-    believed_at = leap and leap.seen_at + leaps.PATIENCE
+    believed_at = leap and leap.seen_at + leaps.BELIEVED_AFTER
     return visit.page("outages.html", outages=found, cut=len(found) == SHOWN, leap=leap, until=believed_at)
 
 

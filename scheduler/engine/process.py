@@ -13,7 +13,6 @@ from ..declaration import Job
 from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
-from ..shift import Service
 from ..store import wakeups
 from ..store.cluster import leaps, outages
 from ..store.cluster.leases import Lease, LeaseLost, Renewal
@@ -25,7 +24,7 @@ from .loop import POLL, Loop
 from .pulse import Pulse
 from .reporter import Reporter
 from .runner import Runner
-from .services import Services
+from .services import Post, Services
 from .transport import Transport
 
 Role = Literal["server", "worker", "command"]
@@ -48,7 +47,7 @@ class Process:
         jobs: Mapping[str, Job],
         role: Role,
         make_runner: Callable[[], Runner],
-        services: Sequence[Service],
+        posts: Sequence[Post],
         transport: Transport | None,
         reporter: Reporter | None,
         *,
@@ -57,7 +56,7 @@ class Process:
         on_news: Callable[[], None],
     ) -> None:
         self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
-        self._make_runner, self._to_serve, self._transport = make_runner, services, transport
+        self._make_runner, self._posts, self._transport = make_runner, posts, transport
         self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
         self._reporter, self._on_news = reporter, on_news
         self._deadline: float | None = None
@@ -140,7 +139,7 @@ class Process:
         self.pulse = Pulse(self._database, self._clock, self._lease_length, self._on_news)
         self.lease, self._services, self._runner = (
             lease,
-            Services(self._clock, self._to_serve),
+            Services(self._clock, self._posts),
             self._make_runner(),
         )
         self.loop = Loop(
@@ -180,9 +179,10 @@ class Process:
 
     async def _renew(self) -> None:
         lease, pulse, alone = self.lease, self.pulse, False
+        leads: frozenset[str] = frozenset()
         self._database.put_first()
         while True:
-            renew, alone = partial(self._renew_in, polled=alone), False
+            renew, alone, leads = partial(self._renew_in, polled=alone, leads=leads), False, frozenset()
             pulse.trying()
             try:
                 renewal, for_workers, interrupted = await self._database.transact(renew)
@@ -195,14 +195,14 @@ class Process:
                     "lease.not_renewed", error=describe_error(error), exc_info=not is_outage(error) and error
                 )
             else:
-                alone = renewal.alone
+                alone, leads = renewal.alone, renewal.leads
                 pulse.renewed()
                 for process in renewal.dead:
                     lease.locks.remove(process)
                 if self._reporter:
                     self._reporter.report(interrupted)
                 if self._deadline is None:
-                    self._take_on(self._jobs.keys() - for_workers, leads=renewal.leads)
+                    self._take_on(self._jobs.keys() - for_workers, leads=leads)
                 if renewal.news:
                     self.loop.look(thoroughly=True)
             await self._rest(alone=alone)
@@ -218,8 +218,11 @@ class Process:
             if self.lease.peers.one_has_ended():
                 return
 
-    def _renew_in(self, connection: sa.Connection, polled: bool) -> tuple[Renewal, set[str], list[RunRecord]]:
-        renewal = self.lease.renew(connection, would_lead=bool(self._to_serve) and self._deadline is None)
+    def _renew_in(
+        self, connection: sa.Connection, polled: bool, leads: frozenset[str]
+    ) -> tuple[Renewal, set[str], list[RunRecord]]:
+        wanted = self._services.wanted if self._deadline is None else frozenset()
+        renewal = self.lease.renew(connection, wanted, leads)
         if self._role == "server" and (absence := self.pulse.absence(polled=polled)):
             outages.note_return(connection, self.lease.id, *absence, self._clock.now())
         if abs(self.pulse.step) > SKEW.total_seconds():
@@ -228,9 +231,8 @@ class Process:
         for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
         return renewal, for_workers, find_runs(connection, renewal.interrupted if self._reporter else ())
 
-    def _take_on(self, jobs: set[str], *, leads: bool) -> None:
-        if leads:
-            self._services.begin()
+    def _take_on(self, jobs: set[str], *, leads: frozenset[str]) -> None:
+        self._services.lead(leads)
         if self._transport:
             self._transport.consume(jobs, self.take)
             if jobs != self.loop.backfills:

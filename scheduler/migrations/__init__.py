@@ -36,6 +36,7 @@ _TABLES = {
         "runs",
         "tallies",
         "processes",
+        "duties",
         "heartbeats",
         "identity",
         "alerts",

@@ -1,7 +1,7 @@
 """An alert is a problem appearing or ending."""
 
 import asyncio
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -11,18 +11,25 @@ import sqlalchemy as sa
 from ..channels import Channel
 from ..clock import Clock
 from ..database import Database
-from ..problem import LossCheck
+from ..engine.naming import by_duty, code_name, digest, texts_of
+from ..engine.services import Post
+from ..problem import Check, LossCheck
 from ..run import Run
 from ..shift import Shift
-from ..store.cluster import incidents, outages
-from ..store.cluster.incidents import Incident
+from ..store.cluster import outages
 from .checks import troubled_start
 from .notices import notice_of
-from .watch import MEMORY, SPACING, Examine, Watch
+from .telling import SPACING, channel_name
+from .verdict import OWN
+from .watch import LOSSES, Examine, Watch, duty_of_job
 
 INTERVAL = 15.0
 FIRST_LOOK, CATCHING_UP = 0.5, 3.0
 """Seconds before a look: after a troubled start, and after a freeze or a step, when all seems overdue."""
+
+
+def checks_by_duty(checks: Iterable[Check]) -> dict[str, Check]:
+    return by_duty("check", checks, lambda check: f"{code_name(check)} {digest(*texts_of(check))}")
 
 
 class Alerter:
@@ -30,18 +37,18 @@ class Alerter:
         self,
         database: Database,
         clock: Clock,
-        health: Examine,
+        examine: Examine,
+        checks: Collection[str],
         channels: Sequence[Channel],
         jobs: Collection[str],
         losses: Sequence[LossCheck],
     ) -> None:
-        self._database, self._clock, self._health = database, clock, health
+        self._database, self._clock, self._examine = database, clock, examine
         self._notice_of = partial(notice_of, database, jobs=jobs, checks=losses)
         self._news = asyncio.Event()
-        self._channels: dict[str, Channel] = {}
-        for channel in channels:
-            name = type(channel).__name__
-            self._channels[f"{name} {len(self._channels) + 1}" if name in self._channels else name] = channel
+        self._channels = by_duty("channel", channels, channel_name)
+        duties = [OWN, *checks, *self._channels, *map(duty_of_job, jobs), *([LOSSES] if losses else [])]
+        self.post = Post(self.serve, duties)
         self._failure_told: dict[str, float] = {}
 
     def job_failed(self, run: Run[Any], error: BaseException) -> None:
@@ -57,23 +64,22 @@ class Alerter:
         self._news = asyncio.Event()
         # Only a read, so that a database which cannot be written is told of.
         async with self._database.read() as connection:
-            known, troubled = await connection.run_sync(self._recall)
-        watch = Watch(self._database, self._clock, self._health, self._notice_of, self._channels, known)
+            troubled = await connection.run_sync(self._is_troubled)
+        watch = Watch(self._database, self._clock, self._examine, self._notice_of, self._channels)
+        await watch.recall(shift._duties)
         # In a crash loop this process will not live to its first ordinary look.
         if troubled and not self._clock.virtual:
             await shift.rest(FIRST_LOOK)
-            await watch.look(early=True)
+            await watch.look(shift._duties, early=True)
         while await self._rested(shift):
-            await watch.look()
+            await watch.look(shift._duties)
         await watch.save()
 
     def look_now(self) -> None:
         self._news.set()
 
-    def _recall(self, connection: sa.Connection) -> tuple[list[Incident], bool]:
-        now = self._clock.now()
-        troubled = troubled_start(connection, now) or outages.untold(connection)
-        return incidents.load(connection, now - MEMORY), bool(troubled)
+    def _is_troubled(self, connection: sa.Connection) -> bool:
+        return bool(troubled_start(connection, self._clock.now()) or outages.untold(connection))
 
     async def _rested(self, shift: Shift) -> bool:
         clock = self._clock

@@ -69,7 +69,7 @@ def troubled_start(connection: sa.Connection, now: datetime) -> list[Problem]:
         )
         advice = (
             "If the date is wrong, set the clock. If it is right, confirm it under Outages or with the "
-            f"command confirm-date. Otherwise they go on at {_when(leap.seen_at + leaps.PATIENCE)}."
+            f"command confirm-date. Otherwise they go on at {_when(leap.seen_at + leaps.BELIEVED_AFTER)}."
         )
         problems.append(Problem("clock-ahead", summary, advice, critical=True))
     return problems

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import AbstractAsyncContextManager
 from datetime import datetime, timedelta
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..clock import SKEW, Clock
 from ..declaration import Job
@@ -25,22 +25,32 @@ CHECK_TIMEOUT = 5.0
 
 Reading = Callable[[], AbstractAsyncContextManager["AsyncConnection"]]
 
+OWN = "alerts"
+"""The duty of looking for the scheduler's own problems."""
+
+
+class Findings(NamedTuple):
+    health: Health
+    by_check: dict[str, list[Problem]]
+    """By the duty of the check that found them."""
+
 
 async def examine(
     reading: Reading,
     clock: Clock,
     jobs: Mapping[str, Job],
-    checks: Iterable[Check],
+    checks: Mapping[str, Check],
     unwritable: str | None,
     whose: Whose | None,
-) -> Health:
+) -> Findings:
     try:
         async with asyncio.timeout(CHECK_TIMEOUT), reading() as connection:
             database_id, beat, watchdog_seen_at = await connection.run_sync(vitals.pulse)
     except Exception as error:
         summary = f"The database cannot be read: {describe_error(error).splitlines()[0]}"
         advice = "See that the database is up and its disk has room. Nothing starts until it is back."
-        return Health("down", None, None, [Problem("database", summary, advice, critical=True)])
+        lost = [Problem("database", summary, advice, critical=True)]
+        return Findings(Health("down", None, None, lost), {OWN: lost})
 
     async def scheduler_check(now: datetime) -> list[Problem]:
         async with reading() as connection:
@@ -49,13 +59,13 @@ async def examine(
     now = clock.now()
     age = now - beat
     silence = _silence(age)
-    problems = [*_unwritable(unwritable), *silence]
-    for check in (scheduler_check, *checks):
-        problems += await _contained(check, now)
+    found = {OWN: [*_unwritable(unwritable), *silence, *await _contained(scheduler_check, now)]}
+    found |= {duty: await _contained(check, now) for duty, check in checks.items()}
+    problems = [problem for each in found.values() for problem in each]
     problems.sort(key=lambda problem: not problem.critical)
     seconds = round((age if silence else max(age, timedelta())).total_seconds(), 3)
     status: Literal["ok", "degraded", "down"] = "down" if silence else "degraded" if problems else "ok"
-    return Health(status, seconds, database_id, problems, watchdog_seen_at)
+    return Findings(Health(status, seconds, database_id, problems, watchdog_seen_at), found)
 
 
 def _unwritable(cause: str | None) -> list[Problem]:

@@ -13,6 +13,7 @@ from .tables import (
     FAILURES,
     FINISHED,
     ONE_OFF,
+    duties,
     exits,
     heartbeats,
     incidents,
@@ -63,6 +64,7 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
     await _drop(database, tallies, tallies.c.bucket < before)
     for table in (incidents, outages, exits):
         await _drop(database, table, table.c.ended_at < now - KEPT)
+    await _drop(database, duties, duties.c.left_at < now - KEPT)
     return pruned
 
 

@@ -148,11 +148,24 @@ processes = sa.Table(
     sa.Column("renewals", sa.BigInteger, nullable=False),
     sa.Column("started_at", Instant, nullable=False),
     sa.Column("renewed_at", Instant, nullable=False),
-    sa.Column("on_duty", sa.Boolean),  # the leader, which runs the services: true or NULL
     sa.Column("life_lock", sa.Text),  # names the file that it keeps locked while it lives
-    # For how many seconds others have watched it stand at that count of renewals.
-    sa.Column("still", sa.Float),
-    sa.Column("still_at_renewal", sa.BigInteger),
+    # For how many seconds others have watched it renew nothing, and after which renewal.
+    sa.Column("silent_for", sa.Float),
+    sa.Column("silent_after", sa.BigInteger),
+    # The last time that its event loop was blocked for over a lease: for how many seconds, and by what.
+    sa.Column("blocked_for", sa.Float),
+    sa.Column("blocking_job", sa.Text),
+    sa.Column("blocking_run", sa.BigInteger),
+    sa.Column("unblocked_at", Instant),
+)
+
+duties = sa.Table(
+    "scheduler_duties",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("process", sa.Text),  # its leader
+    sa.Column("left_at", Instant),  # since when it has had none
+    sa.Column("state", sa.JSON),  # what one leader hands on to the next
 )
 
 # Servers and workers whose leases have ended.
@@ -200,6 +213,7 @@ identity = sa.Table(
     sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
     sa.Column("database_id", sa.Text, nullable=False),
     sa.Column("created_at", Instant, nullable=False),
+    sa.Column("first_served_at", Instant),
     sa.Column("watchdog_seen_at", Instant),
     # The clock's latest leap: the last heartbeat before it, and the time at which it was first seen.
     sa.Column("leap_from", Instant),
@@ -217,7 +231,7 @@ incidents = sa.Table(
     sa.Column("critical", sa.Boolean, nullable=False),
     sa.Column("started_at", Instant, nullable=False),
     sa.Column("ended_at", Instant),
-    sa.Column("owed", sa.JSON, nullable=False),
     sa.Column("job", sa.Text),
     sa.Column("run", sa.BigInteger),
+    sa.Column("duty", sa.Text, nullable=False, server_default="alerts"),  # whose leader says when it ends
 )

@@ -1,8 +1,8 @@
-"""A problem from its start to its end, and which channels have yet to hear of either."""
+"""A problem from its start to its end."""
 
 import uuid
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -27,18 +27,18 @@ class Incident:
     critical: bool
     started_at: datetime
     ended_at: datetime | None = None
-    owed: dict[str, list[str]] = field(default_factory=dict)
-    """For each channel, which of `started` and `ended` it has not been told."""
     job: str | None = None
     run: int | None = None
+    duty: str = ""
+    """Its leader can see the problem, and so says when it has ended."""
 
     @classmethod
-    def of(cls, problem: Problem, now: datetime) -> "Incident":
+    def of(cls, problem: Problem, now: datetime, duty: str) -> "Incident":
         summary, advice = (storable(str(text), 2_000) for text in (problem.summary, problem.advice))
         job = None if problem.job is None else storable(str(problem.job), 200)
         run = problem.run if type(problem.run) is int and 0 < problem.run < 2**63 else None
         critical = bool(problem.critical)
-        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, job=job, run=run)
+        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, None, job, run, duty)
 
     @property
     def problem(self) -> Problem:
@@ -57,6 +57,7 @@ def load(connection: sa.Connection, since: datetime, limit: int | None = None) -
 
 
 def save(connection: sa.Connection, rows: Sequence[dict[str, Any]]) -> None:
-    statement = insert(connection, incidents)
-    changes = {name: statement.excluded[name] for name in rows[0] if name != "id"}
-    connection.execute(statement.on_conflict_do_update(index_elements=["id"], set_=changes), rows)
+    """Where another process has just recorded the same problem, its incident stands and this is dropped."""
+    for row in rows:
+        if not connection.execute(incidents.update().where(e.id == row["id"]).values(row)).rowcount:
+            connection.execute(insert(connection, incidents).on_conflict_do_nothing(), row)

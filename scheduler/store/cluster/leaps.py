@@ -10,7 +10,7 @@ from ...log import log
 from ..tables import LAST_BEAT, exits, heartbeats, identity, outages
 
 FAR = timedelta(days=30)
-PATIENCE = timedelta(days=1)
+BELIEVED_AFTER = timedelta(days=1)
 """After this the date is believed, though nobody has confirmed it."""
 
 i, h = identity.c, heartbeats.c
@@ -31,7 +31,7 @@ class _State(NamedTuple):
 
     @property
     def unsettled(self) -> Leap | None:
-        waiting = self.leap and not self.confirmed_at and self.last_beat < self.leap.seen_at + PATIENCE
+        waiting = self.leap and not self.confirmed_at and self.last_beat < self.leap.seen_at + BELIEVED_AFTER
         return self.leap if waiting else None
 
 
@@ -41,7 +41,7 @@ def doubt(connection: sa.Connection, now: datetime) -> Leap | None:
     if new := _new_leap(connection, state, now):
         return new
     leap = None if state.confirmed_at else state.leap
-    return leap if leap and leap.last_beat + FAR < now < leap.seen_at + PATIENCE else None
+    return leap if leap and leap.last_beat + FAR < now < leap.seen_at + BELIEVED_AFTER else None
 
 
 def note(connection: sa.Connection, now: datetime) -> None:
@@ -50,9 +50,9 @@ def note(connection: sa.Connection, now: datetime) -> None:
     if new := _new_leap(connection, state, now):
         log.warning("clock.leapt", last_heartbeat=new.last_beat.isoformat())
         _keep(connection, new)
-    elif state.leap and state.leap.last_beat - FAR < now < state.leap.seen_at - PATIENCE:
-        still_far = state.unsettled and now > state.leap.last_beat + FAR
-        _keep(connection, Leap(state.leap.last_beat, now) if still_far else None)
+    elif state.leap and state.leap.last_beat - FAR < now < state.leap.seen_at - BELIEVED_AFTER:
+        far = state.unsettled and now > state.leap.last_beat + FAR
+        _keep(connection, Leap(state.leap.last_beat, now) if far else None)
         connection.execute(heartbeats.update().where(h.written_at > now + SKEW).values(written_at=now))
         connection.execute(exits.delete().where(exits.c.ended_at > now + SKEW))
         connection.execute(outages.delete().where(outages.c.started_at > now + SKEW))

@@ -4,7 +4,6 @@ import os
 import socket
 import uuid
 from collections.abc import Mapping
-from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -17,10 +16,9 @@ from ...database.prepared import Prepared
 from ...declaration import Job
 from ...hosts.life_locks import LifeLocks
 from ...log import log
-from ..runs.claims import holders_of_named_locks, lock_orphans
 from ..runs.results import interrupt
-from ..tables import exits, processes
-from . import leaps, outages
+from ..tables import exits, identity, processes
+from . import duties, leaps, outages
 from .outages import Cause
 from .peers import EVERYONE, RENEWALS, Peers
 
@@ -29,11 +27,10 @@ LONGEST_INTERVAL = 5.0
 
 p = processes.c
 
-_DIED = "The process died or froze before the run ended."
 _WHY = {
     "stop": "The process shut down before the run ended.",
     "crash": "The process died before the run ended.",
-    "silence": _DIED,
+    "silence": "The process died or froze before the run ended.",
     "unknown": "The run had not ended when the database was copied.",
 }
 _HOLD = Prepared("SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE")
@@ -46,7 +43,7 @@ class LeaseLost(Exception):
 
 class Renewal(NamedTuple):
     alone: bool
-    leads: bool
+    leads: frozenset[str]
     news: bool
     """Whether ticks that stayed due may be free to go."""
     interrupted: list[int]
@@ -86,6 +83,8 @@ class Lease:
         if self._role == "server":
             outages.note_start(connection, now)
             leaps.note(connection, now)
+            first = identity.update().where(identity.c.first_served_at.is_(None))
+            connection.execute(first.values(first_served_at=now))
         connection.execute(
             processes.insert()
             .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, jobs=jobs)
@@ -97,11 +96,10 @@ class Lease:
         if not _HOLD(connection, me=self.id):
             raise LeaseLost
 
-    def renew(self, connection: sa.Connection, *, would_lead: bool) -> Renewal:
+    def renew(self, connection: sa.Connection, wanted: frozenset[str], leads: frozenset[str]) -> Renewal:
+        """`leads` are the duties that the last renewal gave, if that is known."""
         if not connection.execute(_RENEW, {"me": self.id, "renewed_at": self._clock.now()}).rowcount:
             raise LeaseLost
-        # Read first, so that each of them that still has a lease is among the rows.
-        holders = holders_of_named_locks(connection)
         rows = connection.execute(EVERYONE).all()
         before, now = set(self.alive), self._clock.now()
         known = self.peers.known
@@ -112,18 +110,10 @@ class Lease:
             if cause == "crash" and process in known:
                 self._vouch_for(connection, process)
             ended += _end(connection, p.id == process, now, cause)
-        # Code of revision 0002 ends a dead process's lease without knowing of its one-off runs.
-        for process in holders - {row.id for row in rows} if self._role != "command" else ():
-            if lock_orphans(connection, process, self._jobs):
-                idempotent = {name for name, job in self._jobs.items() if job.idempotent}
-                ended += interrupt(connection, process, now, idempotent, _DIED)
-        leader = next((row.id for row in rows if row.on_duty and row.id not in dead), None)
-        if leader is None and would_lead:
-            with suppress(sa.exc.IntegrityError), connection.begin_nested():
-                connection.execute(processes.update().where(p.id == self.id).values(on_duty=True))
-                leader = self.id
+        if not wanted <= leads:
+            leads = duties.lead(connection, self.id, wanted)
         news = bool(dead or ended) or before != set(self.alive)
-        return Renewal(len(rows) - len(dead) == 1, leader == self.id, news, ended, list(dead))
+        return Renewal(len(rows) - len(dead) == 1, leads, news, ended, list(dead))
 
     def release(self, connection: sa.Connection) -> list[int]:
         return _end(connection, p.id == self.id, self._clock.now(), "stop")
@@ -145,6 +135,7 @@ def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime
     for row in connection.execute(processes.delete().where(which).returning(processes)).all():
         idempotent = {name for name, traits in row.jobs.items() if traits["idempotent"]}
         ended += interrupt(connection, row.id, now, idempotent, _WHY[cause])
+        duties.vacate(connection, row.id, now)
         if row.role != "command":
             last_seen = now if cause == "stop" else min(row.renewed_at, now)
             life = {"started_at": min(row.started_at, last_seen), "ended_at": last_seen, "cause": cause}

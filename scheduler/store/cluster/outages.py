@@ -8,12 +8,10 @@ import sqlalchemy as sa
 from ...clock import SKEW
 from ...database import insert
 from ...log import log
-from ..tables import LAST_BEAT, exits, outages, processes
+from ..tables import exits, outages, processes
 
 BRIEF = timedelta(seconds=90)
 """A clean stop of up to this is a deploy. Neither that nor a freeze as short is worth a notice."""
-UNMARKED = timedelta(minutes=15)
-"""Revision 0003's code leaves no exit, so its last heartbeat is all that says when it stopped."""
 
 Cause = Literal["deploy", "stop", "crash", "silence", "freeze", "database", "clock", "unknown"]
 
@@ -86,13 +84,7 @@ def note_start(connection: sa.Connection, now: datetime) -> None:
     if any(not life.cause and (now - life.last_seen).total_seconds() <= life.lease for life in lives):
         return
     last = max(lives, key=lambda life: life.last_seen, default=None)
-    if last and not last.cause:
-        return
-    beat = connection.scalar(sa.select(LAST_BEAT))
-    if beat and beat <= now and (last is None or beat > last.last_seen + SKEW):
-        if now - beat > UNMARKED:
-            _record(connection, beat, now, "unknown")
-    elif last and last.cause:
+    if last and last.cause:
         _record(connection, last.last_seen, now, last.cause)
 
 

@@ -16,7 +16,7 @@ RENEWALS = 12
 
 p = processes.c
 
-EVERYONE = sa.select(p.id, p.renewals, p.lease, p.on_duty, p.life_lock, p.still, p.still_at_renewal)
+EVERYONE = sa.select(p.id, p.renewals, p.lease, p.life_lock, p.silent_for, p.silent_after)
 
 
 @dataclass
@@ -24,7 +24,7 @@ class _Peer:
     renewals: int
     life_lock: str | None
     seen_alive: bool
-    still: float = 0.0
+    silent_for: float = 0.0
 
 
 class Peers:
@@ -36,7 +36,7 @@ class Peers:
         """Those seen to renew on time."""
 
     def watch(self, connection: sa.Connection, rows: Sequence[Row]) -> dict[str, Cause]:
-        """Lock those who have provably ended, or have stood still for a whole lease by monotonic clocks."""
+        """Lock those who have provably ended, or have been silent for a whole lease by monotonic clocks."""
         now = self._clock.monotonic()
         # A long gap means that this process was frozen or locked out, and the others may have been too.
         watched = min(now - (self._watched_at or 0), max(2 * self._interval, 1.0))
@@ -45,23 +45,23 @@ class Peers:
         for row in rows:
             peer = self._peers.get(row.id)
             if peer and peer.renewals == row.renewals:
-                peer.still += watched
+                peer.silent_for += watched
             else:
                 # In a crash loop nobody lives for a whole lease, so each goes on from the last one's count.
-                so_far = row.still if row.still_at_renewal == row.renewals else 0.0
+                so_far = row.silent_for if row.silent_after == row.renewals else 0.0
                 moved = self._watched_at is not None and not so_far
                 peer = _Peer(row.renewals, row.life_lock, moved, so_far)
             peers[row.id] = peer
             unchanged = sa.select(p.id).where(p.id == row.id, p.renewals == row.renewals)
-            if (ended := self._locks.has_ended(row.id, row.life_lock)) or peer.still >= row.lease:
+            if (ended := self._locks.has_ended(row.id, row.life_lock)) or peer.silent_for >= row.lease:
                 if connection.scalar(unchanged.with_for_update(skip_locked=True)):
                     dead[row.id] = "crash" if ended else "silence"
                 continue
-            if peer.seen_alive and peer.still < 2 * row.lease / RENEWALS:
+            if peer.seen_alive and peer.silent_for < 2 * row.lease / RENEWALS:
                 alive.append(row.id)
-            if peer.still:
+            if peer.silent_for:
                 its = p.id.in_(unchanged.with_for_update(skip_locked=True, key_share=True).correlate(None))
-                count = {"still": peer.still, "still_at_renewal": row.renewals}
+                count = {"silent_for": peer.silent_for, "silent_after": row.renewals}
                 connection.execute(processes.update().where(its).values(count))
         self._peers, self.alive, self._watched_at = peers, alive, now
         return dead
@@ -69,7 +69,7 @@ class Peers:
     def lose_sight(self) -> None:
         """Nobody could renew while the database was out, so that time counts against nobody."""
         for peer in self._peers.values():
-            peer.still, peer.seen_alive = 0.0, False
+            peer.silent_for, peer.seen_alive = 0.0, False
         self.alive = []
 
     @property

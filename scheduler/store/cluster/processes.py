@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from ...declaration import Job
 from ...records import Row
-from ..tables import AT_WORK, processes, runs
+from ..tables import AT_WORK, duties, processes, runs
 
 p = processes.c
 
@@ -29,6 +29,14 @@ def known_to_workers(connection: sa.Connection) -> set[str]:
 
 def list_processes(connection: sa.Connection) -> Sequence[Row]:
     return connection.execute(processes.select().order_by(p.started_at, p.id)).all()
+
+
+def duties_by_process(connection: sa.Connection) -> dict[str, list[str]]:
+    """Without that of watching each job, which would bury the rest."""
+    led: dict[str, list[str]] = {}
+    for row in connection.execute(duties.select().order_by(duties.c.name)):
+        led.setdefault(row.process, []).extend([] if row.name.startswith("job ") else [row.name])
+    return led
 
 
 def runs_by_process(connection: sa.Connection) -> dict[str | None, int]:

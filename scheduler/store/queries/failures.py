@@ -60,7 +60,7 @@ _CRASHES = sa.union_all(
     ),
     # Where a death cannot be proved, the next crash may come before the lease has run out.
     sa.select(p.renewed_at, p.started_at, p.host).where(
-        p.role != "command", p.still_at_renewal == p.renewals, p.still * 4 >= p.lease
+        p.role != "command", p.silent_after == p.renewals, p.silent_for * 4 >= p.lease
     ),
 )
 

@@ -40,7 +40,9 @@ _long_ago = sa.bindparam("long_ago", type_=Instant)
 # Built once: the alerter and every open dashboard ask again and again.
 _BEAT = heartbeats.insert()
 _PULSE = sa.select(
-    identity.c.database_id, sa.func.coalesce(LAST_BEAT, identity.c.created_at), identity.c.watchdog_seen_at
+    identity.c.database_id,
+    sa.func.coalesce(LAST_BEAT, identity.c.first_served_at, identity.c.created_at),
+    identity.c.watchdog_seen_at,
 )
 _next_tick = sa.case((s.next_tick == NEVER, s.upcoming), else_=s.next_tick)
 _waiting = sa.select(r.start_at).where(r.schedule == s.key, WAITING).scalar_subquery()

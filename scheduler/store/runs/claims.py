@@ -14,7 +14,7 @@ from ...declaration import Job
 from ...log import log
 from ...records import NEVER, Row, timing_of
 from ...timing import too_late
-from ..tables import AT_WORK, CLAIMABLE, IN_LINE, NAMED_LOCK, NEXT_TICKS, QUEUED, READY_AT, runs, schedules
+from ..tables import AT_WORK, CLAIMABLE, IN_LINE, NEXT_TICKS, QUEUED, READY_AT, runs, schedules
 from .attempts import STILL_WANTED, Claim, Queue
 
 r = runs.c
@@ -93,7 +93,6 @@ _CLAIM_BACKFILL = _take(
     f"{_RUNNING}, ready_at = :now", "FROM scheduler_runs WHERE id = :id AND status || '' = 'queued'"
 )
 _BY_ID = Prepared(f"SELECT {_FIELDS} FROM scheduler_runs WHERE id IN :ids")
-_HOLDERS = Prepared(f"SELECT process FROM scheduler_runs WHERE {NAMED_LOCK}")
 _TAKE_BACK = Prepared(f"UPDATE scheduler_runs SET announced = false WHERE {QUEUED} AND announced = true")
 
 
@@ -213,16 +212,6 @@ def announceable(connection: sa.Connection, now: datetime, jobs: Collection[str]
 def held_by(connection: sa.Connection, process: str) -> list[Claim]:
     ids = connection.scalars(sa.select(r.id).where(AT_WORK, r.process == process)).all()
     return _claims(_BY_ID(connection, ids=list(ids)))
-
-
-def holders_of_named_locks(connection: sa.Connection) -> set[str]:
-    return {process for (process,) in _HOLDERS(connection)}
-
-
-def lock_orphans(connection: sa.Connection, process: str, jobs: Collection[str]) -> bool:
-    """Lock the runs of a process that has no lease, and say whether there are any of these jobs."""
-    held = sa.select(r.job).where(NAMED_LOCK, r.process == process).order_by(r.lock_name).with_for_update()
-    return any(job in jobs for job in connection.scalars(held).all())
 
 
 def latest_tick(connection: sa.Connection, claim: Claim) -> datetime:

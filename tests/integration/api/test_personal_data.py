@@ -57,7 +57,7 @@ async def test_erasing_leaves_no_name_or_address_and_keeps_the_sums(club, role):
     error = f"KeyError: {NAME} <zq-second@example.com>"
     await club.execute(runs.update().values(error=error, stack=error))
     now = club.clock.now()
-    alert = {"id": "a", "key": "k", "critical": False, "started_at": now, "ended_at": now, "owed": []}
+    alert = {"id": "a", "key": "k", "critical": False, "started_at": now, "ended_at": now}
     await club.execute(incidents.insert().values(summary=error, advice="", **alert))
     await club.execute(flags.insert().values(address="zq-first@example.com", reason="Bounced", since=now))
     token = await token_of(club, zoe)

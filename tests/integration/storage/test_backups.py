@@ -48,7 +48,7 @@ def test_a_server_on_a_restored_database_waits_for_no_lease_in_the_backup(site):
     server.wait_for("run.succeeded")
     site.run("backup", "copy.db")
     assert server.stop() == 0
-    assert query(site.folder / "copy.db", "SELECT on_duty FROM scheduler_processes") == [(1,)]
+    assert query(site.folder / "copy.db", "SELECT count(*) FROM scheduler_processes") == [(1,)]
 
     site.run("restore", "copy.db")
     restored = site.serve(cron_session_reminders=EVERY_SECOND)

@@ -12,8 +12,9 @@ from structlog.testing import capture_logs
 
 from scheduler import Database, Health, Problem, Scheduler, Shift
 from scheduler.channels import Alert, Apprise, Sentry, Webhook
-from scheduler.monitoring import watch
+from scheduler.monitoring import telling
 from scheduler.monitoring.alerts import Alerter
+from scheduler.monitoring.verdict import OWN, Findings
 from scheduler.store.cluster import incidents
 from scheduler.testing import crash
 from tests.support.dashboard import Shop
@@ -206,7 +207,7 @@ async def test_a_stopped_postgresql_is_told_once_each_way(stage, own_postgres, c
 
 
 async def test_a_channel_that_hangs_holds_up_no_other_and_is_given_up_on(watched, monkeypatch):
-    monkeypatch.setattr(watch, "PATIENCE", 3)
+    monkeypatch.setattr(telling, "SEND_TIMEOUT", 3)
     with Site((204, b"")) as hanging, capture_logs() as log:
         hanging.gate = threading.Event()
         await watched.start(Webhook(hanging.url))
@@ -267,13 +268,14 @@ async def test_apprise_delivers_to_its_address_and_says_when_it_cannot(hook):
 
 async def test_a_leader_whose_shift_begins_under_a_write_lock_still_alerts(database, clock, hook):
     async def health():
-        return Health("degraded", 0, "id", [Problem("database-unwritable", "It is locked.", "Unlock it.")])
+        found = [Problem("database-unwritable", "It is locked.", "Unlock it.")]
+        return Findings(Health("degraded", 0, "id", found), {OWN: found})
 
     await Scheduler(database, clock=clock).migrate()
-    alerter = Alerter(database, clock, health, [Webhook(hook.url)], {}, [])
+    alerter = Alerter(database, clock, health, [], [Webhook(hook.url)], {}, [])
     with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
-        serving = clock.spawn(alerter.serve(Shift(clock)))
+        serving = clock.spawn(alerter.serve(Shift(clock, frozenset(alerter.post.duties))))
         await clock.advance(15)
         serving.cancel()
     assert Watched(database, clock, hook).told == [["+database-unwritable"]]
@@ -285,6 +287,6 @@ async def test_an_incident_keeps_its_length_when_the_clock_is_set_back(watched, 
     clock.step(days=-1000)
     await watched.during(1)
     async with database.read() as connection:
-        known = await connection.run_sync(incidents.load, clock.now() - watch.MEMORY)
+        known = await connection.run_sync(incidents.load, clock.now() - telling.MEMORY)
     (disk,) = (each for each in known if each.key == "disk")
     assert 120 <= (disk.ended_at - disk.started_at).total_seconds() <= 240

@@ -31,6 +31,17 @@ async def test_without_a_heartbeat_the_age_counts_from_the_databases_creation(ma
     assert await verdict(make_scheduler()) == ("down", 901)
 
 
+async def test_a_first_server_has_fifteen_minutes_however_old_the_database(make_scheduler, start, clock):
+    await make_scheduler().migrate()
+    await clock.advance(hours=1)
+    scheduler = await start()
+    assert await verdict(scheduler) == ("ok", 0)
+    await scheduler.pause("heartbeat")
+    await clock.advance(901)
+    await scheduler.stop()
+    assert await verdict(await start()) == ("down", 901)
+
+
 async def test_silence_is_down_and_a_restart_ends_it_at_once(start, clock):
     scheduler = await start()
     await clock.advance(120)

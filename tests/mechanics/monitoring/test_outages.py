@@ -144,16 +144,6 @@ async def test_a_machine_that_slept_has_had_an_outage(serve, clock, heard):
     assert (await recorded(scheduler), heard.keys) == (["01:00..09:00 clock"], ["outage:1"])
 
 
-@pytest.mark.parametrize(("minutes", "found"), [(4, []), (30, ["00:57..01:30 unknown"])])
-async def test_after_the_last_release_which_leaves_no_exit_the_heartbeat_tells(serve, clock, minutes, found):
-    first = await serve()
-    await clock.advance(hours=1)
-    await first.stop()
-    await execute(first, exits.delete())
-    await clock.advance(minutes=minutes)
-    assert await recorded(await serve()) == found
-
-
 async def test_a_hosts_hook_that_fails_costs_no_notice(serve, clock, heard):
     async def broken(start, end):
         raise KeyError("mail")

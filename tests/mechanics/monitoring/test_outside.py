@@ -28,12 +28,21 @@ async def test_each_heartbeat_pings_and_silence_does_not(database, clock, servic
     assert len(service.requests) == 2
 
 
-@pytest.mark.parametrize(("drip", "cause"), [(False, "404"), (True, "no answer")])
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        ((404, b""), "404"),
+        ((404, b""), "no answer"),
+        ((200, b"OK (not found)"), "not found"),
+        ((200, b"OK (rate limited)"), "rate limited"),
+    ],
+)
 async def test_a_failed_ping_is_logged_without_its_address(
-    database, clock, service, monkeypatch, drip, cause
+    database, clock, service, monkeypatch, answer, cause
 ):
-    monkeypatch.setattr(ping, "PATIENCE", 0.3 if drip else 10)
-    service.answer, service.drip = (404, b""), drip
+    drip = cause == "no answer"
+    monkeypatch.setattr(ping, "TIMEOUT", 0.3 if drip else 10)
+    service.answer, service.drip = answer, drip
     with capture_logs() as logs:
         record = await Scheduler(database, clock=clock, ping_url=service.url).run_now("heartbeat", wait=True)
     (failure,) = [line["error"] for line in logs if line["event"] == "ping.failed"]

@@ -6,9 +6,8 @@ import pytest
 
 from scheduler.engine.cycle import Request, Room, run_cycle
 from scheduler.store.cluster.leases import Lease, LeaseLost
-from scheduler.store.tables import processes
 from scheduler.testing import crash
-from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, execute, ledger, problems, statuses
+from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, ledger, problems
 
 pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
@@ -133,17 +132,6 @@ async def test_a_cycle_of_a_process_without_a_lease_claims_nothing(make_schedule
         await scheduler.database.transact(cycle)
     await scheduler.database.transact(lease.take)
     assert len((await scheduler.database.transact(cycle)).claims) == 1
-
-
-async def test_a_one_off_run_is_interrupted_if_the_last_release_has_ended_its_lease(start, clock):
-    first = await start(nudge := Probe("nudge", None, takes=10, idempotent=True))
-    await first.enqueue("nudge")
-    await clock.advance(1)
-    await crash(first)
-    await execute(first, processes.delete())
-    second = await start(nudge)
-    await clock.advance(20)
-    assert await statuses(second, "nudge") == ["interrupted", "succeeded"]
 
 
 async def test_a_successor_on_the_same_host_takes_over_at_once(start, clock):

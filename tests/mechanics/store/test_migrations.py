@@ -22,7 +22,7 @@ INDEXES = """
 exits_ended (ended_at)
 UNIQUE runs_once (schedule, tick, attempt)
 UNIQUE runs_flag (schedule) WHERE flag IS NOT NULL
-UNIQUE processes_duty (on_duty) WHERE on_duty IS NOT NULL
+UNIQUE alerts_standing (key) WHERE ended_at IS NULL AND key <> 'database' AND key <> 'database-unwritable'
 runs_job (job, id)
 runs_success (job, started_at) WHERE status = 'succeeded' AND NOT pooled
 runs_queue (announced, pooled, start_at, id) WHERE status = 'queued'
