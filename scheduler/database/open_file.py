@@ -25,7 +25,7 @@ class OpenFile:
         """For a `Handle`."""
         self.must_be_in_place()
         self.path.parent.mkdir(parents=True, exist_ok=True)
-        driver = sqlite3.connect(self.path, timeout, isolation_level=None, check_same_thread=False)
+        driver = sqlite3.connect(self.path, timeout=timeout, isolation_level=None, check_same_thread=False)
         try:
             self._inode = self._inode or self.path.stat().st_ino
             synchronous = f"synchronous = {'FULL' if self._synced else 'OFF'}"
