@@ -26,40 +26,34 @@ _ADVANCE = report_schedules.update().where(_this)
 async def scheduled_report(run: Run[Context]) -> dict[str, object]:
     if "id" not in run.args:
         raise Unrecoverable("this job runs members' schedules: name one, as in `mentoring run report-7`")
-    asked = window(run.schedule, run.latest_tick) | {"one": run.args["id"]}
-    async with run.context.database.read() as connection:
-        owner = (await connection.execute(_OWNER, asked)).first()
-        why_not: str | None = None
-        if owner is None:
-            why_not = DELETED
-        elif not owner.active:
-            raise Unrecoverable(f"user {owner.id} is deactivated")
-        elif run.manual and await connection.run_sync(partial(_is_paused, run)):
-            why_not = PAUSED
-        elif not owner.news:
-            why_not = await connection.run_sync(no_news, run.schedule, owner.id, owner.since, run.latest_tick)
-    why_not = why_not or await run.context.database.transact(partial(report, run, User.model_validate(owner)))
+    # All in one hand-over to the database's thread, which costs more than an empty report does.
+    why_not = await run.context.database.transact(partial(report, run))
     if why_not:
         return {"reports": 0, "reason": why_not}
     run.context.outbox.news.set()
     return {"reports": 1}
 
 
-def report(run: Run[Context], user: User, connection: sa.Connection) -> str | None:
+def report(run: Run[Context], connection: sa.Connection) -> str | None:
     """Queue the report, or say why not."""
     context, tick, id = run.context, run.latest_tick, run.args["id"]
+    owner = connection.execute(_OWNER, window(run.schedule, tick) | {"one": id}).first()
+    if owner is None:
+        return DELETED
+    if not owner.active:
+        raise Unrecoverable(f"user {owner.id} is deactivated")
+    if not (owner.news or run.manual):
+        return no_news(connection, run.schedule, owner.id, owner.since, tick)
     # Deleting and switching off take this lock too: either they drop our mail, or we see what they did.
     row = connection.execute(_LOCK, {"one": id}).first()
     if row is None:
         return DELETED
-    if _is_paused(run, connection):
+    schedule = run.scheduler.sync.schedule(run.schedule, connection=connection)
+    if schedule is None or schedule.paused:
         return PAUSED
     edition = Edition(context.outbox, context.settings, tick, context.clock.now())
-    if not (why_not := edition.send(connection, user, row.report, row.reported_until, id)):
+    if not (
+        why_not := edition.send(connection, User.model_validate(owner), row.report, row.reported_until, id)
+    ):
         connection.execute(_ADVANCE, {"one": id, "reported_until": tick})
     return why_not
-
-
-def _is_paused(run: Run[Context], connection: sa.Connection) -> bool:
-    schedule = run.scheduler.sync.schedule(run.schedule, connection=connection)
-    return schedule is None or schedule.paused

@@ -12,6 +12,7 @@ from tests.bench.sites import fill, print_table, scratch_site, sql
 from tests.support.smtp import Mailbox
 
 YEARLY = {"report": "summary", "cron": "0 6 1 1 *"}
+REPORTS = "job = 'scheduled-report'"
 TOKEN = "member-token-of-the-benchmark"
 
 
@@ -30,7 +31,7 @@ def add_mentors(site, count):
     server.post("sessions/1/end")
     key = "'report-' || (i + 1)"
     fill(site, "report_schedules", count - 1, user_id="i + 1")
-    fill(site, "scheduler_schedules", count - 1, "pooled", key=key, args="json_object('id', i + 1)")
+    fill(site, "scheduler_schedules", count - 1, REPORTS, key=key, args="json_object('id', i + 1)")
     for id in (1, 2):
         fill(site, "sessions", count - 1, f"id = {id}", mentor_id="i + 1", mentee_id="mentee_id + i")
     fill(site, "unreported", count - 1, report_key=key, session_id="i + 2")
@@ -91,13 +92,18 @@ def rush(count):
         # A second of the real clock stands for 06:00, because a faked clock would slow the server down.
         tick = (datetime.now(UTC) + timedelta(seconds=15)).replace(microsecond=0)
         cron = f"{tick.second} {tick.minute} {tick.hour} * * *"
-        sql(site, "UPDATE scheduler_schedules SET cron = ?, next_tick = ? WHERE pooled", cron, micros(tick))
+        sql(
+            site,
+            f"UPDATE scheduler_schedules SET cron = ?, next_tick = ? WHERE {REPORTS}",
+            cron,
+            micros(tick),
+        )
         server = site.serve(smtp_url=mailbox.url, cron_session_reminders=cron)
         answers, before, times = load(server), [], []
         while datetime.now(UTC) < tick:
             before.append(next(answers))
         assert len(before) > 20, "the server was not ready in time"
-        waiting = "SELECT 1 FROM scheduler_runs WHERE flag IS NOT NULL LIMIT 1"
+        waiting = "SELECT 1 FROM unreported WHERE report_key >= 'report-' AND report_key < 'report.' LIMIT 1"
         while len(times) < 100 or sql(site, waiting):
             times += itertools.islice(answers, 20)
         took = datetime.now(UTC) - tick
