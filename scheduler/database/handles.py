@@ -17,8 +17,10 @@ import time
 import weakref
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from ..log import log
+from . import inherited_locks
 
 FORK_TIMEOUT = 30.0
 """Seconds that a fork waits at most, since code in a transaction may wait for the forking thread."""
@@ -45,13 +47,20 @@ class Handle:
             self.current = None
 
 
+def mind_the_hosts_connections(owner: object, file: Path) -> None:
+    """For as long as `owner` lives."""
+    with _forks.lock:
+        _forks.files[owner] = file
+
+
 class _Forks:
     def __init__(self) -> None:
         self.lock = threading.RLock()
         self.handles: weakref.WeakSet[Handle] = weakref.WeakSet()
+        self.files: weakref.WeakKeyDictionary[object, Path] = weakref.WeakKeyDictionary()
         self._held: list[Handle] = []
         self._pipe: tuple[int, int] | None = None
-        """The child closes its end once it has closed the connections that were in a transaction."""
+        """The child closes its end once it has seen to the connections that stayed open."""
 
     def before(self) -> None:
         self.lock.acquire()
@@ -67,6 +76,8 @@ class _Forks:
                 self._pipe = self._pipe or os.pipe()
             else:
                 handle.close()
+        if any(os.access(inherited_locks.index_of(file), os.F_OK) for file in self.files.values()):
+            self._pipe = self._pipe or os.pipe()
 
     def in_parent(self) -> None:
         pipe, self._pipe = self._pipe, None
@@ -87,8 +98,10 @@ class _Forks:
         while self._held:
             with suppress(sqlite3.Error):
                 self._held.pop().close()
-        for end in self._pipe or ():
-            os.close(end)
+        if self._pipe:
+            inherited_locks.take({*self.files.values()})
+            for end in self._pipe:
+                os.close(end)
         self.lock, self._pipe = threading.RLock(), None
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from .checkpoints import checkpoints
-from .handles import Handle
+from .handles import Handle, mind_the_hosts_connections
 
 
 class OpenFile:
@@ -19,6 +19,7 @@ class OpenFile:
         self._inode: int | None = None
         self.retired = False
         self._log_written: int | None = None
+        mind_the_hosts_connections(self, path)
         self.keep_whole()
 
     def connect(self, timeout: float, *pragmas: str) -> sqlite3.Connection:

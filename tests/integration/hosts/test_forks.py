@@ -54,6 +54,10 @@ scheduler = Scheduler("sqlite:///app.db", [job("in-thread")(fork), in_loop, job(
 WAYS = {
     "main thread": "scheduler.start_in_thread(); scheduler.sync.health(); fork()",
     "unstarted": "scheduler.sync.history(); fork()",
+    "the host's own connection open": """
+scheduler.sync.migrate(); write(kept := own(), 1); fork(); wait_for("began")
+scheduler.sync.stop(); kept.close()
+""",
     "job's thread": "scheduler.start_in_thread(); scheduler.sync.run_now('in-thread', wait=True)",
     "event loop, in a transaction": """
 async def main():
@@ -79,8 +83,8 @@ def test_a_child_that_outlives_its_parent_loses_no_commit(site, way):
         (site.folder / "parent-gone").touch()
     eventually((site.folder / "done").exists, explain=parent.log)
     file = site.folder / "app.db"
-    assert parent.log() == "inherited []\n"
-    assert ask(file, "SELECT count(*) FROM orders") == (22 if "transaction" in way else 20)
+    assert parent.log() == "inherited []\n" or "host's" in way
+    assert ask(file, "SELECT count(*) FROM orders") == 20 + ("host's" in way) + 2 * ("transaction" in way)
     assert ask(file, "SELECT count(*) FROM scheduler_runs WHERE job = 'later'") == 1
     assert ask(file, "PRAGMA integrity_check") == "ok"
 
