@@ -27,8 +27,6 @@ services:
       MENTORING_BACKUP_DIR: /data/backups
       # No port is published, so requests come only from the proxy, on one of Docker's private networks.
       MENTORING_TRUSTED_PROXIES: 10.0.0.0/8,172.16.0.0/12,192.168.0.0/16,fc00::/7
-      # Coolify kills a container after its own 30 s, whatever stop_grace_period says.
-      MENTORING_SHUTDOWN_TIMEOUT: "25"
 
 volumes:
   data:

@@ -152,7 +152,7 @@ class Settings(BaseModel):
     """What the CRON_<JOB> variables hold, by <JOB>."""
     job_modules: Annotated[tuple[str, ...], BeforeValidator(_listed)] = ()
     concurrency: Count = 3
-    shutdown_timeout: Seconds = 30
+    shutdown_timeout: Seconds = 25
     lease: float = Field(60, gt=0, le=86_400, description="a number of seconds above 0, up to 86400")
     queue_url: Annotated[str, _url("redis", "rediss")] | None = Field(
         None, repr=False, description="redis://host:6379 or rediss://…"

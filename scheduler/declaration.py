@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 from .cron import Cron
 from .errors import InvalidSchedule
+from .hosts.imports import refuse_if_missed
 from .run import Run
 from .timing import Timing
 from .values import Duration, seconds
@@ -118,6 +119,7 @@ def job(
     timing = Timing.parse(cron, every, timezone, start, end, jitter)
 
     def declare(function: Callable[[Run[Any]], Any]) -> Job:
+        refuse_if_missed(name)
         if isinstance(function, Job):
             # Discovery would find only the outer one.
             raise InvalidSchedule(

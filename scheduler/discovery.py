@@ -11,6 +11,7 @@ from .builtin import heartbeat, prune_history
 from .cron import Cron
 from .declaration import Job
 from .errors import InvalidSchedule, UnknownName
+from .hosts.imports import note_if_half_imported
 
 
 def discover(*modules: str) -> list[Job]:
@@ -20,7 +21,8 @@ def discover(*modules: str) -> list[Job]:
 
 
 def _walk(name: str) -> Iterator[ModuleType]:
-    yield (module := importlib.import_module(name))
+    note_if_half_imported(module := importlib.import_module(name))
+    yield module
     folders = getattr(module, "__path__", [])
     children = {child.name for child in pkgutil.iter_modules(folders)}
     # pkgutil passes over a folder without `__init__.py`, which Python imports all the same.

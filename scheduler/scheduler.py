@@ -3,7 +3,7 @@
 import asyncio
 import warnings
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, nullcontext
 from datetime import datetime, timedelta
 from functools import partial
 from typing import Any, Self
@@ -13,6 +13,7 @@ from .channels import Sentry
 from .client import WAIT_POLL, Client, name_of
 from .clock import Clock
 from .database import Database
+from .database.faults import will_pass
 from .database.group_commit import GroupCommit
 from .database.joining import HostConnection
 from .database.urls import Address
@@ -22,11 +23,14 @@ from .engine.process import Process, Role
 from .engine.reporter import OnRun, Reporter
 from .engine.runner import Runner
 from .engine.services import Post, posts_of
+from .engine.starter import Starter
 from .engine.transport import Synced, Transport
 from .errors import AlreadyRunning, InvalidSchedule, needs_extra
 from .health import Health
 from .hosts import servers
 from .hosts.background import background, running_loop
+from .hosts.django_orm import with_own_connections
+from .hosts.ending import ending
 from .hosts.forks import reset_in_children
 from .hosts.unawaited import noting_calls
 from .log import log
@@ -74,7 +78,7 @@ class Scheduler(Client):
         crons: Mapping[str, str] | None = None,
         enabled: bool = True,
         lease: Duration = 60,
-        shutdown_timeout: Duration = 30,
+        shutdown_timeout: Duration = 20,
         history_days: float = 30,
         alert_channels: Sequence[Any] = (),
         queue_url: str | None = None,
@@ -114,13 +118,15 @@ class Scheduler(Client):
         self._history = timedelta(days=history_days)
         self._transport = self._open_transport(queue_url) if queue_url else None
         of_queue = [partial(queue_problems, self._transport)] if self._transport else []
-        self._checks = checks_by_duty([*checks, *of_queue])
+        self._checks = {
+            duty: with_own_connections(check) for duty, check in checks_by_duty([*checks, *of_queue]).items()
+        }
         self._losses, self._whose = list(losses), whose
         self._alerter = Alerter(
             self.database, self.clock, self._examine, self._checks, alert_channels, named, self._losses
         )
         self._posts = [
-            *posts_of(services),
+            *(Post(with_own_connections(service), duties) for service, duties in posts_of(services)),
             self._alerter.post,
             *([self._pinger.post] if self._pinger else []),
         ]
@@ -131,73 +137,53 @@ class Scheduler(Client):
         self._role: Role = "worker" if worker else "server"
         self._on_run = on_run
         self._started = False
+        self._starter: Starter | None = None
+        self._stopping = asyncio.Lock()
         self._minders: list[asyncio.Task[None]] = []
         self.sync = Sync(self)
         """Every call, blocking, for any thread and for plain jobs."""
         reset_in_children(self)
 
     async def start(self) -> None:
-        if self._started:
-            raise AlreadyRunning("this scheduler is already running: stop it before starting it again")
-        self._started, self._home = True, asyncio.get_running_loop()
-        try:
-            await self.migrate()
-            if not self.enabled:
-                log.warning("scheduler.disabled")
-                return
-            posts: list[Post] = []
-            if self._role == "server":
-                await self._edit(Edits.declare_all, None)
-                posts = self._posts
-                await self._warn()
-            process = self._make_process(self._role, posts, self._transport)
-            await process.start()
-            self._process = process
-            self._minders.append(asyncio.create_task(self._mind_the_loop()))
-        except BaseException:
-            await self.stop()
-            raise
+        """If the database is away, it goes on trying in the background. A wrong URL or setting raises."""
+        await self._start(will_pass)
 
     def start_in_thread(self) -> None:
         """Start in a program that has no event loop. It stops, and drains, when the program exits."""
         if servers.is_only_importing():
             return
-        if servers.is_gunicorns_master():
-            self.sync.migrate()
-            servers.in_each_worker(self.start_in_thread)
+        if not servers.is_gunicorns_master():
+            self._start_beside(will_pass)
             return
-        background.run(self._start_in_background())
-        servers.exit_on_sigterm()
+        # In the midst of a fork there is no caller to raise to.
+        servers.in_each_worker(partial(self._start_beside, lambda _: True))
+        try:
+            self.sync.migrate()
+        except Exception as error:
+            if not will_pass(error):
+                raise
+        background.close()
 
     def run_forever(self) -> None:
         """Run until SIGTERM or SIGINT, and then drain. For a program's main thread."""
         if not servers.is_only_importing():
-            with servers.until_a_signal():
-                self.start_in_thread()
-            self.sync.stop()
+            ending.run_until_a_signal(self.start_in_thread, self.sync.stop)
 
     def begin_shutdown(self) -> None:
         """Stop the timers and start the shutdown timeout, ahead of `stop`. Call it on the event loop."""
+        if self._starter:
+            self._starter.task.cancel()
         if self._process:
             self._process.begin_shutdown()
 
     async def stop(self) -> None:
         """Give running work until the shutdown timeout, then record what is left as interrupted."""
         if (home := self._home) and home is not running_loop() and home.is_running():
-            return await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self.stop(), home))
-        process, self._process = self._process, None
-        while self._minders:
-            if (minder := self._minders.pop()) is not asyncio.current_task():
-                minder.cancel()
-        try:
-            if process:
-                await process.stop()
-                self.stuck = process.stuck
-        finally:
-            self._started, self._home = False, None
-            background.residents.pop(self, None)
-            if self._owns_database:
-                await self.database.close()
+            await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self.stop(), home))
+            return
+        # A signal and the program's own exit may both ask, and the second must wait for the drain too.
+        async with self._stopping if home else nullcontext():
+            await self._stop()
 
     async def __aenter__(self) -> Self:
         await self.start()
@@ -239,7 +225,8 @@ class Scheduler(Client):
             self.stuck = command.stuck
 
     async def health(self) -> Health:
-        return (await self._examine()).health
+        health = (await self._examine()).health
+        return self._starter.amend(health) if self._starter else health
 
     async def next_ticks(
         self,
@@ -299,12 +286,63 @@ class Scheduler(Client):
         """A sentence for each group of declared jobs that start in the same minute, up to a few."""
         return clashes(self.jobs.values(), self.clock.now())
 
-    async def _start_in_background(self) -> None:
+    async def _start(self, may_wait: Callable[[Exception], bool]) -> None:
+        if self._started:
+            raise AlreadyRunning("this scheduler is already running: stop it before starting it again")
+        self._started, self._home, self._stopping = True, asyncio.get_running_loop(), asyncio.Lock()
+        try:
+            await self._try_to_start()
+        except BaseException as error:
+            if not isinstance(error, Exception) or not may_wait(error):
+                await self.stop()
+                raise
+            self._starter = Starter(self.clock, self._try_to_start, error)
+        self._minders.append(asyncio.create_task(self._mind_the_loop()))
+
+    async def _try_to_start(self) -> None:
+        await self.migrate()
+        if not self.enabled:
+            log.warning("scheduler.disabled")
+            return
+        posts: list[Post] = []
+        if self._role == "server":
+            await self._edit(Edits.declare_all, None)
+            posts = self._posts
+            await self._warn()
+        process = self._make_process(self._role, posts, self._transport)
+        await process.start()
+        self._process = process
+
+    async def _stop(self) -> None:
+        if starter := self._starter:
+            self._starter = None
+            if starter.task.cancel():
+                await asyncio.wait([starter.task])
+        process, self._process = self._process, None
+        while self._minders:
+            if (minder := self._minders.pop()) is not asyncio.current_task():
+                minder.cancel()
+        try:
+            if process:
+                await process.stop()
+                self.stuck = process.stuck
+        finally:
+            self._started, self._home = False, None
+            background.residents.pop(self, None)
+            if self._owns_database:
+                await self.database.close()
+
+    def _start_beside(self, may_wait: Callable[[Exception], bool]) -> None:
+        background.run(self._start_in_background(may_wait))
+        ending.exit_on_sigterm()
+        ending.with_main_thread = servers.is_gunicorns_worker()
+
+    async def _start_in_background(self, may_wait: Callable[[Exception], bool]) -> None:
         async def leave_to_the_child() -> None:
             if await servers.turns_into_a_reloader():
                 await self.stop()
 
-        await self.start()
+        await self._start(may_wait)
         background.residents[self] = self.stop
         self._minders.append(asyncio.create_task(leave_to_the_child()))
 
@@ -313,18 +351,20 @@ class Scheduler(Client):
         try:
             await asyncio.Event().wait()
         except asyncio.CancelledError:
-            if self._process:
+            if self._process or self._starter:
                 advice = (
                     "the scheduler's event loop has ended, so nothing will tick. In a blocking program call "
                     "start_in_thread() or run_forever(); in an async one, stay inside `async with scheduler`"
                 )
                 log.error("scheduler.abandoned", advice=advice)
-                self._process.begin_shutdown(timeout=0)
+                if self._process:
+                    self._process.begin_shutdown(timeout=0)
                 await self.stop()
                 warnings.warn(advice, RuntimeWarning, stacklevel=1)
 
     def _after_fork(self) -> object:
-        parents = self._process, self._minders, self._group_commit
+        parents = self._process, self._minders, self._group_commit, self._starter
+        self._starter = None
         self._process, self._home, self._started, self._minders = None, None, False, []
         self._group_commit = GroupCommit(self.database)
         return parents

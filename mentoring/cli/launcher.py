@@ -15,6 +15,7 @@ from mentoring.app import build_app
 from mentoring.config.logs import log
 from mentoring.errors import Refusal
 from mentoring.wiring import Platform
+from scheduler.hosts import signals
 
 GRACE = 3
 """Seconds past the shutdown timeout, for recording what was stuck."""
@@ -77,14 +78,15 @@ async def _on_duty(platform: Platform) -> AsyncIterator[asyncio.Event]:
         # A plain handler and a timer in C, because a job may be blocking the loop or holding the GIL.
         # If the timer ends the process, it first prints where each thread stands.
         faulthandler.dump_traceback_later(platform.context.settings.shutdown_timeout + GRACE, exit=True)
-        signal.signal(signal.SIGTERM, signal.SIG_IGN)
-        signal.signal(signal.SIGINT, signal.SIG_DFL)
+        # Not SIG_IGN, which the programs that a job starts would inherit.
+        signals.handle(signal.SIGTERM, lambda *_: None)
+        signals.handle(signal.SIGINT, signal.SIG_DFL)
         loop.call_soon_threadsafe(scheduler.begin_shutdown)
         loop.call_soon_threadsafe(signalled.set)
 
     async with scheduler:
-        signal.signal(signal.SIGTERM, on_signal)
-        signal.signal(signal.SIGINT, on_signal)
+        signals.handle(signal.SIGTERM, on_signal)
+        signals.handle(signal.SIGINT, on_signal)
         # What exists by now is never freed, and walking it at each full collection would stall the loop.
         gc.freeze()
         yield signalled

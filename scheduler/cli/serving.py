@@ -3,9 +3,11 @@
 import os
 import secrets
 import socket
-from contextlib import suppress
+from contextlib import AbstractContextManager
 
 from ..errors import SchedulerError, needs_extra
+from ..hosts import signals
+from ..hosts.ending import ending
 from ..scheduler import Scheduler
 
 
@@ -39,11 +41,16 @@ def serve(scheduler: Scheduler, host: str, port: int | None) -> None:
         Mount("/scheduler", Dashboard(scheduler, token)),
     ]
     app = Starlette(routes=[*routes, Route("/", lambda _: RedirectResponse("/scheduler/"))])
-    server = uvicorn.Server(uvicorn.Config(app, lifespan="off", log_config=None, timeout_graceful_shutdown=2))
+
+    class Server(uvicorn.Server):
+        def capture_signals(self) -> AbstractContextManager[None]:  # type: ignore[override]
+            """uvicorn's own handlers would keep a job's forked children from being terminated."""
+            return signals.handling(self.handle_exit)
+
+    server = Server(uvicorn.Config(app, lifespan="off", log_config=None, timeout_graceful_shutdown=2))
     address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/scheduler/"
 
     scheduler.start_in_thread()
     print(f"Dashboard: {address}" + ("" if given else f"sign-in#token={token}"), flush=True)
-    # Once it has stopped, uvicorn raises the signal again, and the scheduler drains as the program exits.
-    with suppress(KeyboardInterrupt):
-        server.run([listener])
+    server.run([listener])
+    ending.terminated = True

@@ -9,9 +9,9 @@ import traceback
 import types
 from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
 from typing import Any
 
+from ..hosts.django_orm import close_connections, own_connections
 from ..hosts.unawaited import refuse_forgotten, watch_this_thread
 
 _in_job = contextvars.ContextVar("in_job", default=False)
@@ -31,13 +31,13 @@ class Call:
     async def make(self, function: Callable[[Any], Any], argument: object, *, is_async: bool) -> Any:
         _in_job.set(True)
         if is_async:
-            return await self._drive(function(argument))
+            return await self._await(function(argument))
         made: list[Any] = []
         self._work, self.thread = _in_thread(function, argument, made)
         value, error = await asyncio.shield(self.thread)
         if error is not None:
             raise error
-        value = await self._drive(value) if inspect.isawaitable(value) else value
+        value = await self._await(value) if inspect.isawaitable(value) else value
         refuse_forgotten(made)
         return value
 
@@ -49,6 +49,13 @@ class Call:
         while isinstance(work, types.CoroutineType) and work.cr_frame:
             yield work.cr_frame, work.cr_frame.f_lineno
             work = work.cr_await
+
+    def _await(self, work: Awaitable[Any]) -> Awaitable[Any]:
+        return self._drive_with_orm(work) if "django.db" in sys.modules else self._drive(work)
+
+    async def _drive_with_orm(self, work: Awaitable[Any]) -> Any:
+        with own_connections():
+            return await self._drive(work)
 
     @types.coroutine
     def _drive(self, work: Awaitable[Any]) -> Generator[Any, None, Any]:
@@ -82,10 +89,7 @@ def _in_thread(
             outcome.set_result((function(argument), None))
         except BaseException as error:
             outcome.set_result((None, error))
-        if django := sys.modules.get("django.db"):
-            # It opens a connection for each thread, and closes only those of requests.
-            with suppress(Exception):
-                django.connections.close_all()
+        close_connections()
 
     thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="job", daemon=True)
     thread.start()

@@ -34,7 +34,7 @@ CLEAN_UP = 0.5
 LAST_WRITE = 2.0
 """Real seconds for the last results and the lease's release. Past that, the lease runs out instead."""
 LAST_REPORTS = 2.0
-"""Seconds for `on_run` to hear of those."""
+"""Seconds for `on_run` to hear of those, if less is left of the shutdown timeout."""
 GLANCE = 1.0
 """Real seconds between looks at the other processes' life locks."""
 
@@ -102,7 +102,8 @@ class Process:
         await asyncio.wait([last_write], timeout=LAST_WRITE)
         self.stuck |= last_write.cancel()
         if self._reporter:
-            await self._clock.wait_out(self._reporter.idle, LAST_REPORTS)
+            left = (self._deadline or 0) - self._clock.monotonic()
+            await self._clock.wait_out(self._reporter.idle, max(left, LAST_REPORTS))
         self._let_go()
         log.info("scheduler.stopped", process=self.lease.id)
 

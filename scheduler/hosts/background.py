@@ -1,13 +1,14 @@
 """The event loop of a blocking program: one for the process, in a thread that starts when first needed."""
 
 import asyncio
-import concurrent.futures.thread
+import concurrent.futures
 import threading
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from .forks import reset_in_children
+from .servers import require_threads
 
 T = TypeVar("T")
 
@@ -17,8 +18,6 @@ class Background:
 
     def __init__(self) -> None:
         self._after_fork()
-        # Unlike `atexit`, this comes while threads can still be used: before the hook of the import above.
-        threading._register_atexit(self._at_exit)  # type: ignore[attr-defined]
         reset_in_children(self)
 
     @contextmanager
@@ -42,19 +41,36 @@ class Background:
 
     def run(self, work: Coroutine[Any, Any, T], loop: asyncio.AbstractEventLoop | None = None) -> T:
         """On another thread's loop, by default this one."""
-        if loop is None:
-            with self.loop() as own:
-                return self.run(work, own)
-        if loop is running_loop():
-            work.close()
-            raise RuntimeError(
-                "this call would block the scheduler's own event loop: await it instead, without .sync"
-            )
-        answer = asyncio.run_coroutine_threadsafe(work, loop)
         try:
-            return answer.result()
-        finally:
-            answer.cancel()
+            require_threads()
+            target = loop or (self._running[1] if self._running else None)
+            if target and target is running_loop():
+                raise RuntimeError(
+                    "this call would block the scheduler's own event loop: await it instead, without .sync"
+                )
+        except Exception:
+            work.close()
+            raise
+        with nullcontext(loop) if loop else self.loop() as home:
+            answer = asyncio.run_coroutine_threadsafe(work, home)
+            try:
+                return answer.result()
+            finally:
+                answer.cancel()
+
+    def stop_residents(self) -> None:
+        """They drain to their end even if this wait is interrupted."""
+
+        async def stop_all() -> None:
+            await asyncio.gather(*(stop() for stop in list(self.residents.values())))
+
+        if self.residents:
+            with self.loop() as loop:
+                asyncio.run_coroutine_threadsafe(stop_all(), loop).result()
+
+    def close(self) -> None:
+        self.stop_residents()
+        self._end_if_idle()
 
     def _after_fork(self) -> object:
         parents = dict(vars(self))
@@ -64,21 +80,13 @@ class Background:
         """What has been started on it, with how to stop that."""
         return parents
 
-    def end_if_idle(self) -> None:
+    def _end_if_idle(self) -> None:
         """Its connections close with it."""
         with self._guard:
             if self._running and not self._users and not self.residents:
                 (thread, loop, done), self._running = self._running, None
                 loop.call_soon_threadsafe(done.set)
                 thread.join(2)
-
-    def _at_exit(self) -> None:
-        async def stop_all() -> None:
-            await asyncio.gather(*(stop() for stop in list(self.residents.values())))
-
-        if self.residents:
-            self.run(stop_all())
-        self.end_if_idle()
 
 
 async def _idle(ready: "concurrent.futures.Future[Any]") -> None:

@@ -1,15 +1,15 @@
-"""Finds the processes that import an app without being the one that serves it."""
+"""Finds the processes that import an app without being the one that serves it, or that we cannot live in."""
 
 import asyncio
 import os
-import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from types import FrameType
+
+from ..errors import SchedulerError
 
 RELOADER_WATCH = 60
 """Seconds in which a program may still turn out to be a reloader."""
@@ -39,14 +39,19 @@ def is_only_importing() -> bool:
 def is_gunicorns_master() -> bool:
     """With `--preload` it imports the app. No thread outlasts the fork, and no connection should."""
     calls = _calls(sys._getframe())
-    return ("gunicorn.arbiter", "setup") in calls and not _is_gunicorns_worker()
+    return ("gunicorn.arbiter", "setup") in calls and not is_gunicorns_worker()
 
 
 def may_start_threads() -> bool:
-    return why_no_threads() is None
+    return _why_no_threads() is None
 
 
-def why_no_threads() -> str | None:
+def require_threads() -> None:
+    if reason := _why_no_threads():
+        raise SchedulerError(reason)
+
+
+def _why_no_threads() -> str | None:
     """What is wrong, and its cure, if this process cannot have a thread of ours."""
     uwsgi = sys.modules.get("uwsgi")
     if uwsgi and hasattr(uwsgi, "worker_id"):
@@ -71,9 +76,17 @@ def _refusal_of(library: str) -> str:
 
 
 def in_each_worker(start: Callable[[], None]) -> None:
+    """For gunicorn's master. A green worker patches its threads only after we would have started ours."""
+    for frame, _ in traceback.walk_stack(sys._getframe()):
+        arbiter = (
+            frame.f_locals.get("self") if frame.f_globals.get("__name__") == "gunicorn.arbiter" else None
+        )
+        for kind in arbiter.worker_class.__mro__ if arbiter else ():
+            if kind.__module__ in ("gunicorn.workers.ggevent", "gunicorn.workers.geventlet"):
+                raise SchedulerError(_refusal_of(kind.__module__.removeprefix("gunicorn.workers.g")))
     master = os.getpid()
     os.register_at_fork(
-        after_in_child=lambda: start() if os.getppid() == master and _is_gunicorns_worker() else None
+        after_in_child=lambda: start() if os.getppid() == master and is_gunicorns_worker() else None
     )
 
 
@@ -87,33 +100,7 @@ async def turns_into_a_reloader() -> bool:
     return False
 
 
-def exit_on_sigterm() -> None:
-    """Left to its default, SIGTERM ends the process at once, and nothing drains."""
-    if (
-        threading.current_thread() is threading.main_thread()
-        and signal.getsignal(signal.SIGTERM) == signal.SIG_DFL
-    ):
-        signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-
-
-@contextmanager
-def until_a_signal() -> Iterator[None]:
-    """After the block, wait for SIGTERM or SIGINT. A second one then does what it did before."""
-    heard: list[int] = []
-    before = {
-        each: signal.signal(each, lambda number, _: heard.append(number))
-        for each in (signal.SIGTERM, signal.SIGINT)
-    }
-    try:
-        yield
-        while not heard:
-            time.sleep(0.1)
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
-
-
-def _is_gunicorns_worker() -> bool:
+def is_gunicorns_worker() -> bool:
     return ("gunicorn.arbiter", "spawn_worker") in _calls(sys._getframe())
 
 

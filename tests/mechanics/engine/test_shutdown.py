@@ -30,7 +30,7 @@ async def test_a_running_job_finishes_and_nothing_else_starts(start, clock):
     assert sorted(run.status for run in await scheduler.history("report")) == ["queued", "succeeded"]
 
 
-@pytest.mark.parametrize(("options", "end"), [({}, "00:01:30"), ({"shutdown_timeout": 0}, "00:01")])
+@pytest.mark.parametrize(("options", "end"), [({}, "00:01:20"), ({"shutdown_timeout": 0}, "00:01")])
 async def test_a_job_that_outlasts_the_timeout_is_named_and_recorded(
     start, clock, scheduler_log, options, end
 ):
@@ -46,10 +46,10 @@ async def test_the_timeout_counts_from_the_signal(start, clock):
     scheduler = await start(Probe(takes=200), other := Probe("other", "10 1 * * * *"))
     await clock.advance(60)
     scheduler.begin_shutdown()
-    await clock.advance(20)
+    await clock.advance(15)
     scheduler.begin_shutdown()
     await scheduler.stop()
-    assert (short(clock.now()), other.runs) == ("00:01:30", [])
+    assert (short(clock.now()), other.runs) == ("00:01:20", [])
 
 
 async def test_the_next_process_repeats_an_idempotent_run_without_waiting_for_a_lease(start, clock):

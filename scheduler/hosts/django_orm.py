@@ -1,0 +1,53 @@
+"""Django opens a connection for each thread, and closes only those of requests."""
+
+import sys
+from collections.abc import Awaitable, Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from typing import TypeVar
+
+A = TypeVar("A")
+T = TypeVar("T")
+
+
+def close_connections() -> None:
+    """This thread's."""
+    if django := sys.modules.get("django.db"):
+        with suppress(Exception):
+            django.connections.close_all()
+
+
+@contextmanager
+def own_connections() -> Iterator[None]:
+    """Give the async ORM a thread, and so connections, that end with the block, as a request's do.
+
+    Otherwise all async code shares one connection, which stays broken once the database has restarted.
+    """
+    if not (asgiref := sys.modules.get("asgiref.sync")):
+        yield
+        return
+    # Not `async with ThreadSensitiveContext()`, whose end waits for a query that may be stuck.
+    threads, context = asgiref.SyncToAsync, asgiref.ThreadSensitiveContext()
+    token = threads.thread_sensitive_context.set(context)
+    try:
+        yield
+    finally:
+        if thread := threads.context_to_thread_executor.pop(context, None):
+            thread.submit(close_connections)
+            thread.shutdown(wait=False)
+        # The garbage collector ends an abandoned call in a context of its own.
+        with suppress(ValueError):
+            threads.thread_sensitive_context.reset(token)
+
+
+def with_own_connections(function: Callable[[A], Awaitable[T]]) -> Callable[[A], Awaitable[T]]:
+    """For a check or a service, which keeps its name."""
+
+    named = getattr(function, "func", function)
+
+    @wraps(named if hasattr(named, "__name__") else type(named), updated=())
+    async def call(argument: A) -> T:
+        with own_connections():
+            return await function(argument)
+
+    return call
