@@ -382,7 +382,7 @@ class Scheduler(Client):
         return run
 
     async def _examine(self) -> Findings:
-        unwritable = process.pulse.fault if (process := self._process) else None
+        unwritable = process.renewals.fault if (process := self._process) else None
         return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
 
     async def _warn(self) -> None:

@@ -55,4 +55,4 @@ async def processes(visit: Visit) -> Response:
 
 
 HISTORY = Section("History", {"/history": history, "/runs/{id}": run})
-PROCESSES = Section("Processes", {"/processes": processes}, problems=("pool-", "crash-loop"))
+PROCESSES = Section("Processes", {"/processes": processes}, problems=("pool-", "crash-loop", "loop-blocked"))

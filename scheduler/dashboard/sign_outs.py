@@ -14,7 +14,7 @@ from .gate import LIFETIMES, SESSION
 
 KEPT = 2 * timedelta(seconds=LIFETIMES[SESSION])
 """A cookie from a clock that was ahead is good for a lifetime on either side of its date."""
-PATIENCE, RETRY = 3, 2
+WRITE_TIMEOUT, RETRY = 3, 2
 
 
 class SignOuts:
@@ -35,7 +35,7 @@ class SignOuts:
     async def end(self, secret: str) -> bool:
         """Whether the database has it. If not, it holds in this process, which keeps trying."""
         self._unwritten[_digest(secret)] = self._scheduler.clock.now() + KEPT
-        written, _ = await asyncio.wait([self._writing()], timeout=PATIENCE)
+        written, _ = await asyncio.wait([self._writing()], timeout=WRITE_TIMEOUT)
         return bool(written)
 
     def _writing(self) -> asyncio.Task[None]:

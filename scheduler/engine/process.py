@@ -20,8 +20,9 @@ from ..store.cluster.processes import known_to_workers
 from ..store.queries.history import find_runs
 from ..store.runs.attempts import Result
 from .containment import contain_child_tasks
+from .keeper import Keeper
 from .loop import POLL, Loop
-from .pulse import Pulse
+from .renewals import Renewals
 from .reporter import Reporter
 from .runner import Runner
 from .services import Post, Services
@@ -137,7 +138,7 @@ class Process:
             lease.locks.remove(lease.id)
             lease.locks.let_go()
             raise
-        self.pulse = Pulse(self._database, self._clock, self._lease_length, self._on_news)
+        self.renewals = Renewals(self._database, self._clock, self._lease_length, self._on_news)
         self.lease, self._services, self._runner = (
             lease,
             Services(self._clock, self._posts),
@@ -158,6 +159,7 @@ class Process:
         self._tasks = [self._clock.spawn(self._while_leased(work)) for work in (self._renew, self.loop.run)]
         if not self._clock.virtual:
             self._tasks.append(self._clock.spawn(wakeups.listen(self._database, self.loop.look)))
+            self._tasks.append(self._clock.spawn(Keeper(self._database, lease, self._runner.attempts).run()))
 
     async def _while_leased(self, work: Callable[[], Any]) -> None:
         try:
@@ -179,25 +181,25 @@ class Process:
                     await self._clock.sleep(POLL)
 
     async def _renew(self) -> None:
-        lease, pulse, alone = self.lease, self.pulse, False
+        lease, renewals, alone = self.lease, self.renewals, False
         leads: frozenset[str] = frozenset()
         self._database.put_first()
         while True:
             renew, alone, leads = partial(self._renew_in, polled=alone, leads=leads), False, frozenset()
-            pulse.trying()
+            renewals.trying()
             try:
                 renewal, for_workers, interrupted = await self._database.transact(renew)
             except LeaseLost:
                 raise
             except Exception as error:
                 lease.peers.lose_sight()
-                pulse.failed(error)
+                renewals.failed(error)
                 log.warning(
                     "lease.not_renewed", error=describe_error(error), exc_info=not is_outage(error) and error
                 )
             else:
                 alone, leads = renewal.alone, renewal.leads
-                pulse.renewed()
+                renewals.renewed()
                 for process in renewal.dead:
                     lease.locks.remove(process)
                 if self._reporter:
@@ -211,7 +213,7 @@ class Process:
     async def _rest(self, *, alone: bool) -> None:
         """Until the next renewal, or until another process is seen to have ended."""
         left, never = self.lease.interval, asyncio.Event()
-        if self.pulse.unsure:
+        if self.renewals.unsure:
             left = min(left, POLL / 2)
         while left > 0:
             left -= (part := left if alone or self._clock.virtual else min(left, GLANCE))
@@ -224,9 +226,9 @@ class Process:
     ) -> tuple[Renewal, set[str], list[RunRecord]]:
         wanted = self._services.wanted if self._deadline is None else frozenset()
         renewal = self.lease.renew(connection, wanted, leads)
-        if self._role == "server" and (absence := self.pulse.absence(polled=polled)):
+        if self._role == "server" and (absence := self.renewals.absence(polled=polled)):
             outages.note_return(connection, self.lease.id, *absence, self._clock.now())
-        if abs(self.pulse.step) > SKEW.total_seconds():
+        if abs(self.renewals.step) > SKEW.total_seconds():
             outages.cut_short(connection, self._clock.now())
             leaps.note(connection, self._clock.now())
         for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
@@ -242,7 +244,7 @@ class Process:
 
     async def _drop_work(self) -> None:
         attempts = list(self._runner.attempts.values())
-        self.pulse.close()
+        self.renewals.close()
         self.loop.close()
         self.loop.inbox.withdraw()
         self._runner.disown()

@@ -15,6 +15,7 @@ from ..health import Health
 from ..problem import Check, Problem
 from ..store.queries import vitals
 from ..store.queries.failures import Whose
+from .blocked import blocked_loops
 from .checks import own_problems
 
 if TYPE_CHECKING:
@@ -54,7 +55,9 @@ async def examine(
 
     async def scheduler_check(now: datetime) -> list[Problem]:
         async with reading() as connection:
-            return await connection.run_sync(own_problems, jobs, now, whose)
+            return await connection.run_sync(
+                lambda on: [*own_problems(on, jobs, now, whose), *blocked_loops(on, now)]
+            )
 
     now = clock.now()
     age = now - beat

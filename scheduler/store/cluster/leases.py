@@ -14,7 +14,7 @@ from ...clock import Clock
 from ...database import MICROSECOND
 from ...database.prepared import Prepared
 from ...declaration import Job
-from ...hosts.life_locks import LifeLocks
+from ...hosts.stalls import TouchedLocks
 from ...log import log
 from ..runs.results import interrupt
 from ..tables import exits, identity, processes
@@ -35,6 +35,10 @@ _WHY = {
 }
 _HOLD = Prepared("SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE")
 _RENEW = processes.update().where(p.id == sa.bindparam("me")).values(renewals=p.renewals + 1)
+# A loop that is blocked in mid-renewal would keep its row locked against whoever stands in for it.
+_RENEW_BRIEFLY = _RENEW.returning(
+    sa.func.set_config("idle_in_transaction_session_timeout", sa.bindparam("idle_ms"), True)
+)
 
 
 class LeaseLost(Exception):
@@ -65,9 +69,9 @@ class Lease:
         self.id = uuid.uuid4().hex[:12]
         self.taken_at = clock.now()
         self.interval = min(seconds / RENEWALS, LONGEST_INTERVAL)
-        self.locks = LifeLocks(sqlite_file)
+        self.locks = TouchedLocks(sqlite_file)
         self.peers = Peers(clock, self.locks, self.interval)
-        self._clock, self._jobs, self._role, self._seconds = clock, jobs, role, seconds
+        self._clock, self._jobs, self._role, self.seconds = clock, jobs, role, seconds
 
     @property
     def alive(self) -> list[str]:
@@ -88,7 +92,7 @@ class Lease:
         connection.execute(
             processes.insert()
             .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, jobs=jobs)
-            .values(lease=self._seconds, renewals=0, started_at=now, renewed_at=now, life_lock=life_lock)
+            .values(lease=self.seconds, renewals=0, started_at=now, renewed_at=now, life_lock=life_lock)
         )
 
     def hold(self, connection: sa.Connection) -> None:
@@ -98,7 +102,10 @@ class Lease:
 
     def renew(self, connection: sa.Connection, wanted: frozenset[str], leads: frozenset[str]) -> Renewal:
         """`leads` are the duties that the last renewal gave, if that is known."""
-        if not connection.execute(_RENEW, {"me": self.id, "renewed_at": self._clock.now()}).rowcount:
+        renew, values = _RENEW, {"me": self.id, "renewed_at": self._clock.now()}
+        if connection.dialect.name == "postgresql":
+            renew, values["idle_ms"] = _RENEW_BRIEFLY, str(round(min(self.seconds / 2, 60) * 1000))
+        if not connection.execute(renew, values).rowcount:
             raise LeaseLost
         rows = connection.execute(EVERYONE).all()
         before, now = set(self.alive), self._clock.now()
@@ -110,6 +117,10 @@ class Lease:
             if cause == "crash" and process in known:
                 self._vouch_for(connection, process)
             ended += _end(connection, p.id == process, now, cause)
+        if any(row.blocked for row in rows if row.id == self.id):
+            connection.execute(processes.update().where(p.id == self.id).values(unblocked_at=now))
+            # Others may have taken over its duties.
+            leads = frozenset()
         if not wanted <= leads:
             leads = duties.lead(connection, self.id, wanted)
         news = bool(dead or ended) or before != set(self.alive)

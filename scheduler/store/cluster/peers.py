@@ -6,17 +6,22 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from ...clock import Clock
-from ...hosts.life_locks import LifeLocks
+from ...hosts.stalls import TouchedLocks
 from ...records import Row
 from ..tables import processes
+from . import duties
 from .outages import Cause
+from .processes import jobs_running_in
 
 RENEWALS = 12
 """How often a lease is renewed within its own length, at the least."""
 
 p = processes.c
 
-EVERYONE = sa.select(p.id, p.renewals, p.lease, p.life_lock, p.silent_for, p.silent_after)
+BLOCKED = sa.and_(p.blocked_for.is_not(None), p.unblocked_at.is_(None))
+EVERYONE = sa.select(
+    p.id, p.pid, p.renewals, p.lease, p.life_lock, p.silent_for, p.silent_after, BLOCKED.label("blocked")
+)
 
 
 @dataclass
@@ -28,9 +33,10 @@ class _Peer:
 
 
 class Peers:
-    def __init__(self, clock: Clock, locks: LifeLocks, interval: float) -> None:
+    def __init__(self, clock: Clock, locks: TouchedLocks, interval: float) -> None:
         self._clock, self._locks, self._interval = clock, locks, interval
         self._peers: dict[str, _Peer] = {}
+        self._stalled_for: dict[str, float] = {}
         self._watched_at: float | None = None
         self.alive: list[str] = []
         """Those seen to renew on time."""
@@ -52,6 +58,10 @@ class Peers:
                 moved = self._watched_at is not None and not so_far
                 peer = _Peer(row.renewals, row.life_lock, moved, so_far)
             peers[row.id] = peer
+            if row.blocked and connection.scalar(_free(row.id, BLOCKED)):
+                duties.vacate(connection, row.id, self._clock.now())
+            if self._stand_in(connection, row, watched):
+                continue
             unchanged = sa.select(p.id).where(p.id == row.id, p.renewals == row.renewals)
             if (ended := self._locks.has_ended(row.id, row.life_lock)) or peer.silent_for >= row.lease:
                 if connection.scalar(unchanged.with_for_update(skip_locked=True)):
@@ -60,11 +70,23 @@ class Peers:
             if peer.seen_alive and peer.silent_for < 2 * row.lease / RENEWALS:
                 alive.append(row.id)
             if peer.silent_for:
-                its = p.id.in_(unchanged.with_for_update(skip_locked=True, key_share=True).correlate(None))
+                its = p.id.in_(_free(row.id, p.renewals == row.renewals).correlate(None))
                 count = {"silent_for": peer.silent_for, "silent_after": row.renewals}
                 connection.execute(processes.update().where(its).values(count))
         self._peers, self.alive, self._watched_at = peers, alive, now
         return dead
+
+    def _stand_in(self, connection: sa.Connection, row: Row, watched: float) -> bool:
+        """Renew the lease of one that provably lives, and in which no thread can."""
+        so_far = self._stalled_for.pop(row.id, row.lease / 4 - watched)
+        if self._clock.virtual or not self._locks.is_stalled(row.id, row.pid, row.lease / 4):
+            return False
+        seconds = self._stalled_for[row.id] = so_far + watched
+        if connection.scalar(_free(row.id)):
+            jobs = jobs_running_in(connection, row.id)
+            job = jobs.pop() if len(jobs) == 1 else None
+            keep_alive(connection, row.id, seconds if seconds >= row.lease else None, job)
+        return True
 
     def lose_sight(self) -> None:
         """Nobody could renew while the database was out, so that time counts against nobody."""
@@ -78,3 +100,23 @@ class Peers:
 
     def one_has_ended(self) -> bool:
         return any(self._locks.has_ended(process, peer.life_lock) for process, peer in self._peers.items())
+
+
+def keep_alive(
+    connection: sa.Connection,
+    process: str,
+    blocked_for: float | None,
+    job: str | None,
+    run: int | None = None,
+) -> None:
+    """It lives but is not at work, so `renewed_at` stays. `blocked_for` makes it a problem."""
+    blocked = {"blocked_for": blocked_for, "blocking_job": job, "blocking_run": run, "unblocked_at": None}
+    its = processes.update().where(p.id == process)
+    connection.execute(its.values({"renewals": p.renewals + 1} | (blocked if blocked_for else {})))
+
+
+def _free(process: str, *conditions: sa.ColumnElement[bool]) -> sa.Select[str]:
+    """Locks its row, unless that would mean waiting for it."""
+    return (
+        sa.select(p.id).where(p.id == process, *conditions).with_for_update(skip_locked=True, key_share=True)
+    )

@@ -6,11 +6,13 @@ import sqlalchemy as sa
 
 from ...declaration import Job
 from ...records import Row
+from ..runs.claims import held_by
 from ..tables import AT_WORK, duties, processes, runs
 
 p = processes.c
 
 _SERVERS = sa.select(p.jobs).where(p.role == "server")
+_BLOCKED = processes.select().where(p.blocked_for.is_not(None))
 
 
 def declared_names(connection: sa.Connection, jobs: Mapping[str, Job]) -> set[str]:
@@ -29,6 +31,14 @@ def known_to_workers(connection: sa.Connection) -> set[str]:
 
 def list_processes(connection: sa.Connection) -> Sequence[Row]:
     return connection.execute(processes.select().order_by(p.started_at, p.id)).all()
+
+
+def ever_blocked(connection: sa.Connection) -> Sequence[Row]:
+    return connection.execute(_BLOCKED).all()
+
+
+def jobs_running_in(connection: sa.Connection, process: str) -> set[str]:
+    return {claim.job for claim in held_by(connection, process)}
 
 
 def duties_by_process(connection: sa.Connection) -> dict[str, list[str]]:

@@ -117,7 +117,7 @@ async def test_signing_out_ends_that_sign_in_everywhere_and_no_other(shop, opera
 async def test_while_the_database_is_locked_an_operator_signs_in_reads_and_signs_out(
     shop, stranger, database, monkeypatch
 ):
-    monkeypatch.setattr(sign_outs, "PATIENCE", 0.01)
+    monkeypatch.setattr(sign_outs, "WRITE_TIMEOUT", 0.01)
     with closing(sqlite3.connect(database.path)) as other:
         other.execute("BEGIN IMMEDIATE")
         await stranger.sign_in()

@@ -15,7 +15,7 @@ ECHO = 20.0
 LEAST_ABSENCE = 30.0
 
 
-class Pulse:
+class Renewals:
     def __init__(self, database: Database, clock: Clock, lease: float, on_news: Callable[[], None]) -> None:
         self._database, self._clock, self._on_news = database, clock, on_news
         self._absence = max(lease, LEAST_ABSENCE)
