@@ -63,6 +63,16 @@ async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
     return found[booking.mentor_id]
 
 
+def rate_of(mentor: User) -> int:
+    """No rate is not a rate of 0: a booking keeps its price, so it would stay free."""
+    if mentor.hourly_rate is None:
+        fault = f"{mentor.name} has no hourly rate yet; give them one first, or 0 if their sessions are free"
+        raise Conflict(mentor_id=fault).plainly(
+            "That mentor has not set a rate yet, so they cannot be booked."
+        )
+    return mentor.hourly_rate
+
+
 def check_future(starts_at: datetime, now: datetime) -> None:
     if starts_at <= now:
         raise Invalid(starts_at=f"{starts_at.isoformat()} has passed; choose a time in the future").plainly(

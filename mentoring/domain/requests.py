@@ -7,7 +7,15 @@ from pydantic import Field
 
 from mentoring.domain import sessions
 from mentoring.domain.accounts.users import User
-from mentoring.domain.bookings import Booking, NewBooking, check_future, check_parties, limit_mail, tell
+from mentoring.domain.bookings import (
+    Booking,
+    NewBooking,
+    check_future,
+    check_parties,
+    limit_mail,
+    rate_of,
+    tell,
+)
 from mentoring.domain.fields import Currency, Id, Keyword, Money, Priced
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.slots import reserve
@@ -56,10 +64,10 @@ async def create(tx: Transaction, new: NewBooking) -> Request:
     tx.actor.must_be(new.mentee_id, "the mentee")
     check_future(new.starts_at, tx.now)
     mentor = await check_parties(tx, new)
-    terms = mentor.model_dump(include={"hourly_rate", "currency"})
+    terms = {"hourly_rate": rate_of(mentor), "currency": mentor.currency}
     values = terms | new.model_dump(exclude_none=True)
     if changed := [name for name in terms if values[name] != terms[name]]:
-        rate = f"{money(mentor.hourly_rate, mentor.currency)} an hour"
+        rate = f"{money(rate_of(mentor), mentor.currency)} an hour"
         fault = f"the mentor now asks {rate}; ask again at that price"
         raise Conflict(**{changed[0]: fault}).plainly(
             f"This mentor's price has changed to {rate}. Ask again if that suits you."
@@ -165,5 +173,5 @@ def _check_not_passed(tx: Transaction, request: Request) -> None:
 
 def _price(request: Request, mentor: User) -> tuple[int, str]:
     if request.hourly_rate is None or request.currency is None:
-        return mentor.hourly_rate, mentor.currency
+        return rate_of(mentor), mentor.currency
     return request.hourly_rate, request.currency

@@ -15,6 +15,7 @@ from mentoring.domain.bookings import (
     check_parties,
     limit_mail,
     parties,
+    rate_of,
     tell,
 )
 from mentoring.domain.fields import Id, Input, Instant, Keyword, Money, OneLine, Priced, Whole
@@ -84,7 +85,7 @@ async def book(tx: Transaction, booking: NewBooking | Booking) -> Session:
     """Record a booking made elsewhere, at any time, past or future. It is reminded, but not announced."""
     mentor = await check_parties(tx, booking)
     await reserve(tx, booking, "mentor")
-    return await create(tx, booking, mentor.hourly_rate, mentor.currency)
+    return await create(tx, booking, rate_of(mentor), mentor.currency)
 
 
 async def create(tx: Transaction, booking: NewBooking | Booking, hourly_rate: int, currency: str) -> Session:

@@ -48,7 +48,7 @@ def measure(way, content, count):
     """Seconds for the import, and the API's p99 in milliseconds."""
     with scratch_site() as site, ThreadPoolExecutor(1) as thread:
         server = site.serve()
-        server.post("users", email="mentor@example.com", name="Mentor", role="mentor")
+        server.post("users", email="mentor@example.com", name="Mentor", role="mentor", hourly_rate=0)
         answers = requests(server)
         list(itertools.islice(answers, 20))
         began, seconds = time.perf_counter(), []

@@ -40,7 +40,7 @@ def has_ended(site, job):
 def measure(work, job, add_backlog, count):
     with scratch_site() as site:
         server = site.serve(crons_enabled=False)
-        server.post("users", email="mentor@example.com", name="Mentor", role="mentor")
+        server.post("users", email="mentor@example.com", name="Mentor", role="mentor", hourly_rate=0)
         server.stop()
         add_backlog(site, count)
 

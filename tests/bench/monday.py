@@ -15,7 +15,7 @@ def rush(count):
     with scratch_site() as site, Mailbox() as mailbox:
         server = site.serve(crons_enabled=False, env=faketime("2027-01-03 12:00:00"))
         for role in ("mentor", "mentee"):
-            server.post("users", email=f"{role}@example.com", name=role, role=role)
+            server.post("users", email=f"{role}@example.com", name=role, role=role, hourly_rate=0)
             fill(site, "users", pairs - 1, f"role = '{role}'", email=f"'{role}' || i || '@example.com'")
         first = {"mentor_id": 1, "mentee_id": pairs + 1, "topic": "Careers"}
         server.post("sessions", **first, starts_at="2027-01-06T10:00Z")

@@ -42,7 +42,7 @@ def first_start():
 
 def store_schedules(site, count):
     server, _ = start(site)
-    user = server.post("users", email="mentor@example.com", name="Mentor", role="mentor")
+    user = server.post("users", email="mentor@example.com", name="Mentor", role="mentor", hourly_rate=0)
     far_month = (datetime.now(UTC).month + 5) % 12 + 1
     server.post("report-schedules", user_id=user["id"], report="summary", cron=f"0 6 1 {far_month} *")
     server.stop()

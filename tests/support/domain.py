@@ -63,6 +63,8 @@ class Club:
     async def user(self, role, **fields):
         number = next(self._numbers)
         defaults = {"email": f"{role}{number}@example.com", "name": f"{role.title()} {number}", "role": role}
+        if role == "mentor":
+            defaults["hourly_rate"] = 0
         return await self.call("POST", "/users", defaults | fields)
 
     def booking(self, starts_at=None, **fields):

@@ -84,7 +84,7 @@ class Server:
         """A session of mentor@example.com, in Tokyo, and mentee@example.com, in New York."""
         ids = {
             f"{role}_id": self.post(
-                "users", email=f"{role}@example.com", name=role, role=role, timezone=zone
+                "users", email=f"{role}@example.com", name=role, role=role, hourly_rate=0, timezone=zone
             )["id"]
             for role, zone in (("mentor", "Asia/Tokyo"), ("mentee", "America/New_York"))
         }

@@ -21,11 +21,12 @@ from mentoring.domain.fields import (
     Zone,
     unchanged,
 )
-from mentoring.domain.refusals import Conflict, Forbidden
+from mentoring.domain.refusals import Conflict, Forbidden, Invalid
 from mentoring.domain.search import Search, matching
 from mentoring.domain.tables import requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
+from mentoring.mail.content.filters import money
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone
 
@@ -34,13 +35,15 @@ ADMINS_FIELDS = ("email", "role", "active")
 Reminders = Annotated[Literal["hour", "day", "both", "none"], Keyword]
 """How long before a session."""
 
+_NO_RATE = "A mentor without one is not listed and cannot be booked. With 0, their sessions are free."
+
 
 class NewUser(Input):
     email: Email
     name: Name
     role: Role
     timezone: Zone = "UTC"
-    hourly_rate: Money = 0
+    hourly_rate: Money | None = Field(default=None, description=_NO_RATE)
     currency: Currency = "USD"
     meeting_url: Link | None = None
     active: bool = True
@@ -54,7 +57,7 @@ class UserChange(Change):
     name: Name = unchanged()
     role: Role = unchanged()
     timezone: Zone = unchanged()
-    hourly_rate: Money = unchanged()
+    hourly_rate: Money | None = unchanged()
     currency: Currency = unchanged()
     meeting_url: Link | None = unchanged()
     active: bool = unchanged()
@@ -74,17 +77,21 @@ class MentorPage(Page):
     name: Name | None = Field(None, description="A part of the name.")
 
 
-class Mentor(Priced):
-    """What any member may know of a mentor."""
-
+class _Member(Priced):
     id: int
     name: str
     timezone: str
-    hourly_rate: int
     currency: str
 
 
-class User(Mentor):
+class Mentor(_Member):
+    """What any member may know of a mentor."""
+
+    hourly_rate: int
+
+
+class User(_Member):
+    hourly_rate: int | None = Field(description=_NO_RATE)
     email: str
     role: Role
     meeting_url: str | None
@@ -140,7 +147,8 @@ async def listing(tx: Transaction, page: UserPage) -> list[User]:
 
 async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
     """List the mentors who can be asked for a session."""
-    query = users.select().where(users.c.role == "mentor", users.c.active, users.c.id > (page.after or 0))
+    query = users.select().where(users.c.role == "mentor", users.c.active, users.c.hourly_rate.is_not(None))
+    query = query.where(users.c.id > (page.after or 0))
     if page.name:
         query = query.where(users.c.name.icontains(page.name, autoescape=True))
     return await tx.all(Mentor, query.order_by(users.c.id).limit(page.limit))
@@ -160,6 +168,14 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
         booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
         if await tx.connection.scalar(sa.select(booked)):
             raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
+        # A mentee's 0 was nobody's choice to work for free.
+        if user.hourly_rate == 0 and "hourly_rate" not in change.given():
+            values["hourly_rate"] = None
+    if "currency" in values and user.hourly_rate and "hourly_rate" not in change.given():
+        was, currency = money(user.hourly_rate, user.currency), values["currency"]
+        raise Invalid(
+            hourly_rate=f"the rate is {was}, which is not converted; give the rate in {currency} too"
+        )
     if "active" in values:
         await tokens.revoke(tx, id)
     if "email" in values:

@@ -46,7 +46,7 @@ async def show_home(visit: Visit) -> Response:
         user=user,
         zone=zone_of(user),
         zones=zone_names(),
-        rate=major_units(user.hourly_rate, user.currency),
+        rate="" if user.hourly_rate is None else major_units(user.hourly_rate, user.currency),
         presets=PRESETS,
         fortnightly=FORTNIGHTLY,
         earliest_start=EARLIEST_START,

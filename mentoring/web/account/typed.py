@@ -65,7 +65,9 @@ def currency_code(text: str) -> str:
     return _Priced.parse({"currency": text}).currency
 
 
-def minor_units(text: str, currency: str) -> int:
+def minor_units(text: str, currency: str) -> int | None:
+    if not text.strip():
+        return None
     places = exponent(currency_code(currency))
     amount = Decimal(text) if re.fullmatch(r"\s*[0-9]{1,13}(\.[0-9]{1,9})?\s*", text) else None
     if amount is None or amount != round(amount, places):

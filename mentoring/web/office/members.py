@@ -97,7 +97,10 @@ async def _form(tx: Transaction, visit: Visit) -> Response:
     user = await users.get(tx, id_of(visit)) if "id" in visit.request.path_params else None
     values: dict[str, Any] = {name: field.default for name, field in users.NewUser.model_fields.items()}
     if user:
-        values = user.model_dump() | {"hourly_rate": f"{major_units(user.hourly_rate, user.currency):f}"}
+        rate = user.hourly_rate if user.role == "mentor" else user.hourly_rate or None
+        values = user.model_dump() | {
+            "hourly_rate": "" if rate is None else f"{major_units(rate, user.currency):f}"
+        }
     else:
         values |= {"name": "", "email": "", "role": "mentee", "timezone": visit.zone.key, "invite": False}
     values |= {f"was_{name}": _as_sent(values[name]) for name in (*_TEXTS, *_SWITCHES)}
@@ -130,6 +133,8 @@ async def _edit(act: Act) -> str:
     edited = {
         name: value for name, value in _typed(act.visit).items() if str(value) != form.get(f"was_{name}")
     }
+    if "currency" in edited and "hourly_rate" in form:
+        edited["hourly_rate"] = form["hourly_rate"]
     change = typed.member_change(edited, await users.get(act.tx, act.id))
     act.lead_to(f"/members/{act.id}")
     if not change.given():

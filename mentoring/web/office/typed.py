@@ -45,12 +45,14 @@ def new_member(typed: Typed) -> NewUser:
 def member_change(typed: Typed, user: User) -> UserChange:
     """Only what differs from the member as they are."""
     values = {name: value for name, value in typed.items() if name in UserChange.model_fields}
-    if "hourly_rate" in values or "currency" in values:
-        # The rate keeps its figure in a currency that has another number of decimals.
-        rate = values.get("hourly_rate", f"{major_units(user.hourly_rate, user.currency).normalize():f}")
-        values["hourly_rate"] = _minor_units("hourly_rate", rate, values.get("currency", user.currency))
+    if "hourly_rate" in values:
+        rate, currency = values["hourly_rate"].strip(), values.get("currency", user.currency)
+        values["hourly_rate"] = _minor_units("hourly_rate", rate, currency) if rate else None
     given = UserChange.parse(values).given()
-    return UserChange.parse({name: value for name, value in given.items() if value != getattr(user, name)})
+    changed = {name for name, value in given.items() if value != getattr(user, name)}
+    if changed & {"currency", "role"}:
+        changed.add("hourly_rate")
+    return UserChange.parse({name: value for name, value in given.items() if name in changed})
 
 
 async def booking(tx: Transaction, typed: Typed) -> NewBooking:

@@ -22,7 +22,10 @@ def prices(page):
 async def test_the_price_that_was_shown_is_the_price(club, visitor):
     ben = await visitor(club.mentee)
     page = await ben.get()
-    for change, shown in [({"hourly_rate": 90000}, "€900.00"), ({"currency": "GBP"}, "£900.00")]:
+    for change, shown in [
+        ({"hourly_rate": 90000}, "€900.00"),
+        ({"hourly_rate": 90000, "currency": "GBP"}, "£900.00"),
+    ]:
         await club.call("PATCH", "/users/1", change)
         page = await ben.post("requests", **ASK, prices=prices(page))
         assert page.status_code == 409 and shown in notice(page) and ASK["starts_at"] in page.text

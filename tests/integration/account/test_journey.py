@@ -20,7 +20,9 @@ async def test_a_new_member_gets_a_report_once_a_day_across_a_clock_change_then_
     page = await browser.new_page(timezone_id="America/New_York")
     site.settings |= {"smtp_url": mailbox.url, "cron_heartbeat": EVERY_SECOND}
     server = site.serve(env=faketime("2026-03-07 10:00:00"))
-    mentor = server.post("users", email="ada@example.com", name="Ada", role="mentor", monday_mail=False)
+    mentor = server.post(
+        "users", email="ada@example.com", name="Ada", role="mentor", hourly_rate=0, monday_mail=False
+    )
 
     def restart(at):
         assert server.stop() == 0

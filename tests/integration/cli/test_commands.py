@@ -107,7 +107,7 @@ def test_check_tries_the_login_sends_a_mail_and_warns_of_a_clash(site, open_mail
 @pytest.mark.slow
 def test_history_takes_a_stored_schedules_key_as_run_does(site):
     server = site.serve(crons_enabled=False)
-    user = server.post("users", email="mentor@example.com", name="Mentor", role="mentor")
+    user = server.post("users", email="mentor@example.com", name="Mentor", role="mentor", hourly_rate=0)
     for _ in range(2):
         server.post("report-schedules", user_id=user["id"], report="summary", cron="@yearly")
     site.run("run", "report-1")

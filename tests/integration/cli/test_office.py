@@ -21,7 +21,9 @@ def run(site):
 def test_members_are_found_edited_deactivated_exported_and_erased(site, run):
     assert "90.50" in run("members", "find", "ADA").stdout
     assert [user["id"] for user in site.listing("members", "find", "li", "ben")] == [2]
-    (ada,) = site.listing("members", "edit", "1", "--currency", "kwd", "--no-monday-mail")
+    (ada,) = site.listing(
+        "members", "edit", "1", "--currency", "kwd", "--hourly-rate", "90.5", "--no-monday-mail"
+    )
     assert (ada["hourly_rate"], ada["monday_mail"], ada["weekly_report"]) == (90_500, False, True)
     run("sessions", "book", *PEOPLE, *WHEN)
     refusal = run("members", "deactivate", "ben li", code=2).stderr

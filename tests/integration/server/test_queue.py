@@ -79,7 +79,7 @@ def test_with_redis_down_the_api_answers_runs_wait_and_health_says_why(site, own
     own_redis.stop()
     worker = start_worker(site)
     server = site.serve(cron_quick=EVERY_SECOND)
-    user = server.post("users", email="ada@example.com", name="Ada", role="mentor")
+    user = server.post("users", email="ada@example.com", name="Ada", role="mentor", hourly_rate=0)
     server.post("report-schedules", user_id=user["id"], report="summary", cron="0 6 * * *")
     server.wait_for("tick.skipped", job="quick")
     assert statuses(site, "quick") == ["queued"]
