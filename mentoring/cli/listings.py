@@ -24,7 +24,7 @@ def mail(
 
     entries = on_platform(lambda platform: MailLog(platform.context.database).entries(to, limit=limit))
     rows = [asdict(entry) | {"provider_id": entry.provider_id} for entry in entries]
-    show(rows, "recipient template status message_id provider_id sent_at reason", as_json=as_json)
+    show(rows, "recipient template status message_id provider_id sent_at next_try why", as_json=as_json)
 
 
 def token(kind: Annotated[Literal["admin", "watchdog"], typer.Argument(case_sensitive=False)]) -> None:

@@ -229,7 +229,9 @@ async def set_aside(tx: Transaction, session: Session, owed_since: datetime) -> 
     )
 
 
-async def announce(tx: Transaction, session: Session, to: Container[int], template: str) -> None:
+async def announce(
+    tx: Transaction, session: Session, to: Container[int], template: str, **more: object
+) -> None:
     """Mail the session as it now stands, with a calendar file that replaces any earlier one."""
     people = await parties(tx, session)
     mentor, mentee = people[session.mentor_id], people[session.mentee_id]
@@ -243,7 +245,7 @@ async def announce(tx: Transaction, session: Session, to: Container[int], templa
         cancelled=session.status == "cancelled",
     )
     key = f"{session.id}:{session.revision}"
-    await tell(tx, session, to, template, key, topic=session.mail_topic, calendar=event)
+    await tell(tx, session, to, template, key, more=more, topic=session.mail_topic, calendar=event)
 
 
 async def _account(
@@ -258,8 +260,9 @@ async def _account(
 
 async def _revise(tx: Transaction, session: Session, verb: str, **values: object) -> Session:
     await tx.outbox.drop(tx.connection, session.mail_topic, f"the session was {verb}")
+    change = {"changed_by": tx.actor.user_id, "earlier_start": session.starts_at}
     session = await tx.update(Session, sessions, session.id, revision=session.revision + 1, **values)
-    await announce(tx, session, session.both, f"session_{verb}")
+    await announce(tx, session, session.both, f"session_{verb}", **change)
     return session
 
 

@@ -22,6 +22,10 @@ _m = messages.c
 _address = sa.case((follows, _m.forward_to), else_=_m.recipient)
 _flagged = sa.exists().where(flags.c.address == _address, flags.c.reason.is_not(None))
 _STATE = sa.select(messages, intact.label("intact"), _flagged.label("flagged"), _address.label("address"))
+_NO_SERVER = (
+    "No SMTP server is set, so it would only be captured again. "
+    "Set MENTORING_SMTP_URL or MENTORING_SMTP_HOST, and restart first."
+)
 
 
 class Refused(ValueError):
@@ -40,7 +44,9 @@ class Prospect:
 
 
 class Desk:
-    def __init__(self, outbox: Outbox) -> None:
+    def __init__(self, outbox: Outbox, *, captures: bool = False) -> None:
+        """`captures` says that no SMTP server is set."""
+        self._captures = captures
         self._outbox, self._database, self._clock = outbox, outbox.database, outbox.clock
 
     async def preview(self, id: int) -> Rendered:
@@ -94,6 +100,8 @@ class Desk:
 
     async def release(self, status: Status) -> int:
         """Queue all captured, held or failed mail. What is out of date or no longer whole is dismissed."""
+        if status == Status.CAPTURED and self._captures:
+            raise Refused(_NO_SERVER)
         among = _STATE.where(_m.status == status, ~_m.dismissed).order_by(_m.id).limit(BATCH)
 
         def batch(connection: sa.Connection, after: int) -> tuple[int, int]:
@@ -166,6 +174,8 @@ class Desk:
             obstacle = "This message's link has been wiped. Its recipient must ask for a new one."
         elif row.flagged:
             obstacle = f"{row.address} is flagged. Lift the flag first."
+        elif row.status == Status.CAPTURED and self._captures:
+            obstacle = _NO_SERVER
         outdated = why_outdated(connection, row, self._clock.now(), self._outbox.review)
         return Prospect(row.address, obstacle, outdated)
 

@@ -12,6 +12,10 @@ BOUNCES_IN_A_ROW = 3
 _BOUNCING = "three bounces in a row"
 
 
+def is_flagged(connection: sa.Connection, address: str) -> bool:
+    return connection.scalar(sa.select(flags.c.reason).where(flags.c.address == address)) is not None
+
+
 def set_flag(connection: sa.Connection, address: str, reason: str | None, now: datetime) -> None:
     """A reason of None lifts the flag."""
     values = {"reason": reason, "since": now}

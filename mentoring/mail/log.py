@@ -7,8 +7,10 @@ from typing import Any
 import sqlalchemy as sa
 
 from mentoring.mail.address import normalize
+from mentoring.mail.delay import Delay, stoppage, why_not_gone
 from mentoring.mail.moves import found_by
-from mentoring.mail.tables import attempts, flags, messages
+from mentoring.mail.sending.hold import unsuccessful
+from mentoring.mail.tables import Status, attempts, flags, messages
 from mentoring.mail.transports.smtp_replies import provider_id
 from scheduler import Database
 from scheduler.errors import storable
@@ -29,6 +31,11 @@ class Entry:
     retry_at: datetime | None
     expires_at: datetime | None
     dismissed: bool
+    outdated: str | None
+    urged: bool
+    why: str | None
+    """Why it has not gone."""
+    next_try: datetime | None
 
     @property
     def provider_id(self) -> str | None:
@@ -53,7 +60,17 @@ class Flag:
 
 
 def _select(table: sa.Table, shape: type[Entry | AttemptEntry | Flag]) -> sa.Select[*tuple[Any, ...]]:
-    return sa.select(*(table.c[field.name] for field in fields(shape)))
+    return sa.select(*(table.c[field.name] for field in fields(shape) if field.name in table.c))
+
+
+ENTRIES = _select(messages, Entry)
+
+
+def read_entries(connection: sa.Connection, query: sa.Select[*tuple[Any, ...]]) -> list[Entry]:
+    """`query` narrows `ENTRIES`."""
+    rows = connection.execute(query).all()
+    tries = unsuccessful(connection) if any(row.status == Status.QUEUED for row in rows) else []
+    return [Entry(**row._asdict(), **vars(why_not_gone(row, tries))) for row in rows]
 
 
 class MailLog:
@@ -70,7 +87,7 @@ class MailLog:
         undecided: bool = False,
     ) -> list[Entry]:
         """Newest first, with the recipient's other addresses. `before` is the last id of the page before."""
-        query = _select(messages, Entry).order_by(messages.c.id.desc()).limit(limit)
+        query = ENTRIES.order_by(messages.c.id.desc()).limit(limit)
         if status:
             # `|| ''` keeps SQLite on the recipient's index, which has fewer rows to offer.
             query = query.where((messages.c.status + "" if recipient else messages.c.status) == status)
@@ -81,12 +98,23 @@ class MailLog:
         async with self._database.read() as connection:
             if recipient:
                 query = query.where(await connection.run_sync(found_by, storable(normalize(recipient), 600)))
-            return [Entry(*row) for row in await connection.execute(query)]
+            return await connection.run_sync(read_entries, query)
 
     async def entry(self, id: int) -> Entry | None:
         async with self._database.read() as connection:
-            row = (await connection.execute(_select(messages, Entry).where(messages.c.id == id))).first()
-        return None if row is None else Entry(*row)
+            found = await connection.run_sync(read_entries, ENTRIES.where(messages.c.id == id))
+        return found[0] if found else None
+
+    async def trouble(self) -> Delay | None:
+        """What keeps all mail back, or else the last try, if that failed and its message still waits."""
+        async with self._database.read() as connection:
+            tries = await connection.run_sync(unsuccessful)
+        if everyones := stoppage(tries):
+            return everyones
+        last = await self.entry(tries[-1].message) if tries else None
+        return (
+            Delay(last.why, last.next_try) if last and last.status == Status.QUEUED and last.reason else None
+        )
 
     async def attempts(self, id: int) -> list[AttemptEntry]:
         query = _select(attempts, AttemptEntry).where(attempts.c.message == id).order_by(attempts.c.number)

@@ -27,6 +27,12 @@ from mentoring.mail.transports.smtp_server import full_host_name
         ("RCPT", "454 4.7.1 Relay access denied", "deferred"),
         ("DATA", "454 Throttling failure: Maximum sending rate exceeded", "deferred"),
         ("DATA", "554 5.2.2 mailbox full; STOREDRV.Submission.Exception:SubmissionQuotaExceeded", "blocked"),
+        ("DATA", "554 5.2.2 mailbox full; STOREDRV.Submission.Exception", "our_fault"),
+        ("DATA", "554 5.2.0 STOREDRV.Submission.Exception:QuotaExceededException; Failed", "our_fault"),
+        ("DATA", "554 5.2.2 mailbox full; STOREDRV.Deliver.Exception:QuotaExceededException", "failed"),
+        ("RCPT", "550 5.2.1 The user you are trying to contact is receiving mail at a rate that", "deferred"),
+        ("RCPT", "550 5.2.1 The email account that you tried to reach is disabled", "bounced"),
+        ("RCPT", "550 5.2.121 Recipient's per hour message receive limit from specific sender", "deferred"),
         ("DATA", "552 5.3.4 Message too big", "failed"),
         ("DATA", "550 No", "blocked"),
         ("DATA", "554 5.7.1 Spam", "blocked"),
@@ -63,7 +69,7 @@ def test_what_a_reply_means(step, reply, outcome):
 def test_which_failures_hold_all_mail(tries, seconds):
     replies = {"deferred": "451 Later", "blocked": "550 No", "failed": "552 Full", "bounced": "550 5.1.1 Who"}
     pairs = [each.split(":") for each in tries.split()]
-    hold = find_hold([Try(0, who, outcome, replies.get(outcome, "Silence")) for who, outcome in pairs])
+    hold = find_hold([Try(0, who, None, outcome, replies.get(outcome, "Silence")) for who, outcome in pairs])
     assert (hold and hold.delay.total_seconds()) == seconds
 
 
@@ -83,6 +89,8 @@ def test_refusals_are_the_same_whatever_they_quote():
         ("550 The from address does not match a verified Sender Identity", True, False),
         ("454 Throttling failure: Daily message quota exceeded", True, False),
         ("421 4.7.0 Too many messages, slow down", False, True),
+        ("421 4.4.5 Server busy, try again later", False, False),
+        ("554 5.2.252 SendAsDenied; a@b.example not allowed to send as c@d.example", True, False),
         ("432 4.3.2 Concurrent connections limit exceeded", False, True),
         ("450 4.2.1 The user is receiving mail too quickly", False, False),
         ("450 <throttle@sender.example> is greylisted", False, False),

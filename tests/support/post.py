@@ -4,8 +4,10 @@ import asyncio
 import itertools
 
 import pytest
+import sqlalchemy as sa
 
 from mentoring.mail import Desk, MailCheck, MailLog, Message, Outbox, Sender, Smtp, SmtpServer, Templates
+from mentoring.mail.tables import messages
 from mentoring.storage.schema import MIGRATIONS, VERSION_TABLE
 from scheduler import Shift
 
@@ -60,7 +62,8 @@ class Post:
 
     async def after(self, seconds):
         await self.clock.advance(seconds)
-        return [entry.status for entry in await self.entries()]
+        async with self.database.read() as connection:
+            return list(await connection.scalars(sa.select(messages.c.status).order_by(messages.c.id)))
 
     async def entries(self):
         return (await self.log.entries(limit=10_000))[::-1]

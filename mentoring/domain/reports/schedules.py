@@ -10,7 +10,7 @@ from pydantic import Field
 from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Change, Id, Input, Keyword, OneLine, Record, Zone, unchanged
 from mentoring.domain.refusals import Conflict, Invalid, NotFound
-from mentoring.domain.reports import unreported
+from mentoring.domain.reports import delivery, unreported
 from mentoring.domain.reports.contents import schedule_key
 from mentoring.domain.reports.limits import check_cron
 from mentoring.domain.tables import report_schedules, users
@@ -73,7 +73,8 @@ class ReportRun(Record):
     tick: datetime
     status: str
     attempt: int
-    mailed: bool
+    mailed: bool = Field(description="It queued a mail, which has not been dropped or refused.")
+    mail: str | None = Field(None, exclude=True, description="That mail's status, for the member's page.")
     reason: str | None = Field(None, description="Why a run that succeeded sent nothing.")
 
 
@@ -133,17 +134,18 @@ async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int)
         tick.astimezone(zone)
         for tick in await tx.scheduler.next_ticks(schedule.key, connection=tx.connection)
     ]
+    history = await tx.scheduler.history(schedule=schedule.key, limit=most_runs, connection=tx.connection)
+    mail = await delivery.mail_of(tx, schedule.key, history)
     runs = [
         ReportRun(
             tick=run.tick,
             status=run.status,
             attempt=run.attempt,
-            mailed=run.metrics.get("reports") == 1,
-            reason=run.metrics.get("reason"),
+            mailed=run.metrics.get("reports") == 1 and mail.get(run.id) not in delivery.LOST,
+            mail=mail.get(run.id),
+            reason=delivery.LOST.get(mail.get(run.id), run.metrics.get("reason")),
         )
-        for run in await tx.scheduler.history(
-            schedule=schedule.key, limit=most_runs, connection=tx.connection
-        )
+        for run in history
     ]
     return ScheduleActivity(next_ticks=ticks, runs=runs)
 

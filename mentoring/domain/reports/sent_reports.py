@@ -1,6 +1,7 @@
 """The reports that counted a bill, kept so that one can be sent again after a correction."""
 
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from pydantic import Field
@@ -30,6 +31,11 @@ class SentReport(Record):
     figures: Figures
     revision: int = Field(description="How often it was sent again.")
     outdated: bool = Field(False, description="One of its bills has a correction that no report has counted.")
+    wanted: bool = Field(
+        True,
+        exclude=True,
+        description="False for an outdated one whose reader is deactivated or has stopped it.",
+    )
 
 
 class SentReportPage(Page):
@@ -48,20 +54,20 @@ async def listing(tx: Transaction, page: SentReportPage) -> list[SentReport]:
     """List the weekly reports and summaries that counted a bill."""
     query = _SHOWN.where(*(owned_by(reports, id) for id in (page.user_id, tx.actor.user_id)))
     query = query.where(reports.c.id > (page.after or 0)).order_by(reports.c.id)
-    return await tx.all(SentReport, query.limit(page.limit))
+    return await _all(tx, query.limit(page.limit))
 
 
 async def latest(tx: Transaction, user_id: int, limit: int = 10) -> list[SentReport]:
     """Newest first."""
     query = _SHOWN.where(reports.c.user_id == user_id, owned_by(reports, tx.actor.user_id))
-    return await tx.all(SentReport, query.order_by(reports.c.id.desc()).limit(limit))
+    return await _all(tx, query.order_by(reports.c.id.desc()).limit(limit))
 
 
 async def of_session(tx: Transaction, session_id: int) -> list[SentReport]:
     """Those that counted this session's bill."""
     ids = sa.select(reported.c.report_id).where(reported.c.session_id == session_id)
     query = _SHOWN.where(reports.c.id.in_(ids), owned_by(reports, tx.actor.user_id))
-    return await tx.all(SentReport, query.order_by(reports.c.id))
+    return await _all(tx, query.order_by(reports.c.id))
 
 
 async def resend(tx: Transaction, id: int) -> SentReport:
@@ -96,13 +102,28 @@ async def resend(tx: Transaction, id: int) -> SentReport:
 async def _reader(tx: Transaction, report: SentReport) -> User:
     """Takes the lock that the report's job and its switch take, and refuses if it is no longer wanted."""
     user = await tx.get(User, users, report.user_id, lock=not report.schedule_id)
-    wanted = user.weekly_report
     if id := report.schedule_id:
         await tx.connection.execute(locked(sa.select(report_schedules.c.id).filter_by(id=id)))
-        timing = await tx.scheduler.schedule(report_key(user.id, id), connection=tx.connection)
-        wanted = bool(timing and not timing.paused)
     if not user.active:
         raise Conflict(f"user {user.id} is deactivated, and is sent no reports")
-    if not wanted:
+    if not await _is_on(tx, report, user):
         raise Conflict(f"user {user.id} has switched this report off or deleted it, so it is not sent again")
     return user
+
+
+async def _all(tx: Transaction, query: sa.Select[*tuple[Any, ...]]) -> list[SentReport]:
+    found = await tx.all(SentReport, query)
+    for place, report in enumerate(found):
+        if report.outdated:
+            user = await tx.get(User, users, report.user_id)
+            found[place] = report.model_copy(
+                update={"wanted": user.active and await _is_on(tx, report, user)}
+            )
+    return found
+
+
+async def _is_on(tx: Transaction, report: SentReport, user: User) -> bool:
+    if not report.schedule_id:
+        return user.weekly_report
+    timing = await tx.scheduler.schedule(report_key(user.id, report.schedule_id), connection=tx.connection)
+    return bool(timing and not timing.paused)

@@ -38,10 +38,14 @@ def compose(message: Message, parts: Rendered, mail_from: Mailbox, message_id: s
     # Neither quoted-printable nor base64 can contain "=_", so no text can imitate these boundaries.
     body = MIMEMultipart("alternative", "=_text", [_text(parts.text, "plain"), _text(parts.html, "html")])
     if event := message.calendar:
-        attachment = MIMEApplication(_calendar(event, mail_from, to, now))
-        attachment.replace_header("Content-Type", f"text/calendar; charset=utf-8; method={_method(event)}")
-        attachment["Content-Disposition"] = 'attachment; filename="session.ics"'
-        body = MIMEMultipart("mixed", "=_files", [body, attachment])
+        content = _calendar(event, mail_from, to, now)
+        # Outlook acts only on a calendar that is an alternative of the text, and no attachment
+        # (MS-STANOICAL). The attached copy is for programs that know nothing of invitations.
+        invitation, copy = MIMEApplication(content), MIMEApplication(content, "ics")
+        invitation.replace_header("Content-Type", f"text/calendar; charset=utf-8; method={_method(event)}")
+        copy["Content-Disposition"] = 'attachment; filename="session.ics"'
+        body.attach(invitation)
+        body = MIMEMultipart("mixed", "=_files", [body, copy])
     return head.encode() + body.as_bytes(policy=_POLICY)
 
 

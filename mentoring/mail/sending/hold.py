@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 
 import sqlalchemy as sa
@@ -20,7 +20,9 @@ ACCEPTED = (Outcome.SENT, Outcome.CAPTURED)
 
 _a = attempts.c
 _LATEST = (
-    sa.select(_a.message, _a.recipient, _a.outcome, _a.reply, _a.theirs).order_by(_a.id.desc()).limit(30)
+    sa.select(*_a["message", "recipient", "at", "outcome", "reply", "theirs"])
+    .order_by(_a.id.desc())
+    .limit(30)
 )
 
 
@@ -28,6 +30,7 @@ _LATEST = (
 class Try:
     message: int
     recipient: str
+    at: datetime
     outcome: str
     reply: str
     theirs: bool = False

@@ -14,7 +14,7 @@ _NO_SUCH_MAILBOX = re.compile(
 )
 _THIS_MESSAGE = re.compile(r"^\d+ 5\.(2\.[23]|3\.4|6\.\d+)\b|mailbox (is )?(full|over)|too (large|big)")
 _OUR_QUOTA = re.compile(
-    r"^\d+ [45]\.4\.5\b|daily|hourly|monthly|per (day|hour|month)|submissionquota|credits"
+    r"^\d+ 5\.4\.5\b|daily|hourly|monthly|per (day|hour|month)|submissionquota|credits"
     r"|(sending|sender|message|relay) (limit|quota)"
 )
 _OUR_SIDE = re.compile(
@@ -22,7 +22,12 @@ _OUR_SIDE = re.compile(
     r"|relay\w* (access |is )?(denied|not|prohibited|rejected|disallowed)|(to|not|n't|no) relay"
     r"|authenticat|\bauth\b|starttls|not verified|unverified (domain|identity)|verify your|sandbox"
     r"|client host|your (ip|account|domain)|account (is |has been )?(suspended|paused)|b(lack|lock) ?list"
-    r"|\b(spf|dkim|dmarc)\b"
+    r"|\b(spf|dkim|dmarc)\b|send ?as ?denied|outboundspam"
+)
+# Microsoft 365 saves a copy in the sender's mailbox. A recipient's is named by STOREDRV.Deliver.
+_OUR_MAILBOX_IS_FULL = re.compile(r"(?is)(?=.*storedrv\.submission).*(mailbox (is )?full|quotaexceeded)")
+_THEY_GET_TOO_MUCH = re.compile(
+    r"^\d+ 5\.2\.12[12]\b|receiving (e?mail|messages) (at a rate|too)|receive limit"
 )
 _THROTTLING = re.compile(
     r"^\d+ 4\.7\.28\b|throttl|rate.?limit|rate exceeded|sending rate|too (fast|quickly)|slow down"
@@ -42,9 +47,14 @@ def judge(stage: Stage, code: int, text: str) -> Outcome:
         return Outcome.OUR_FAULT if refused else Outcome.DEFERRED
     if stage in ("connect", "MAIL"):
         return Outcome.OUR_FAULT
+    # It passes, although Gmail gives it the code of a closed mailbox.
+    if _THEY_GET_TOO_MUCH.search(_wording(reply)):
+        return Outcome.DEFERRED
     # Many servers keep their objection to the sender, the greeting or the login until RCPT or DATA.
     if names_our_side(reply):
         return Outcome.BLOCKED
+    if _OUR_MAILBOX_IS_FULL.match(reply):
+        return Outcome.OUR_FAULT
     if _NO_SUCH_MAILBOX.search(_wording(reply)):
         return Outcome.BOUNCED
     return Outcome.FAILED if _THIS_MESSAGE.search(_wording(reply)) else Outcome.BLOCKED
@@ -74,7 +84,8 @@ def names_our_side(reply: str) -> bool:
 
 
 def is_our_quota(reply: str) -> bool:
-    return bool(_OUR_QUOTA.search(_wording(reply)))
+    wording = _wording(reply)
+    return bool(_OUR_QUOTA.search(wording)) and not _THEY_GET_TOO_MUCH.search(wording)
 
 
 def is_throttling(reply: str) -> bool:

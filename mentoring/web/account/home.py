@@ -18,6 +18,7 @@ from mentoring.domain.reports import schedules
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
+from mentoring.mail.flags import is_flagged
 from mentoring.transactions import read
 from mentoring.web.account import history
 from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names, zone_of
@@ -36,6 +37,7 @@ async def show_home(visit: Visit) -> Response:
             "just_billed": await _just_billed(tx, visit),
             "reports": await _reports(tx),
             "has_password": await accounts.password_hash(tx, user.email) is not None,
+            "flagged": await tx.connection.run_sync(is_flagged, user.email),
             "now": tx.now,
         }
         if user.role == "mentee":

@@ -1,7 +1,8 @@
 """What the mail pages' buttons do. The dashboard checks and logs each."""
 
-from mentoring.mail import Desk, MailLog, Refused, Status
-from mentoring.web.mail_pages.pages import UNDECIDED
+from mentoring.mail import MailLog, Refused, Status
+from mentoring.mail.tables import WAITING
+from mentoring.web.mail_pages.pages import UNDECIDED, desk_of
 from mentoring.web.mail_pages.recipient import address_in
 from mentoring.wiring import Platform
 from scheduler.dashboard import Visit
@@ -10,21 +11,21 @@ from scheduler.dashboard.words import counted
 
 class Actions:
     def __init__(self, platform: Platform) -> None:
-        self._mail, self._settings = Desk(platform.context.outbox), platform.context.settings
+        self._mail, self._settings = desk_of(platform), platform.context.settings
         self._log = MailLog(platform.context.database)
 
     async def resend(self, visit: Visit) -> str:
         id = visit.number("id") or 0
-        if (entry := await self._log.entry(id)) and entry.status == Status.CAPTURED:
-            self._require_smtp()
         await self._mail.resend(id, visit.number("attempts") or 0, told=visit.text("told"))
         return f"Message {id} is queued.{self._caveat}"
 
     async def dismiss(self, visit: Visit) -> str:
         id = visit.number("id") or 0
+        before = await self._log.entry(id)
         if not await self._mail.dismiss(id):
             raise Refused(f"Message {id} is dismissed already, or is being sent.")
-        return f"Message {id} is dismissed."
+        waited = before and before.status in WAITING
+        return f"Message {id} is {'discarded, and will not be sent' if waited else 'dismissed'}."
 
     async def record_bounce(self, visit: Visit) -> str:
         id = visit.number("id") or 0
@@ -33,8 +34,6 @@ class Actions:
 
     async def release_all(self, visit: Visit) -> str:
         status = _status(visit, [Status.CAPTURED, Status.HELD, Status.FAILED])
-        if status is Status.CAPTURED:
-            self._require_smtp()
         released = counted(await self._mail.release(status), f"{status} message")
         return f"Queued {released}. Any that were out of date are dismissed.{self._caveat}"
 
@@ -50,15 +49,10 @@ class Actions:
 
     async def unflag(self, visit: Visit) -> str:
         address = address_in(visit.text("address"))
+        if address and not await self._log.flags(address):
+            raise Refused(f"{address} is not flagged.")
         await self._mail.unflag(address)
         return f"{address} gets mail again. What was dropped meanwhile can be resent."
-
-    def _require_smtp(self) -> None:
-        if not self._settings.smtp_server:
-            raise Refused(
-                "No SMTP server is set, so it would only be captured again. "
-                "Set MENTORING_SMTP_URL or MENTORING_SMTP_HOST, and restart first."
-            )
 
     @property
     def _caveat(self) -> str:

@@ -12,8 +12,8 @@ from mentoring.domain.reports.contents import WEEK, schedule_key
 from mentoring.domain.sessions import REMINDER_WINDOW
 from mentoring.domain.tables import report_schedules, sessions
 from mentoring.domain.transaction import own_status, owned_by
-from mentoring.mail import Status
-from mentoring.mail.sending.outdated import sentence
+from mentoring.mail import Entry, Status
+from mentoring.mail.log import ENTRIES, read_entries
 from mentoring.mail.tables import Row, messages
 from scheduler import InvalidSchedule, Scheduler
 from scheduler.cron.zones import find_zone
@@ -27,12 +27,12 @@ _REMINDERS = (
 )
 _FATES = {
     Status.QUEUED: ("info", "is waiting to be sent"),
-    Status.SENDING: ("info", "is being sent"),
+    Status.SENDING: ("info", "is on its way"),
     Status.FAILED: ("bad", "could not be delivered"),
     Status.BOUNCED: ("bad", "bounced"),
     Status.UNCONFIRMED: ("warn", "may or may not have arrived"),
     Status.DROPPED: ("warn", "was dropped"),
-    Status.CAPTURED: ("warn", "was captured, and reached nobody"),
+    Status.CAPTURED: ("warn", "was captured"),
     Status.HELD: ("warn", "is held"),
 }
 _m, _s = messages.c, sessions.c
@@ -43,7 +43,7 @@ class Finding:
     tone: str
     label: str
     sentence: str
-    message: int | None = None
+    message: Entry | None = None
 
 
 @dataclass(frozen=True)
@@ -158,18 +158,16 @@ class Owed:
             else:
                 yield self._due(what, schedule.next_tick, now, "An empty report is not mailed.")
 
-    async def _latest(self, topic: str, *among: sa.ColumnElement[bool]) -> Row | None:
-        columns = sa.select(*_m["id", "status", "reason", "outdated", "queued_at", "sent_at"])
+    async def _latest(self, topic: str, *among: sa.ColumnElement[bool]) -> Entry | None:
         # `+ 0` keeps the database on the topic's index, rather than going back through all mail.
-        query = columns.where(_m.topic == topic, *among).order_by((_m.id + 0).desc()).limit(1)
-        return (await self.connection.execute(query)).first()
+        query = ENTRIES.where(_m.topic == topic, *among).order_by((_m.id + 0).desc()).limit(1)
+        return next(iter(await self.connection.run_sync(read_entries, query)), None)
 
-    def _fate(self, what: str, mail: Row) -> Finding:
-        if mail.status == Status.SENT:
-            return Finding("good", "Sent", f"{what} was sent at {self.at(mail.sent_at)}.", mail.id)
-        tone, fate = _FATES[mail.status]
-        why = f" {sentence(mail.reason)}" if mail.reason else ""
-        return Finding(tone, mail.status.capitalize(), f"{what} {fate}.{why}", mail.id)
+    def _fate(self, what: str, mail: Entry) -> Finding:
+        if mail.status == Status.SENT and mail.sent_at:
+            return Finding("good", "Sent", f"{what} was sent at {self.at(mail.sent_at)}.", mail)
+        tone, fate = _FATES[Status(mail.status)]
+        return Finding(tone, mail.status.capitalize(), f"{what} {fate}.", mail)
 
     def _due(self, what: str, due: datetime, now: datetime, unless: str = "") -> Finding:
         if due < now:

@@ -31,10 +31,14 @@ _INERT = (
 m = messages.c
 
 
+def desk_of(platform: Platform) -> Desk:
+    return Desk(platform.context.outbox, captures=not platform.context.settings.smtp_server)
+
+
 class Pages:
     def __init__(self, platform: Platform) -> None:
         self._platform, self._database = platform, platform.context.database
-        self._log, self._mail = MailLog(self._database), Desk(platform.context.outbox)
+        self._log, self._mail = MailLog(self._database), desk_of(platform)
 
     async def log(self, visit: Visit) -> Response:
         to, status = address_in(visit.text("to")), visit.choice("status", list(Status))
@@ -47,6 +51,7 @@ class Pages:
         return visit.page(
             "mail_log.html",
             entries=entries[:PAGE],
+            trouble=await self._log.trouble(),
             filters=filters,
             statuses=list(Status),
             waiting=[(status, count, UNDECIDED[status]) for status, count in waiting],

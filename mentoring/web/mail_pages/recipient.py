@@ -53,7 +53,7 @@ async def explain(platform: Platform, address: str, at: Callable[[datetime], str
                 )
         if user is None:
             findings.append(
-                Finding("warn", "Unknown", "No member has this address, so nothing is queued for it.")
+                Finding("warn", "Unknown", "No member has this address, so it gets no reminders or reports.")
             )
             like = users.c.email.contains(address.partition("@")[0] or address, autoescape=True)
             similar = sorted(await connection.scalars(sa.select(users.c.email).where(like).limit(SHOWN)))

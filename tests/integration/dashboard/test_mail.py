@@ -1,5 +1,7 @@
 """An operator works through the mail log, with a real SMTP server behind it."""
 
+import re
+
 import pytest
 
 from mentoring.app import build_app
@@ -8,7 +10,7 @@ from mentoring.mail.content.templates import Rendered
 from mentoring.mail.tables import messages
 from mentoring.settings import Settings
 from mentoring.wiring import open_platform
-from tests.support.dashboard import HOSTILE, Operator, client_of
+from tests.support.dashboard import HOSTILE, Operator, client_of, text_of
 from tests.support.smtp import HANG_UP
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
@@ -51,6 +53,47 @@ async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
     page = await operator.read(path)
     assert f"451 4.3.0 {HOSTILE} (at DATA) Attempt 2" in page and "250 2.0.0 Queued as 2" in page
     assert f"{mailbox.to('ada@example.com')[0]['Message-ID']} The provider's id 2" in page
+
+
+@pytest.mark.parametrize(
+    ("step", "reply"),
+    [("MAIL", "530 5.7.0 Sign in first"), ("MAIL", "421 4.3.2 Going down"), ("content", "554 5.7.1 Not now")],
+)
+async def test_every_page_says_why_mail_is_held_and_when_it_is_tried(
+    operator, club, queue, mailbox, clock, step, reply
+):
+    mailbox.always[step] = reply
+    for name in ("cy", "di", "ed"):
+        await queue(name)
+    await clock.advance(1)
+    await club.api.post("/api/auth/sign-up", json={"email": "new@example.com"})
+    path = await queue("ada")
+    await clock.advance(1)
+    for place in ("/mail", "/mail?to=new@example.com", "/mail?to=ada@example.com", path):
+        page = await operator.read(place)
+        assert "All mail is held" in page and f"{reply} (at " in page, place
+        assert "The next try is at 2026-01-05 00:01:00 UTC" in page and "nothing is queued" not in page, place
+    del mailbox.always[step]
+    await clock.advance(57)
+    assert not mailbox.messages
+    await clock.advance(1)
+    assert len(mailbox.messages) == 5 and "held:" not in await operator.read("/mail")
+
+
+async def test_one_delayed_mail_is_explained_too(operator, queue, mailbox, clock):
+    mailbox.script("MAIL", "421 4.3.2 Going down", "421 4.3.2 Going down")
+    path = await queue("ada")
+    await clock.advance(1)
+    for place in ("/mail?status=sent", path):
+        told = "The last try got: 421 4.3.2 Going down (at MAIL). The next try is at 2026-01-05 00:01:00 UTC"
+        assert told in await operator.read(place)
+
+
+async def test_a_spent_link_is_not_offered_again(operator, club, clock):
+    await club.api.post("/api/auth/magic-link", json={"email": "ada@example.com"})
+    await clock.advance(1)
+    page = await operator.read("/mail/1")
+    assert "Its recipient must ask for a new one" in page and "Send again" not in page
 
 
 async def test_a_preview_never_shows_a_sign_in_link(operator, club, mailbox, clock, database):
@@ -176,7 +219,7 @@ async def test_a_bounce_is_recorded_and_a_flag_stops_mail_until_it_is_lifted(ope
     assert "Bounced" in await operator.press(path, "Record a bounce")
     assert "'ada' is not a mail address" in await operator.press("/mail/flags", "Flag it", address="ada")
     await operator.press("/mail/flags", "Flag it", address=" Ada@Example.com", reason=HOSTILE)
-    assert "Lift the flag first" in await operator.press(path, "Resend")
+    assert "Lift the flag first" in (page := await operator.read(path)) and "Resend" not in page
     assert f"dropped since 2026-01-05 00:00 UTC: {HOSTILE}" in await operator.read("/mail?to=ada@example.com")
     await operator.press("/mail?to=ada@example.com", "Lift the flag")
     await operator.press(path, "Resend")
@@ -216,7 +259,7 @@ async def test_captured_mail_is_pointed_out_and_released_once_smtp_is_set(
         await (operator := Operator(client)).sign_in(without.admin_token)
         assert "No SMTP server is set" in await operator.read()
         assert "Sent" not in await operator.read("/mail/1")
-        assert "it would only be captured again" in await operator.press("/mail/1", "Release")
+        assert "only be captured again" in (page := await operator.read("/mail/1")) and "Release" not in page
         _, fields = await operator.form("/mail", "Dismiss all captured")
         assert "Set MENTORING_SMTP_URL" in await operator.submit(
             "/scheduler/mail/release?status=captured", fields
@@ -261,3 +304,49 @@ async def test_bad_input_is_named(operator):
     _, fields = await operator.form("/mail/flags", "Flag it")
     for action in ("7/resend", "7/dismiss", "7/bounce", "release", "dismiss", "flag", "unflag"):
         assert "Nothing was changed" in await operator.submit(f"/scheduler/mail/{action}", fields)
+
+
+@pytest.mark.stages("sqlite")
+async def test_a_move_and_a_cancellation_say_who_did_it(operator, club, mailbox, clock):
+    session = await club.session("2026-01-08T10:00:00Z")
+    await club.act(session, "reschedule", {"starts_at": "2026-01-09T10:00:00Z"}, by=club.mentee)
+    await clock.advance(1)
+    await club.act(session, "cancel")
+    await clock.advance(1)
+    moved, cancelled = (mail.get_body(("plain",)).get_content() for mail in mailbox.to("ada@example.com"))
+    assert "Ben moved this session from Thursday 8 January 2026, 11:00 (Europe/Paris) to Friday 9" in moved
+    assert "The site's admin cancelled this session" in cancelled
+    html = mailbox.to("ben@example.com")[0].get_body(("html",)).get_content()
+    assert "You moved this session" in html and re.search(r'cancel it at <a href="http\S+/account/"', html)
+
+
+async def test_a_member_sees_what_became_of_their_mail(operator, club, visitor, clock):
+    await club.session()
+    await club.schedule("@hourly")
+    ada = await visitor(club.mentor)
+    await clock.advance(minutes=61)
+    page = text_of((await ada.get()).text)
+    assert "02:00 Mailed" in page and "Gets no mail" not in page
+    await operator.press("/mail/flags", "Flag it", address="ada@example.com", reason="A private remark")
+    await clock.advance(minutes=60)
+    page = text_of((await ada.get()).text)
+    assert "03:00 Not mailed" in page and "02:00 Mailed" in page
+    assert "ada@example.com Gets no mail" in page and "private" not in page
+    runs = (await club.call("GET", "/report-schedules/1/activity"))["runs"]
+    assert [(run["mailed"], run["reason"]) for run in runs] == [(False, "Its mail was dropped"), (True, None)]
+
+
+@pytest.mark.stages("sqlite")
+async def test_a_corrected_report_is_not_offered_to_a_reader_who_has_stopped_it(operator, club, clock):
+    await club.schedule("@hourly")
+    session = await club.session(club.at())
+    await club.act(session, "start")
+    await clock.advance(minutes=40)
+    await club.act(session, "end")
+    await clock.advance(minutes=61)
+    await club.correct(session, billed_minutes=30)
+    assert "Send it corrected" in await operator.read("/sessions/1")
+    await club.call("PATCH", "/report-schedules/1", {"enabled": False})
+    assert (
+        "Send it corrected" not in (page := await operator.read("/sessions/1")) and "no longer gets" in page
+    )

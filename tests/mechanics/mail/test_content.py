@@ -95,13 +95,19 @@ async def test_one_click_unsubscribe_survives_a_long_url(post, mailbox):
 
 
 @pytest.mark.parametrize(("cancelled", "method"), [(False, "REQUEST"), (True, "CANCEL")])
-async def test_a_calendar_file_is_attached(post, mailbox, cancelled, method):
+async def test_a_calendar_is_an_alternative_of_the_text_and_also_a_file(post, mailbox, cancelled, method):
     ends = NOON + timedelta(hours=1)
     await post.send("ada", calendar=CalendarEvent("s-1", NOON, ends, "Zoë; Ada", None, 2, cancelled))
     (attachment,) = mailbox.messages[0].iter_attachments()
-    calendar = icalendar.Calendar.from_ical(attachment.get_content())
+    alternatives = mailbox.messages[0].get_payload(0)
+    *_, invitation = kinds = alternatives.get_payload()
+    assert alternatives.get_content_subtype() == "alternative"
+    assert [each.get_content_type() for each in kinds] == ["text/plain", "text/html", "text/calendar"]
+    assert "Content-Disposition" not in invitation
+    assert attachment.get_content() == invitation.get_content().encode()
+    calendar = icalendar.Calendar.from_ical(invitation.get_content())
     (event,) = calendar.events
-    assert attachment.get_param("method") == calendar["method"] == method
+    assert invitation.get_param("method") == calendar["method"] == method
     assert (event["uid"], event["sequence"], event["summary"]) == ("s-1", 2, "Zoë; Ada")
     assert (event.start, event.end) == (NOON, ends)
     assert (event["organizer"], event["attendee"]) == ("mailto:mail@site.test", "mailto:ada@example.com")

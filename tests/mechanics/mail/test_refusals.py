@@ -100,6 +100,22 @@ async def test_a_quota_that_lets_a_few_through_fails_nobody(post, mailbox):
     assert await post.after(120) == ["sent", "sent"]
 
 
+async def test_our_own_full_mailbox_holds_all_mail_at_once(post, mailbox):
+    mailbox.always["content"] = "554 5.2.2 mailbox full; STOREDRV.Submission.Exception:QuotaExceededException"
+    assert await post.send(*"ab") == ["queued"] * 2
+    assert await attempts(post) == [1, 0] and await critical(post) == {"mail-held": True}
+    mailbox.always.clear()
+    assert await post.after(60) == ["sent"] * 2
+
+
+async def test_a_recipient_who_gets_mail_too_fast_is_tried_again_and_never_flagged(post, mailbox):
+    mailbox.refuse["a@example.com"] = "550 5.2.1 The user is receiving mail at a rate that prevents more"
+    assert await post.send(*"axaxax") == ["queued", "sent"] * 3
+    await post.after(60)
+    mailbox.refuse.clear()
+    assert await post.after(120) == ["sent"] * 6 and not await post.log.flags()
+
+
 async def test_throttling_slows_the_sender_for_seconds_and_is_no_hold(post, mailbox):
     mailbox.script("content", THROTTLED)
     assert await post.send(*"abc") == ["queued"] * 3
