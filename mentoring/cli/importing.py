@@ -21,8 +21,9 @@ def _text(metavar: str, help: str) -> Any:
 
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would happen, and change nothing.")]
 AsJson = Annotated[bool, typer.Option("--json", help="List every row, or every fault, as JSON.")]
-Encoding = Annotated[str | None, _text("NAME", "As in windows-1250. UTF-8, UTF-16 and 1252 need none.")]
+Encoding = Annotated[str | None, _text("NAME", "As in windows-1250, if the letters come out wrong.")]
 Sheet = Annotated[str | None, _text("NAME", "The sheet to read, if several would do.")]
+Ignore = Annotated[str | None, _text("HEADINGS", "Columns to leave out, with commas between them.")]
 Zone = Annotated[str | None, typer.Option("--timezone", "--tz", metavar="ZONE", help="For rows without one.")]
 
 
@@ -40,6 +41,7 @@ def members(
     timezone: Zone = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    ignore: Ignore = None,
     as_json: AsJson = False,
 ) -> None:
     """Columns: email, name, role, and optionally timezone, hourly_rate, currency, meeting_url."""
@@ -57,10 +59,13 @@ def sessions(
         str | None,
         _text("history|unattended|skip", "Past sessions are history by default, and never billed."),
     ] = None,
-    dates: Annotated[str | None, _text("day-first|month-first", "Settles dates such as 03/04/2027.")] = None,
+    dates: Annotated[
+        str | None, _text("day-first|month-first|year-first", "Settles dates such as 03/04/2027.")
+    ] = None,
     timezone: Zone = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    ignore: Ignore = None,
     as_json: AsJson = False,
 ) -> None:
     """Columns: mentor, mentee (their addresses), starts_at, and optionally minutes, topic, timezone."""

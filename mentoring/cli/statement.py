@@ -1,5 +1,6 @@
 """The month's statement."""
 
+import codecs
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -27,7 +28,10 @@ def statement(
         raise typer.BadParameter(str(error)) from None
 
     async def write(platform: "Platform") -> None:
-        async for piece in await as_csv(platform.scheduler, asked, platform.context.clock.now(), "command"):
+        pieces = await as_csv(platform.scheduler, asked, platform.context.clock.now(), "command")
+        # Without the byte order mark, Excel reads the file in the system's own encoding.
+        sys.stdout.buffer.write(codecs.BOM_UTF8)
+        async for piece in pieces:
             # As bytes, so that neither the locale nor the system's line ending changes the file.
             sys.stdout.buffer.write(piece.encode())
         sys.stdout.buffer.flush()

@@ -59,15 +59,27 @@ async def latest(
 
 async def record(
     tx: Transaction, via: Via, action: str, subject: str = "", detail: str = "", *, form: str | None = None
-) -> None:
-    """Pass no member's name. An address is replaced by its member's id.
+) -> int:
+    """Returns the entry's id. Pass no member's name. An address is replaced by its member's id.
 
     `form` names one sending of a form, and is unique: a second one rolls its transaction back.
     """
     texts = {"subject": await _unaddressed(tx, subject), "detail": await _unaddressed(tx, detail)}
-    await tx.connection.execute(
-        operations.insert().values(at=tx.now, via=via, action=action, form=form, **texts)
-    )
+    entry = operations.insert().values(at=tx.now, via=via, action=action, form=form, **texts)
+    return int((await tx.connection.execute(entry.returning(operations.c.id))).scalar_one())
+
+
+def record_many(
+    connection: sa.Connection, at: datetime, via: Via, action: str, details: dict[str, str]
+) -> None:
+    """An entry for each subject. The details must hold no name and no address."""
+    if rows := [{"subject": subject, "detail": detail} for subject, detail in details.items()]:
+        connection.execute(operations.insert().values(at=at, via=via, action=action), rows)
+
+
+async def conclude(tx: Transaction, id: int, detail: str) -> None:
+    """Say how work ended that took many transactions."""
+    await tx.connection.execute(operations.update().filter_by(id=id).values(detail=detail))
 
 
 async def perform(

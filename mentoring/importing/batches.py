@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from functools import partial
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
@@ -18,6 +18,12 @@ PAUSE = 0.025
 """A SQLite writer in another process does not queue for the lock: it looks again every few milliseconds."""
 
 
+class Stored(NamedTuple):
+    lines: list[int]
+    to_mail: list[int]
+    """Ids."""
+
+
 async def slices(rows: Sequence[T]) -> AsyncIterator[Sequence[T]]:
     for start in range(0, len(rows), ROWS):
         began = time.perf_counter()
@@ -29,17 +35,21 @@ async def slices(rows: Sequence[T]) -> AsyncIterator[Sequence[T]]:
 async def store(
     host: Host,
     rows: Sequence[T],
-    put: Callable[[Sequence[T], sa.Connection], list[int]],
+    put: Callable[[Sequence[T], sa.Connection], Stored],
     mail: Callable[[Transaction, int], Awaitable[None]] | None,
-) -> None:
-    """`put` gives the ids that `mail` is for. Both commit together, so a second import finds no half row."""
+) -> set[int]:
+    """Returns the lines that were stored. Rows and their mail commit together, so none is half done."""
+    lines: set[int] = set()
     size = BATCH if mail else ROWS
     for start in range(0, len(rows), size):
         work = partial(put, rows[start : start + size])
         if mail:
             async with write(host) as tx:
-                for id in await tx.connection.run_sync(work):
+                stored = await tx.connection.run_sync(work)
+                for id in stored.to_mail:
                     await mail(tx, id)
         else:
-            await host.context.database.transact(work)
+            stored = await host.context.database.transact(work)
+        lines.update(stored.lines)
         await asyncio.sleep(PAUSE)
+    return lines

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, tzinfo
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -16,7 +16,7 @@ from scheduler.database.sql import among
 
 ROLES = ("mentor", "mentee")
 _s, _u = sessions.c, users.c
-_INACTIVE = sa.select(_u.id).where(among(_u.id, "ids"), ~_u.active)
+_PEOPLE = sa.select(*_u["id", "active", "hourly_rate"]).where(among(_u.id, "ids"))
 _NEARBY = sa.union_all(
     *(
         sa.select(
@@ -35,6 +35,8 @@ class Session(NamedTuple):
     mentor_id: int
     mentee_id: int
     starts_at: datetime
+    zone: tzinfo
+    """In which the start was read."""
     minutes: int
     topic: str
     status: str
@@ -50,14 +52,18 @@ class Session(NamedTuple):
 
     @property
     def needs(self) -> dict[str, int]:
-        """Who must be free. As with the admin's other records, a mentee's past may overlap."""
+        """Who must be free. A mentee's past may overlap."""
         mentee = {"mentee": self.mentee_id} if self.status == "scheduled" else {}
         return {"mentor": self.mentor_id} | mentee
 
     def shown(self) -> dict[str, Any]:
         people = {"mentor": self.row.mentor, "mentee": self.row.mentee}
         rest = {name: getattr(self, name) for name in ("starts_at", "minutes", "topic", "status", "differs")}
-        return {"line": self.line, "action": self.action} | people | rest
+        local = {
+            "local_start": f"{self.starts_at.astimezone(self.zone):%Y-%m-%d %H:%M}",
+            "timezone": str(self.zone),
+        }
+        return {"line": self.line, "action": self.action} | people | rest | local
 
 
 def against_stored(connection: sa.Connection, some: Sequence[Session], faults: Faults) -> list[Session]:
@@ -70,16 +76,22 @@ def against_stored(connection: sa.Connection, some: Sequence[Session], faults: F
             known[other.mentor_id, other.mentee_id, start] = other
         for id in () if other.status == "cancelled" else (other.mentor_id, other.mentee_id):
             busy[id].append((other.starts_at, other.starts_at + other.minutes * MINUTE, other.id))
-    inactive = set(connection.scalars(_INACTIVE, {"ids": asked["mentors"] | asked["mentees"]}))
+    people = {
+        user.id: user for user in connection.execute(_PEOPLE, {"ids": asked["mentors"] | asked["mentees"]})
+    }
     judged = []
     for session in some:
         if stored := known.get((session.mentor_id, session.mentee_id, session.starts_at)):
             given = [name for name in ("starts_at", "minutes", "topic") if getattr(session.row, name)]
             differs = tuple(name for name in given if getattr(session, name) != getattr(stored, name))
+            differs += ("status",) if session.row.cancelled and stored.status != "cancelled" else ()
             action: Action = "differs" if differs else "unchanged"
             session = session._replace(action=action, status=stored.status, differs=differs)
+        if session.action == "add" and people[session.mentor_id].hourly_rate is None:
+            fix = "this mentor has no hourly rate yet; give them one first, or 0 if their sessions are free"
+            faults.add(session.line, "mentor", session.row.mentor, fix)
         for role, id in session.needs.items() if session.action == "add" else ():
-            if id in inactive and session.status == "scheduled":
+            if not people[id].active and session.status == "scheduled":
                 fix = "this member is deactivated; activate them, or remove the row"
                 faults.add(session.line, role, getattr(session.row, role), fix)
             ends_at = session.ends_at
@@ -98,6 +110,9 @@ def against_file(
     latest: dict[int, Session],
     faults: Faults,
 ) -> Session:
+    # The same two may have booked a cancelled session's time again.
+    if session.row.cancelled:
+        return session
     first = seen.setdefault((session.mentor_id, session.mentee_id, session.starts_at), session)
     if first is not session:
         if (first.minutes, first.topic) != (session.minutes, session.topic):

@@ -1,11 +1,11 @@
-"""What the operator says about a file. Messages name each option as the command spells it."""
+"""What the operator says about a file."""
 
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from mentoring.domain.fields import Currency, Input, Keyword, OneLine, Role, Zone
-from mentoring.importing.zones import zone_name
+from mentoring.importing.cells.zones import zone_name
 
 
 def _text_encoding(name: str) -> str:
@@ -24,8 +24,16 @@ class Options(Input):
     past: Annotated[Literal["history", "unattended", "skip"], Keyword] = "history"
     encoding: Annotated[str, Field(max_length=40), OneLine, AfterValidator(_text_encoding)] | None = None
     sheet: Annotated[str, Field(max_length=100), OneLine] | None = None
-    dates: Annotated[Literal["day-first", "month-first"], Keyword] | None = None
+    dates: Annotated[Literal["day-first", "month-first", "year-first"], Keyword] | None = None
     decimal: Annotated[Literal["point", "comma"], Keyword] | None = None
     role: Role | None = None
     timezone: Annotated[Zone, BeforeValidator(zone_name)] | None = None
     currency: Currency | None = None
+    ignore: Annotated[str, Field(max_length=1_000), OneLine] | None = None
+    """Headings, with commas between them."""
+
+    @property
+    def ignored(self) -> list[str]:
+        return (
+            [heading for heading in (self.ignore, *self.ignore.split(",")) if heading] if self.ignore else []
+        )

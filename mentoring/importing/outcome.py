@@ -8,14 +8,16 @@ from heapq import nsmallest
 from typing import Any, Literal
 
 from mentoring.importing.options import Options
+from mentoring.importing.wording import Ask
 
-Action = Literal["add", "update", "differs", "unchanged", "repeated", "skip"]
+Action = Literal["add", "update", "differs", "unchanged", "repeated", "skip", "cancelled"]
 
 _REST = {
     "unchanged": "already there",
     "differs": "already there with other details, and left alone",
     "repeated": "repeated in the file",
     "skip": "past, and skipped",
+    "cancelled": "cancelled in the file, and left out",
 }
 _PAST = {
     "completed": "history, at no charge: in no statement, report or mail",
@@ -41,7 +43,7 @@ class Outcome:
         if self.options.kind == "members":
             details = "email name role timezone hourly_rate currency meeting_url"
         else:
-            details = "mentor mentee starts_at minutes topic status"
+            details = "mentor mentee local_start timezone minutes topic status"
         differs = ["differs"] if self.counts["differs"] or self.counts["update"] else []
         return ["line", "action", *details.split(), *differs]
 
@@ -70,19 +72,19 @@ class Outcome:
     @property
     def notes(self) -> list[str]:
         notes, mail = list(self.remarks), self.options.mail
+        # A second import adds nobody, so it is too late for the option once the rows are in.
+        how = f" To send mail, {Ask.MAIL}." if self.options.dry_run and not mail else ""
         if self.options.kind == "members":
             if self.counts["differs"] and not self.options.update:
-                notes.append("To take the other details from the file, import it with --update.")
+                notes.append(f"To take the other details from the file, {Ask.UPDATE}.")
             if self.counts["add"]:
-                notes.append(
-                    "New members get an invitation." if mail else "No invitations: --mail sends them."
-                )
+                notes.append("New members get an invitation." if mail else f"Nobody is invited.{how}")
             return notes
         new = Counter(row.status for row in self.rows if row.action == "add")
         notes += [
             f"{new[status]:,} in the past, as {words}." for status, words in _PAST.items() if new[status]
         ]
         if new["scheduled"]:
-            told = "confirmed by mail" if mail else "with no confirmation (--mail sends one)"
-            notes.append(f"{new['scheduled']:,} to come, {told}, and reminded like any other.")
+            told = "confirmed by mail" if mail else "with no confirmation"
+            notes.append(f"{new['scheduled']:,} to come, {told}, and reminded like any other.{how}")
         return notes

@@ -8,17 +8,21 @@ from zoneinfo import ZoneInfo
 import sqlalchemy as sa
 
 from mentoring.domain import sessions as domain
+from mentoring.domain.bookings import MINUTE
+from mentoring.domain.operations import Via
 from mentoring.domain.tables import sessions, users
 from mentoring.domain.transaction import Transaction, locked
 from mentoring.errors import Refusal
-from mentoring.importing.batches import slices, store
+from mentoring.importing.batches import Stored, slices, store
+from mentoring.importing.cells.lengths import checked
+from mentoring.importing.cells.times import instant
 from mentoring.importing.clashes import ROLES, Session, against_file, against_stored
 from mentoring.importing.faults import Faults
 from mentoring.importing.options import Options
 from mentoring.importing.outcome import Action
 from mentoring.importing.people import by_address
 from mentoring.importing.rows import Reading, SessionRow
-from mentoring.importing.times import instant
+from mentoring.importing.wording import Ask
 from mentoring.transactions import Host
 from scheduler.database.sql import among
 
@@ -50,12 +54,12 @@ async def plan(host: Host, reading: Reading, options: Options) -> list[Session]:
     return sorted(planned, key=lambda session: session.row.line)
 
 
-async def carry_out(host: Host, planned: list[Session], options: Options) -> None:
-    def put(some: Sequence[Session], connection: sa.Connection) -> list[int]:
+async def carry_out(host: Host, planned: list[Session], options: Options, via: Via) -> set[int]:
+    def put(some: Sequence[Session], connection: sa.Connection) -> Stored:
         return _put(connection, some, host.context.clock.now())
 
     due = sorted((each for each in planned if each.action == "add"), key=lambda each: each.starts_at)
-    await store(host, due, put, _confirm if options.mail else None)
+    return await store(host, due, put, _confirm if options.mail else None)
 
 
 def _are_members(row: SessionRow, people: dict[str, Any], faults: Faults) -> bool:
@@ -79,19 +83,39 @@ def _resolve(row: SessionRow, people: Any, options: Options, now: datetime, faul
             if not zone and mentor.timezone != mentee.timezone:
                 raise ValueError(
                     f"it could be in {mentor.timezone} or {mentee.timezone}, where the two live; fill in "
-                    "the timezone column, or say --timezone"
+                    f"the timezone column, or {Ask.TIMEZONE}"
                 )
             local = local.replace(tzinfo=ZoneInfo(zone or mentor.timezone))
         start = instant(local)
     except ValueError as error:
         faults.add(row.line, "starts_at", row.typed_start, str(error))
         return None
-    status = "scheduled" if start > now else _STATUS[options.past]
-    action: Action = "skip" if status == "-" else "add"
-    return Session(row, action, mentor.id, mentee.id, start, row.minutes or 60, row.topic or "", status)
+    assert local.tzinfo
+    if row.ends_at:
+        try:
+            row = row._replace(minutes=_minutes(row, local))
+        except ValueError as error:
+            faults.add(row.line, "ends_at", f"{row.ends_at:%Y-%m-%d %H:%M}", str(error))
+            return None
+    status = "cancelled" if row.cancelled else "scheduled" if start > now else _STATUS[options.past]
+    action: Action = "cancelled" if row.cancelled else "skip" if status == "-" else "add"
+    return Session(
+        row, action, mentor.id, mentee.id, start, local.tzinfo, row.minutes or 60, row.topic or "", status
+    )
 
 
-def _put(connection: sa.Connection, some: Sequence[Session], now: datetime) -> list[int]:
+def _minutes(row: SessionRow, start: datetime) -> int:
+    assert row.ends_at
+    end = row.ends_at.replace(tzinfo=row.ends_at.tzinfo or start.tzinfo)
+    minutes = checked((instant(end) - instant(start)) / MINUTE)
+    if row.minutes not in (None, minutes):
+        raise ValueError(
+            f"it is {minutes} minutes after the start, but the length is {row.minutes}; mend one"
+        )
+    return minutes
+
+
+def _put(connection: sa.Connection, some: Sequence[Session], now: datetime) -> Stored:
     # Bookings take turns on their people's rows, so what is free now stays free until the commit.
     ids = {id for each in some for id in (each.mentor_id, each.mentee_id)}
     terms = {user.id: user for user in connection.execute(_TERMS, {"ids": ids})}
@@ -113,7 +137,8 @@ def _put(connection: sa.Connection, some: Sequence[Session], now: datetime) -> l
         if each.action == "add"
     ]
     added = connection.execute(sessions.insert().returning(_s.id, _s.status), new).all() if new else []
-    return [id for id, status in added if status == "scheduled"]
+    lines = [each.line for each in judged if each.action == "add"]
+    return Stored(lines, [id for id, status in added if status == "scheduled"])
 
 
 async def _confirm(tx: Transaction, id: int) -> None:

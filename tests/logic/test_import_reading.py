@@ -9,11 +9,13 @@ import pytest
 
 from mentoring.errors import Refusal
 from mentoring.importing import limits
-from mentoring.importing.amounts import Amounts, currency_of, minor_units
+from mentoring.importing.cells.amounts import Amounts, currency_of, minor_units
+from mentoring.importing.cells.lengths import length
+from mentoring.importing.cells.times import Times, instant
+from mentoring.importing.cells.zones import zone_name
 from mentoring.importing.options import Options
 from mentoring.importing.rows import read
-from mentoring.importing.times import Times, instant, length
-from mentoring.importing.zones import zone_name
+from mentoring.importing.sheets.table import EXCELS_DAY_0
 from tests.support.sheets import workbook
 
 CLEAN = "email,name,role\nzoe@example.com,Zoë Müller,mentor\nf@example.com,François,mentee\n"
@@ -58,11 +60,29 @@ def test_one_accent_is_enough(encoding, others):
         assert people(f"email,name,role\nz@example.com,{name},mentor\n{plain}".encode(encoding))[0][1] == name
 
 
-@pytest.mark.parametrize(("name", "encoding"), [("Łukasz Wałęsa", "cp1250"), ("Иван Петров", "cp1251")])
-def test_another_code_page_must_be_named(name, encoding):
-    content = f"email,name,role\na@example.com,{name},mentor".encode(encoding)
-    assert "--encoding" in reading(content).faults[0].fix
-    assert people(content, encoding=encoding)[0][1] == name
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("Jiří Černý", "cp1250"),
+        ("Łukasz Wałęsa", "cp1250"),
+        ("Иван Петров", "cp1251"),
+        ("Jörg Köhler", "cp850"),
+        ("Jörg Köhler", "mac-roman"),
+        ("山田 太郎", "shift_jis"),
+    ],
+)
+def test_other_code_pages_are_recognised_wherever_the_name_is(name, encoding):
+    plain = "a@example.com,Ada King,mentor\n" * 1_000
+    rows, _, notes = reading(f"email,name,role\n{plain}z@example.com,{name},mentor".encode(encoding))
+    assert rows[-1].name == name
+    assert name.split()[0] in notes[0]
+
+
+def test_a_named_encoding_is_believed():
+    content = "email,name,role\na@example.com,Jiří Černý,mentor".encode("cp1250")
+    assert people(content, encoding="windows-1252")[0][1] == "Jiøí Èerný"
+    with pytest.raises(Refusal, match="is not utf-8 text"):
+        reading(content, encoding="utf-8")
 
 
 @pytest.mark.parametrize(
@@ -70,6 +90,7 @@ def test_another_code_page_must_be_named(name, encoding):
     [
         ("", "no header was found"),
         ("email,name\na@example.com,Ada", "line 1 has no column role.*--role"),
+        ("email,surname,role", "no column name"),
         ("email,name,role,Name", "name twice"),
         ("email,name,role,hourly_rat", "rename it to hourly_rate"),
         (f'{CLEAN}a@example.com,Ada,mentor,"x\nb@example.com,Ben,mentee', "line 4 opens a quote"),
@@ -110,7 +131,7 @@ def test_a_workbooks_cells_keep_their_meaning():
     rows, faults, _ = reading(workbook([*HEADER, "rate"], *rates, formats={"D3": "#,##0.00 [$€-407]"}))
     assert [(str(row.hourly_rate.value), row.hourly_rate.sign) for row in rows[:2]] == [
         ("1.125", ""),
-        ("0.3", "€"),
+        ("0.3", "EUR"),
     ]
     assert [fault[:3] for fault in faults] == [(4, "hourly_rate", "=1+1")]
 
@@ -150,6 +171,16 @@ def test_a_column_or_an_option_settles_a_rate():
     assert rate("1,200", "90,5", currency="KWD") == rate("1,200", "90,5", currency="JPY") == 1200
     assert (rate("90,-"), rate("$90", currency="CAD"), rate("¥9000", currency="JPY")) == (9000, 9000, 9000)
     assert [currency_of(sign, "USD") for sign in ("€", "£", "$", "chf")] == ["EUR", "GBP", "USD", "CHF"]
+    assert [currency_of(sign, "USD") for sign in ("zł", "₽", "R$", "Kč")] == ["PLN", "RUB", "BRL", "CZK"]
+    for shared in ("kr", "k", "¥"):
+        with pytest.raises(ValueError, match="names no one currency"):
+            currency_of(shared, "USD")
+
+
+def test_accountings_dash_is_zero_and_a_bare_one_is_no_rate():
+    assert rate("- €") == rate("€ -") == rate("$-", currency="USD") == 0
+    rows, faults, _ = reading("email,name,role,rate\na@example.com,Ada,mentor,-")
+    assert (rows[0].hourly_rate, faults) == (None, [])
 
 
 @pytest.mark.parametrize(
@@ -173,7 +204,7 @@ def test_a_rate_is_never_guessed(column, options, cause):
 
 
 def start(*column, dates=None):
-    return Times(list(column), dates).read(column[0])
+    return Times(list(column), dates, day_0=EXCELS_DAY_0).read(column[0])
 
 
 @pytest.mark.parametrize(
@@ -181,6 +212,12 @@ def start(*column, dates=None):
     [
         *([text] for text in ("2027-03-04T15:00:00", "2027/3/4 3pm", "04.03.2027 15.00", "46450,625")),
         *([text] for text in ("Thu, 4 Mar 2027 15:00", "March 4th, 2027 at 3:00 PM", "04-Mar-27 15h00")),
+        *([text] for text in ("2027. 03. 04. 15:00", "4.3.2027. 15:00", "4. 3. 2027 15:00", "4.3.27 15h")),
+        *([text] for text in ("2027-03-04 03:00 p. m.", "2027-03-04 14:59:59.991", "04.03.2027 r. 15:00")),
+        *([text] for text in ("2027年3月4日 15時00分", "2027. 3. 4. 오후 3:00", "2027/3/4 下午3:00")),
+        *([text] for text in ("Donnerstag, 4. März 2027 um 15 Uhr", "jeudi 4 mars 2027 à 15h00")),
+        ["04/03/27 15:00", "28/03/27 9:00"],
+        ["27/03/04 15:00", "27/03/28 9:00"],
         ["04/03/2027 15:00", "13/03/2027 9:00"],
         ["3/4/27 3:00 PM", "3/13/27 9:00 AM"],
     ],
@@ -202,13 +239,14 @@ def test_an_offset_counts_and_an_option_settles_a_date():
 @pytest.mark.parametrize(
     ("column", "dates", "cause"),
     [
-        (["03/04/2027 15:00", "2027-03-20 15:00"], None, "3 April or 4 March.*--dates"),
+        (["03/04/2027 15:00", "2027-03-20 15:00"], None, "3 April 2027 or 4 March 2027.*--dates"),
         (["03/04/2027 15:00", "13/04/2027 15:00", "04/13/2027 15:00"], None, "both orders"),
-        (["13/04/2027 15:00"], "month-first", "not month-first"),
+        (["13/04/2027 15:00"], "month-first", "month first"),
         (["2027-02-30 15:00"], None, "no such date"),
         (["2027-03-04"], None, "no date with a time"),
-        (["27-03-04 15:00"], None, "cannot be read"),
-        (["2027-03-04 15:00 CST"], None, "several zones"),
+        (["27/04/05 15:00"], None, "27 April 2005 or 5 April 2027.*year-first"),
+        (["soon 15:00"], None, "cannot be read"),
+        (["2027-03-04 15:00 CST"], None, "America/Chicago or Asia/Shanghai"),
     ],
 )
 def test_a_time_is_never_guessed(column, dates, cause):
@@ -243,7 +281,22 @@ def test_lengths():
         ("(UTC-05:00) Eastern Time (US & Canada)", "America/New_York"),
         ("(UTC+01:00) Amsterdam, Berlin, Bern, Rome, Stockholm, Vienna", "Europe/Berlin"),
         ("UTC", "UTC"),
+        ("CET", "CET"),
     ],
 )
 def test_windows_names_for_zones(typed, zone):
     assert zone_name(typed) == zone
+
+
+@pytest.mark.parametrize(
+    ("typed", "zone"),
+    [
+        ("EST", "America/New_York"),
+        ("mst", "America/Denver"),
+        ("CEST", "Europe/Paris"),
+        ("GMT", "Europe/London"),
+    ],
+)
+def test_an_abbreviation_is_answered_with_real_zones(typed, zone):
+    with pytest.raises(ValueError, match=f"such as {zone}"):
+        zone_name(typed)

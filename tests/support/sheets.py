@@ -3,10 +3,13 @@
 import io
 
 from openpyxl import Workbook
+from openpyxl.utils.datetime import MAC_EPOCH
 
 
-def workbook(*rows, formats=None, **more_sheets):
+def workbook(*rows, formats=None, from_1904=False, **more_sheets):
     book = Workbook()
+    if from_1904:
+        book.epoch = MAC_EPOCH
     for sheet, lines in [(book.active, rows), *((book.create_sheet(n), r) for n, r in more_sheets.items())]:
         for row in lines:
             sheet.append(row)

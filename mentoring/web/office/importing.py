@@ -11,6 +11,7 @@ from mentoring.domain.refusals import Invalid
 from mentoring.errors import Refusal
 from mentoring.importing.faults import BadRows
 from mentoring.importing.limits import LARGEST_FILE
+from mentoring.importing.wording import for_page
 from mentoring.web.office.forms import TEMPLATES
 from mentoring.wiring import Platform
 from scheduler.dashboard import Section, Visit
@@ -20,6 +21,13 @@ SHOWN = 100
 FAULTS_SHOWN = 500
 KEPT_FOR = timedelta(minutes=15)
 KEPT_FILES = 3
+LABELS = {
+    "sheet": "Sheet",
+    "encoding": "Encoding",
+    "timezone": "Missing time zone",
+    "currency": "Missing currency",
+    "ignore": "Columns to leave out",
+}
 
 
 class _Uploads:
@@ -48,7 +56,15 @@ def import_section(platform: Platform) -> Section:
         typed = [name for name, value in visit.form.items() if value]
         result = getattr(visit.request.state, "result", {})
         status = 422 if "refusal" in result else 200
-        return visit.page("office_import.html", status, typed=typed, megabytes=LARGEST_FILE >> 20, **result)
+        return visit.page(
+            "office_import.html",
+            status,
+            typed=typed,
+            labels=LABELS,
+            for_page=for_page,
+            megabytes=LARGEST_FILE >> 20,
+            **result,
+        )
 
     async def submit(visit: Visit) -> str:
         # Only a server that imports needs these libraries, and loading them must not hold up its requests.
@@ -75,7 +91,11 @@ def import_section(platform: Platform) -> Section:
                 "faults": error.faults[:FAULTS_SHOWN],
             }
             result["more_faults"] = len(error.faults[FAULTS_SHOWN:])
-        except (Refusal, Invalid) as error:
+        except Invalid as error:
+            result["refusal"] = " ".join(
+                f"{LABELS.get(name, name)}: {why}." for name, why in error.fields.items()
+            )
+        except Refusal as error:
             result["refusal"] = f"{str(error)[0].upper()}{str(error)[1:]}."
         return ""
 

@@ -93,7 +93,7 @@ def _filled(typed: Typed, model: type[Input]) -> dict[str, Any]:
 
 def _minor_units(field: str, text: str, currency: str) -> int:
     """As a spreadsheet's cell is read, so that `90,50` will do, and so will what a page has shown."""
-    from mentoring.importing import amounts
+    from mentoring.importing.cells import amounts
 
     text, currency = " ".join(text.split()), currency_code(currency)
     # Three decimals after a point are no thousands where the currency has that many.

@@ -21,7 +21,8 @@ function returnToPlace() {
   if (!byId("live")) return;
   const place = JSON.parse(sessionStorage.getItem(PLACE));
   sessionStorage.removeItem(PLACE);
-  if (byId("refusal")) return void byId("refusal").focus();
+  const answer = byId("refusal") ?? byId("live").querySelector("[autofocus]");
+  if (answer) return void answer.focus();
   if (place?.path !== location.pathname || Date.now() - place.at > 60_000) return;
   const near = place.around.find(({ id }) => byId(id));
   if (!near) return;

@@ -19,9 +19,9 @@ BOTH = "ada@example.com,ben@example.com"
 ZOE = "zoe@example.com,Zoë,mentor,Tokyo Standard Time,9000,JPY"
 
 
-async def bring(club, kind, *lines, **given):
+async def bring(club, kind, *lines, header=None, **given):
     options = Options(kind=kind, **given)
-    reading = read("\n".join([HEADERS[kind], *lines]).encode(), options)
+    reading = read("\n".join([header or HEADERS[kind], *lines]).encode(), options)
     return await import_rows(club.platform, reading, options, "command")
 
 
@@ -43,22 +43,25 @@ async def test_members_are_added_once_and_sent_nothing(club):
     assert [(u["name"], u["timezone"], u["hourly_rate"], u["currency"], u["active"]) for u in users[2:]] == [
         ("Zoë", "Asia/Tokyo", 9000, "JPY", True),
         ("Cy", "UTC", 9050, "EUR", True),
-        ("Di", "UTC", 0, "USD", True),
+        ("Di", "UTC", None, "USD", True),
     ]
     assert (await bring(club, "members", *lines, mail=True)).counts == {"unchanged": 3, "repeated": 1}
     assert (await club.call("GET", "/users"), await club.mail()) == (users, [])
     logged = [
         each["detail"] for each in await club.call("GET", "/actions") if each["action"] == "import.members"
     ]
-    assert (len(logged), logged[0]) == (2, "3 members to add, 1 repeated in the file")
+    assert (len(logged), logged[0]) == (2, "3 members added, 1 repeated in the file")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_known_member_changes_only_when_asked(club):
     line, path = "ada@example.com,Ada King,mentor,,95", f"/users/{club.mentor['id']}"
     assert (await bring(club, "members", line)).shown()[0]["differs"] == "name, hourly_rate"
     assert await club.call("GET", path) == club.mentor
     await bring(club, "members", line, update=True)
     assert await club.call("GET", path) == club.mentor | {"name": "Ada King", "hourly_rate": 9500}
+    (entry,) = await club.call("GET", f"/actions?subject=member {club.mentor['id']}&via=command")
+    assert entry["detail"] == "By an import: name, hourly rate from 90.00 EUR to 95.00 EUR"
 
     found = await faults(
         club, "members", "ada@example.com,Ada,mentor,,,JPY", "ben@example.com,Ben,mentor", update=True
@@ -155,25 +158,32 @@ async def test_each_bad_session_is_listed_and_none_is_imported(club):
 async def test_an_import_that_is_cut_short_is_mended_by_another(club, monkeypatch):
     lines, put = [f"m{number}@example.com,M,mentee" for number in range(12)], members._put
 
-    def failing(connection, some, now):
-        ids = put(connection, some, now)
+    def failing(connection, some, *rest):
+        stored = put(connection, some, *rest)
         if some[0].line > 2:
             raise OSError("disk full")
-        return ids
+        return stored
 
     with monkeypatch.context() as patch, pytest.raises(OSError, match="disk full"):
         patch.setattr(members, "_put", failing)
         await bring(club, "members", *lines, mail=True)
     assert (await bring(club, "members", *lines, mail=True)).counts == {"unchanged": 5, "add": 7}
     assert [mail.recipient for mail in await club.mail()] == [line.split(",")[0] for line in lines]
+    assert [each["detail"] for each in await club.call("GET", "/actions?via=command")] == [
+        "Not finished: it began with 12 members to add, with mail",
+        "7 members added, 5 already there, with mail",
+    ]
 
 
 @pytest.mark.stages("sqlite", "postgres")
 async def test_two_imports_at_once_make_each_row_once(club, monkeypatch):
     monkeypatch.setattr(batches, "ROWS", 2)
     lines = [f"{BOTH},2026-01-{day} 10:00Z" for day in range(10, 15)]
-    await asyncio.gather(*(bring(club, *file) for file in [("sessions", *lines), ("members", ZOE)] * 2))
+    outcomes = await asyncio.gather(
+        *(bring(club, *file) for file in [("sessions", *lines), ("members", ZOE)] * 2)
+    )
     assert [len(await club.call("GET", path)) for path in ("/sessions", "/users")] == [5, 3]
+    assert sum(outcome.counts["add"] for outcome in outcomes) == 6
 
 
 async def test_a_slot_that_is_taken_after_the_check_stops_the_import(club, monkeypatch):
@@ -187,7 +197,38 @@ async def test_a_slot_that_is_taken_after_the_check_stops_the_import(club, monke
     assert len(await club.call("GET", "/sessions")) == 1
 
 
-async def test_mentors_who_would_bill_nothing_are_counted_in_a_note(club):
-    lines = [ZOE, "cy@example.com,Cy,mentor", "di@example.com,Di,mentee", "ed@example.com,Ed,mentor,,0"]
-    notes = (await bring(club, "members", *lines, dry_run=True)).notes
-    assert "Mentors without an hourly_rate (1) bill nothing until they are given one." in notes
+async def test_a_mentor_with_an_empty_rate_has_none_and_cannot_be_booked(club):
+    lines = ["cy@example.com,Cy,mentor", "di@example.com,Di,mentee", "ed@example.com,Ed,mentor,,0"]
+    notes = (await bring(club, "members", *lines)).notes
+    assert "Mentors without a rate (1) cannot be booked until they have one." in notes
+    assert [user["hourly_rate"] for user in (await club.call("GET", "/users"))[2:]] == [None, None, 0]
+    found = await faults(
+        club,
+        "sessions",
+        "cy@example.com,di@example.com,2026-01-09 10:00Z",
+        "ed@example.com,di@example.com,2026-01-10 10:00Z",
+    )
+    assert list(found) == [2]
+    assert "has no hourly rate yet" in found[2]
+
+
+async def test_an_end_gives_the_length_and_a_cancelled_row_is_left_out(club):
+    given = {"header": "Mentor,Mentee,Date,Start,End,Minutes,Status", "timezone": "Europe/Paris"}
+    lines = [
+        f"{BOTH},2026-01-09,10:00,11:00,,Cancelled",
+        f"{BOTH},2026-01-09,10:00,10:30,,Confirmed",
+        f"{BOTH},2026-03-29,1:30,3:30,60",
+    ]
+    outcome = await bring(club, "sessions", *lines, **given)
+    assert outcome.summary == "2 sessions added, 1 cancelled in the file, and left out."
+    assert (
+        outcome.shown()[1].items() >= {"local_start": "2026-01-09 10:00", "timezone": "Europe/Paris"}.items()
+    )
+    assert [(each["starts_at"], each["minutes"]) for each in await club.call("GET", "/sessions")] == [
+        ("2026-01-09T09:00:00Z", 30),
+        ("2026-03-29T00:30:00Z", 60),
+    ]
+    bad = [f"{BOTH},2026-01-12,10:00,10:30,45", f"{BOTH},2026-01-13,10:00,9:00"]
+    found = await faults(club, "sessions", *bad, **given)
+    assert "30 minutes after the start, but the length is 45" in found[2]
+    assert "must end from 1 to 180 minutes after" in found[3]

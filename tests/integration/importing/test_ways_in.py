@@ -28,6 +28,16 @@ def test_the_commands(site):
     (row,) = site.listing("import", "sessions", "sessions.xlsx", "--dates", "day-first")
     assert (row["action"], row["starts_at"]) == ("add", "2127-04-03T15:00:00+00:00")
     assert "cannot use gone.csv" in site.run("import", "members", "gone.csv", code=2).stderr
+    assert site.run("statement", "2026-01").stdout.startswith("\ufeffentry_id,")
+
+
+async def answer(page):
+    """It has the focus, is on the screen, and the page has no word of the command's."""
+    await page.wait_for_selector("#answer:focus")
+    box = await page.locator("#answer").bounding_box()
+    assert 0 <= box["y"] < box["y"] + box["height"] <= PHONE["height"] + 1
+    assert "--" not in await page.locator("main").text_content()
+    return await page.locator("#answer").inner_text()
 
 
 async def test_an_upload_is_settled_tried_and_imported_with_one_choice_of_the_file(site, page):
@@ -37,15 +47,25 @@ async def test_an_upload_is_settled_tried_and_imported_with_one_choice_of_the_fi
     await page.goto(f"{server.url}/scheduler/import")
     content = MEMBERS + f"ben@example.com;{HOSTILE};mentee".encode()
     await page.set_input_files("[name=file]", {"name": "a.csv", "mimeType": "text/csv", "buffer": content})
+    await page.set_viewport_size(PHONE)
+    await page.get_by_label("The file holds").first.select_option("sessions")
     await page.get_by_role("button", name="Import").click()
-    assert "--decimal comma" in await page.locator("#faults").inner_text()
-    await assert_accessible(page)
+    assert "The file holds members, not sessions: choose Members" in await answer(page)
 
-    await page.get_by_label("Rates (--decimal)").select_option("comma")
-    await page.get_by_role("button", name="Dry run").click()
+    await page.locator("[name=kind]").select_option("members")
+    async with page.expect_navigation():
+        await page.get_by_role("button", name="Import").click()
+    assert "1 bad row" in await answer(page)
+    assert "choose point or comma under “Rates”" in await page.locator("#answer + #faults").inner_text()
+    await assert_accessible(page)
+    await page.set_viewport_size(PHONE)
+
+    await page.get_by_label("Rates").select_option("comma")
+    async with page.expect_navigation():
+        await page.get_by_role("button", name="Dry run").click()
+    assert "2 members to add" in await answer(page)
     assert HOSTILE in await page.locator("#rows").inner_text()
     assert server.api.get("/api/users").json() == []
-    await page.set_viewport_size(PHONE)
     await assert_accessible(page)
 
     await page.get_by_role("button", name="Import").click()

@@ -13,12 +13,14 @@ from babel.numbers import (
     NumberFormatError,
     get_currency_name,
     get_currency_symbol,
+    get_territory_currencies,
     is_currency,
     parse_decimal,
 )
 
 from mentoring.currencies import exponent
-from mentoring.importing.workbooks import Number, written_out
+from mentoring.importing.sheets.workbooks import Number, written_out
+from mentoring.importing.wording import Ask
 
 MOST = 10**12
 _AMOUNT = re.compile(
@@ -26,6 +28,8 @@ _AMOUNT = re.compile(
     r"(?: ?(?:/ ?|per )(?:h|hr|hour))?",
     re.IGNORECASE,
 )
+# An accounting format shows zero as a dash beside the currency's sign.
+_NIL = re.compile(r"-{1,2} ?(?P<after>[^\d -][^\d-]{0,5})|(?P<before>[^\d-]{0,5}[^\d -]) ?-{1,2}")
 _LOCALES = {"point": ("en_US", "en_IN"), "comma": ("de_DE",)}
 
 
@@ -43,7 +47,7 @@ class Amounts:
     """Reads the cells of one column. Those that can be read one way only settle the others."""
 
     def __init__(self, column: list[str], decimal: str | None, unit: str = "") -> None:
-        self._chosen, self._unit = decimal, re.sub(r"(?i) ?(?:/|per |^)(?:h|hr|hour)$", "", unit)
+        self._chosen, self._unit = decimal, re.sub(r"(?i)^in |,? ?(?:/|per |^)(?:h|hr|hour)$", "", unit)
         texts = {text for text in column if not isinstance(text, Number)}
         found = (_readings(parts[0]) for parts in map(_split, texts) if parts)
         self._marks = {decimal} if decimal else {mark for each in found if len(each) == 1 for mark in each}
@@ -57,9 +61,7 @@ class Amounts:
             return Amount(Decimal(digits), sign)
         readings = _readings(digits)
         if self._chosen and readings and self._chosen not in readings:
-            raise ValueError(
-                f"it has no decimal {self._chosen}, as --decimal says; mend the one or the other"
-            )
+            raise ValueError(f"it has no decimal {self._chosen}, which you chose; mend the one or the other")
         if not readings:
             raise ValueError("its separators make no number; write it as in 1200.50")
         whole, fraction = max(readings.values()), min(readings.values())
@@ -73,6 +75,8 @@ class Amounts:
 
 def _split(text: str) -> tuple[str, str] | None:
     plain = unicodedata.normalize("NFKC", text[:61]).translate({0x2019: "'", 0x2013: "-", 0x2212: "-"})
+    if nil := _NIL.fullmatch(plain):
+        return "0", nil["before"] or nil["after"]
     if len(plain) > 60 or not (parts := _AMOUNT.fullmatch(plain)):
         return None
     return parts["digits"], f"{parts['before']} {parts['after']}".strip()
@@ -107,7 +111,7 @@ def minor_units(amount: Amount, currency: str) -> int:
         if places < 3 or not amount.column_agrees:
             raise ValueError(
                 f"it could be {value:f} or {amount.fraction.normalize():f}, and the column does not settle "
-                "which; say --decimal point or --decimal comma"
+                f"which; {Ask.DECIMAL}"
             )
         value = amount.fraction
     units = value.scaleb(places)
@@ -130,9 +134,16 @@ def currency_of(sign: str, usual: str) -> str:
         for code, symbol in Locale("en").currency_symbols.items():
             if _plain(sign) in (_plain(symbol), _plain(get_currency_name(code, locale="en"))):
                 return str(code)
+    # Letters such as k or R may be anything, but zł and ₽ are one country's.
+    if not sign.isascii() and len(codes := [code for code in _in_use() if _plain(sign) in _signs(code)]) == 1:
+        return codes[0]
     raise ValueError(
-        f"{sign!r} names no one currency; put a code such as EUR in a currency column or --currency"
+        f"{sign!r} names no one currency; put a code such as EUR in a currency column, or {Ask.CURRENCY}"
     )
+
+
+def _in_use() -> set[str]:
+    return {code for land in get_global("territory_currencies") for code in get_territory_currencies(land)}
 
 
 @cache

@@ -6,19 +6,19 @@ import warnings
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from datetime import datetime, time, timedelta
+from datetime import date, datetime, time, timedelta
 from decimal import Decimal
 from functools import cached_property
 from typing import Any
 
 from mentoring.errors import Refusal
-from mentoring.importing.files import Row
 from mentoring.importing.limits import LARGEST_UNPACKED, MOST_LINES, too_many_lines
+from mentoring.importing.sheets.files import Row
+from mentoring.importing.sheets.formats import shows_time, sign_of
 
 MOST_COLUMNS = 500
 
 _LAST_ROW = 2**20
-_SIGN = re.compile(r'\[\$([^-\]]+)|"\s*([^"\s]+)\s*"|(?<!\[)([$€£¥₹₩%])')
 
 
 class Number(str):
@@ -45,6 +45,12 @@ class Workbook:
     @property
     def sheets(self) -> list[str]:
         return [sheet.title for sheet in self._book.worksheets if sheet.sheet_state == "visible"]
+
+    @property
+    def day_0(self) -> date:
+        """From which it counts a date that has no format. Old Macs count from 1904."""
+        epoch: datetime = self._book.epoch
+        return epoch.date()
 
     def rows(self, name: str) -> Iterator[Row]:
         results: Iterator[tuple[int, Any]] | None = None
@@ -114,12 +120,21 @@ def _text(cell: Any) -> str:
         case str() | bool():
             return str(value)
         case int() | float():
-            sign = _SIGN.search(cell.number_format.partition(";")[0])
             # Excel shows 15 digits, and those after them are noise.
-            return Number(f"{Decimal(f'{value:.15g}'):f} {sign[sign.lastindex or 0] if sign else ''}".strip())
-        case datetime() if value.time() == time() and "h" not in cell.number_format.lower():
+            return Number(f"{Decimal(f'{value:.15g}'):f} {sign_of(cell.number_format)}".strip())
+        case datetime() if value.time() == time() and not shows_time(cell.number_format):
             return value.date().isoformat()
         case datetime():
             return (value + timedelta(seconds=0.5)).isoformat(" ", "seconds")
+        case time():
+            return _clock(datetime.combine(date.min, value) - datetime.min)  # noqa: DTZ901
+        case timedelta():
+            return _clock(value)
         case _:
             return str(value)
+
+
+def _clock(span: timedelta) -> str:
+    # A spreadsheet keeps a time as a fraction of a day, which is often a hair short.
+    minutes, seconds = divmod(round(span.total_seconds()), 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}"
