@@ -21,7 +21,9 @@ from scheduler.builtin import WAITING
 from scheduler.cron.zones import find_zone
 
 _u, _s, _m = users.c, sessions.c, messages.c
-_THEIR_SCHEDULES = sa.select(report_schedules.c.id).where(report_schedules.c.user_id == sa.bindparam("user"))
+_THEIR_SCHEDULES = sa.select(report_schedules.c.id).where(
+    report_schedules.c.user_id == sa.bindparam("user"), report_schedules.c.subscribed
+)
 
 
 @dataclass(frozen=True)

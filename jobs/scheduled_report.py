@@ -6,13 +6,14 @@ import sqlalchemy as sa
 
 from mentoring.context import Context
 from mentoring.domain.accounts.users import User
-from mentoring.domain.reports.contents import HAS_NEWS, Edition, no_news, window
+from mentoring.domain.reports.contents import HAS_NEWS, Edition, no_news, schedule_ids, schedule_key, window
 from mentoring.domain.reports.schedules import JOB
 from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import locked
 from scheduler import Run, Unrecoverable, job
 
 PAUSED, DELETED = "Paused: the report is switched off", "The report was deleted"
+UNSUBSCRIBED = "The member has unsubscribed"
 
 _this = report_schedules.c.id == sa.bindparam("one")
 _OWNER = sa.select(users, HAS_NEWS.label("news"), report_schedules.c.reported_until.label("since")).where(
@@ -24,7 +25,7 @@ _ADVANCE = report_schedules.update().where(_this)
 
 @job(JOB, retries=1, retry_delay=5, backoff=2, idempotent=True)
 async def scheduled_report(run: Run[Context]) -> dict[str, object]:
-    if "id" not in run.args:
+    if not schedule_ids([schedule_key(run.args.get("id", 0))]):
         raise Unrecoverable("this job runs members' schedules: name one, as in `mentoring run report-7`")
     # All in one hand-over to the database's thread, which costs more than an empty report does.
     if why_not := await run.context.database.transact(partial(report, run)):
@@ -35,19 +36,23 @@ async def scheduled_report(run: Run[Context]) -> dict[str, object]:
 
 def report(run: Run[Context], connection: sa.Connection) -> str | None:
     """Queue the report, or say why not."""
-    context, tick, id = run.context, run.latest_tick, run.args["id"]
-    owner = connection.execute(_OWNER, window(run.schedule, tick) | {"one": id}).first()
+    context, tick, id = run.context, run.latest_tick, int(run.args["id"])
+    # A run with arguments has no schedule of its own.
+    key = schedule_key(id)
+    owner = connection.execute(_OWNER, window(key, tick) | {"one": id}).first()
     if owner is None:
         return DELETED
     if not owner.active:
-        raise Unrecoverable(f"user {owner.id} is deactivated")
+        raise Unrecoverable(f"member {owner.id} is deactivated")
     if not (owner.news or run.manual):
-        return no_news(connection, run.schedule, owner.id, owner.since, tick)
+        return no_news(connection, key, owner.id, owner.since, tick)
     # Deleting and switching off take this lock too: either they drop our mail, or we see what they did.
     row = connection.execute(_LOCK, {"one": id}).first()
     if row is None:
         return DELETED
-    schedule = run.scheduler.sync.schedule(run.schedule, connection=connection)
+    if not row.subscribed:
+        return UNSUBSCRIBED
+    schedule = run.scheduler.sync.schedule(key, connection=connection)
     if schedule is None or schedule.paused:
         return PAUSED
     edition = Edition(context.outbox, context.settings, tick, context.clock.now())

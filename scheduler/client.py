@@ -124,7 +124,7 @@ class Client:
                 old.cron.expression if kept and old.cron else cron,
                 old.every if kept else every,
                 old.timezone if timezone is None else timezone,
-                start or old.start,
+                start or old.start_in(timezone),
                 end or old.end,
                 old.jitter if jitter is None else jitter,
             ).ticking()

@@ -98,6 +98,19 @@ class Timing:
             0 if jitter is None else seconds("jitter", jitter, zero=True),
         )
 
+    def start_in(self, timezone: str | None) -> datetime | None:
+        """Its start once it is in that zone.
+
+        An interval of whole days keeps its time of day, as a cron does.
+        """
+        if (
+            timezone in (None, self.timezone)
+            or not (self.start and self.every)
+            or self.every % DAY.total_seconds()
+        ):
+            return self.start
+        return self.start.astimezone(find_zone(self.timezone)).replace(tzinfo=find_zone(timezone))
+
     def ticking(self) -> "Timing":
         if not (self.cron or self.every):
             raise InvalidSchedule(

@@ -29,6 +29,8 @@ Start = Annotated[
     str, typer.Option("--at", metavar="TIME", help="As in '2026-03-06 15:00', with --tz or an offset.")
 ]
 Zone = Annotated[str | None, typer.Option("--tz", "--timezone", metavar="ZONE", help="As in Europe/Paris.")]
+Minutes = Annotated[str, typer.Option(metavar="LENGTH", help="As in 90 or 1:30.")]
+Early = Annotated[bool, typer.Option("--early", help="Do it although its time has not come.")]
 
 
 def _add_find(app: typer.Typer, kind: str) -> None:
@@ -75,10 +77,10 @@ def book(
     mentee: Person,
     starts_at: Start,
     timezone: Zone = None,
-    minutes: int = 60,
+    minutes: Minutes = "60",
     topic: str = "",
     mail: Annotated[
-        bool, typer.Option("--mail", help="Mail both a confirmation, unless it is past.")
+        bool, typer.Option("--mail", help="Mail both a confirmation. It must be in the future.")
     ] = False,
     as_json: AsJson = False,
 ) -> None:
@@ -92,8 +94,7 @@ def book(
 
     async def work(tx: Transaction) -> Booking:
         session = await do(tx, sessions.book, await typed.booking(tx, values))
-        if mail and session.starts_at > tx.now:
-            await sessions.announce(tx, session, session.both, "session_confirmed")
+        await sessions.finish_booking(tx, session, mail=mail)
         return session
 
     _change(work, as_json)
@@ -105,7 +106,7 @@ def add(
     mentee: Person,
     starts_at: Start,
     timezone: Zone = None,
-    minutes: int = 60,
+    minutes: Minutes = "60",
     topic: str = "",
     as_json: AsJson = False,
 ) -> None:
@@ -125,7 +126,7 @@ def add(
 
 @sessions_app.command()
 def move(id: Id, starts_at: Start, timezone: Zone = None, as_json: AsJson = False) -> None:
-    """Move a session that has not started. Both people are told."""
+    """Move a session that has not started, and mail its people."""
     from mentoring.domain import sessions
     from mentoring.web.office import typed
 
@@ -134,11 +135,47 @@ def move(id: Id, starts_at: Start, timezone: Zone = None, as_json: AsJson = Fals
 
 
 @sessions_app.command()
+def start(id: Id, early: Early = False, as_json: AsJson = False) -> None:
+    """Start a session. Its bill counts from now."""
+    from mentoring.domain import sessions
+
+    async def work(tx: Transaction) -> Booking:
+        session = await do(tx, sessions.start, id)
+        _check_meant(session, early or not session.is_far_off(tx.now))
+        return session
+
+    _change(work, as_json)
+
+
+@sessions_app.command()
+def end(id: Id, early: Early = False, as_json: AsJson = False) -> None:
+    """End a running session, and bill the time that it took."""
+    from mentoring.domain import sessions
+
+    async def work(tx: Transaction) -> Booking:
+        session = await do(tx, sessions.end, id)
+        _check_meant(session, early or session.starts_at <= tx.now)
+        return session
+
+    _change(work, as_json)
+
+
+def _check_meant(session: Booking, meant: bool) -> None:
+    from mentoring.errors import Refusal
+
+    if not meant:
+        raise Refusal(
+            f"session {session.id} is booked for {session.starts_at.isoformat()}, which has not come: "
+            "add --early if you mean it"
+        )
+
+
+@sessions_app.command()
 def correct(
     id: Id,
     reason: Annotated[str, typer.Option(help="Both people read it in their receipt.")],
     minutes: Annotated[
-        int | None, typer.Option(metavar="N", help="The amount follows from the rate.")
+        str | None, typer.Option(metavar="LENGTH", help="As in 90 or 1:30. The amount follows from the rate.")
     ] = None,
     amount: Annotated[
         str | None, typer.Option("--amount", metavar="AMOUNT", help="Instead, the whole bill in major units.")
@@ -177,9 +214,7 @@ def _add_verb(app: typer.Typer, kind: str, verb: str, help: str) -> None:
         _change(lambda tx: do(tx, action, id), as_json)
 
 
-_add_verb(sessions_app, "sessions", "cancel", "Cancel a session. Both people are told.")
-_add_verb(sessions_app, "sessions", "start", "Start a session.")
-_add_verb(sessions_app, "sessions", "end", "End a running session, and bill the time that it took.")
+_add_verb(sessions_app, "sessions", "cancel", "Cancel a session, and mail its people.")
 _add_verb(sessions_app, "sessions", "confirm", "Bill an unattended session for its booked length.")
 _add_verb(
     sessions_app, "sessions", "reopen", "Make a session scheduled again, while its time has not passed."
@@ -192,13 +227,15 @@ _add_verb(requests_app, "requests", "reopen", "Make a request pending again, whi
 
 def _change(work: Callable[[Transaction], Awaitable[Booking]], as_json: bool) -> None:
     from mentoring.domain import finding
+    from mentoring.domain.audience import who_is_told
 
-    async def named(tx: Transaction) -> dict[str, Any]:
+    async def named(tx: Transaction) -> tuple[dict[str, Any], str]:
         booking = await work(tx)
-        return _row(booking, await finding.names(tx, booking.both))
+        return _row(booking, await finding.names(tx, booking.both)), await who_is_told(tx, tx.addressed)
 
-    row = in_transaction(named)
+    row, told = in_transaction(named)
     show([row], COLUMNS["requests" if "session_id" in row else "sessions"], as_json)
+    print(told or "No mail is sent.", file=sys.stderr)
 
 
 def _row(booking: Booking, names: dict[int, str]) -> dict[str, Any]:

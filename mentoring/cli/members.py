@@ -128,20 +128,20 @@ def deactivate(
     from mentoring.domain.accounts import leaving
     from mentoring.errors import Refusal
 
-    async def work(tx: Transaction, user: User) -> leaving.Ahead:
+    async def work(tx: Transaction, user: User) -> tuple[leaving.Ahead, str]:
         left = await do(tx, leaving.deactivate, user.id, leaving.Deactivation(cancel_bookings=bool(cancel)))
         if cancel is None and (left.sessions or left.requests):
             raise Refusal(
                 f"say what happens to their bookings. {left.counts}\n"
                 f"--cancel-bookings: {leaving.CALLED_OFF}\n--keep-bookings: {leaving.KEPT}"
             )
-        return left
+        return left, await leaving.outcome(tx, user.id, left, cancelled=bool(cancel))
 
-    left = _on(member, work)
+    left, outcome = _on(member, work)
     if as_json:
         show([left], "", as_json)
     else:
-        print("Deactivated.", left.in_words(cancelled=bool(cancel)))
+        print("Deactivated.", outcome)
 
 
 @app.command()

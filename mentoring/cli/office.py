@@ -61,7 +61,8 @@ def show(records: Sequence[Record | dict[str, Any]], columns: str, as_json: bool
 
 def actions(
     on: Annotated[
-        str | None, typer.Option(metavar="SUBJECT", help="As in 'member 7' or 'session 4'.")
+        str | None,
+        typer.Option(metavar="SUBJECT", help="As in 'session 4', or parts of a member's name or address."),
     ] = None,
     via: Annotated[
         Literal["dashboard", "api", "command"] | None,
@@ -72,9 +73,13 @@ def actions(
 ) -> None:
     """List what operators have done, newest first."""
     from mentoring.domain import operations
+    from mentoring.domain.operation_words import action_in_words, detail_in_words
 
     def latest(tx: Transaction) -> Awaitable[list[operations.Operation]]:
         subject = operations.OperationPage.parse({"subject": on}).subject
         return operations.latest(tx, limit, subject=subject, via=via)
 
-    show(in_transaction(latest, writing=False), "at via action subject detail", as_json)
+    rows = [each.model_dump() for each in in_transaction(latest, writing=False)]
+    for row in [] if as_json else rows:
+        row.update(action=action_in_words(row["action"]), detail=detail_in_words(row["detail"]))
+    show(rows, "at via action subject detail", as_json)

@@ -46,6 +46,8 @@ def _run(context: typer.Context) -> None:
 
     async def work(platform: "Platform") -> int:
         scheduler = platform.scheduler
+        if name == "resume":
+            await _check_subscribed(platform, given.job)
         # A run may take long, fail or end the process, and was asked for all the same.
         if name == "run" and (given.job in scheduler.jobs or await scheduler.schedule(given.job)):
             await _record(platform, name, given)
@@ -55,6 +57,19 @@ def _run(context: typer.Context) -> None:
         return code
 
     raise typer.Exit(on_platform(work))
+
+
+async def _check_subscribed(platform: "Platform", key: str) -> None:
+    from mentoring.domain.reports.contents import schedule_ids
+    from mentoring.domain.tables import report_schedules
+    from mentoring.errors import Refusal
+
+    theirs = report_schedules.select().where(report_schedules.c.id.in_(schedule_ids([key])))
+    async with platform.context.database.read() as connection:
+        if row := (await connection.execute(theirs.filter_by(subscribed=False))).first():
+            raise Refusal(
+                f"member {row.user_id} has unsubscribed from {key}: they can switch it on, on their page"
+            )
 
 
 async def _record(platform: "Platform", name: str, given: argparse.Namespace) -> None:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from mentoring.domain.accounts.throttle import BOOKINGS_BY_MEMBER
 from mentoring.domain.accounts.users import User
-from mentoring.domain.fields import Id, Input, Instant, OneLine, Record, Whole
+from mentoring.domain.fields import Id, Input, Instant, Length, OneLine, Record, Whole
 from mentoring.domain.money.billing import price
 from mentoring.domain.refusals import Conflict, Invalid
 from mentoring.domain.tables import users
@@ -23,7 +23,7 @@ class NewBooking(Input):
     mentor_id: Id
     mentee_id: Id
     starts_at: Instant
-    minutes: Annotated[int, Field(ge=1, le=LONGEST // MINUTE), Whole] = 60
+    minutes: Annotated[int, Field(ge=1, le=LONGEST // MINUTE), Whole, Length] = 60
     topic: Annotated[str, Field(max_length=500), OneLine] = ""
 
 
@@ -55,10 +55,17 @@ async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
     found = await parties(tx, booking)
     for role, id in (("mentor", booking.mentor_id), ("mentee", booking.mentee_id)):
         if id not in found or found[id].role != role:
-            fault = f"there is no {role} {id}; use the id of a user with that role"
+            cause = (
+                f"that member is a {found[id].role} (id {id})"
+                if id in found
+                else f"no member has the id {id}"
+            )
+            fault = f"{cause}; choose a {role}"
             raise Invalid(**{f"{role}_id": fault}).plainly(f"That {role} could not be found.")
         if not found[id].active:
-            fault = f"{role} {id} is deactivated, and cannot be booked"
+            fault = (
+                f"this {role} is {'erased' if found[id].erased_at else 'deactivated'}, and cannot be booked"
+            )
             raise Conflict(**{f"{role}_id": fault}).plainly(f"That {role} can no longer be booked.")
     return found[booking.mentor_id]
 
@@ -66,7 +73,7 @@ async def check_parties(tx: Transaction, booking: NewBooking | Booking) -> User:
 def rate_of(mentor: User) -> int:
     """No rate is not a rate of 0: a booking keeps its price, so it would stay free."""
     if mentor.hourly_rate is None:
-        fault = f"{mentor.name} has no hourly rate yet; give them one first, or 0 if their sessions are free"
+        fault = "this mentor has no hourly rate yet; give them one first, or 0 if their sessions are free"
         raise Conflict(mentor_id=fault).plainly(
             "That mentor has not set a rate yet, so they cannot be booked."
         )
@@ -97,8 +104,8 @@ async def tell(
 ) -> int:
     """Queue a mail about a booking to some of its two people, and return how many mails were new.
 
-    The template sees the booking's fields, `more`, the names `mentor`, `mentee` and `other`, `meeting_url`
-    and the `price` of the booked length.
+    The template sees the booking's fields, `more`, the names `mentor`, `mentee` and `other`, whether
+    `other_is_active`, `meeting_url` and the `price` of the booked length.
     `key` tells this mail from the others of its template. Deactivated users are sent nothing.
     """
     people = await parties(tx, booking)
@@ -113,9 +120,13 @@ async def tell(
         data["price"] = price(rate, booking.minutes)
     messages = [
         user.message(
-            f"{template}:{key}", template, data | {"other": other.name, "role": user.role}, **options
+            f"{template}:{key}",
+            template,
+            data | {"other": other.name, "other_is_active": other.active, "role": user.role},
+            **options,
         )
         for user, other in ((mentor, mentee), (mentee, mentor))
         if user.id in to and user.active
     ]
+    tx.addressed.update(id for id in people if id in to)
     return await tx.outbox.add(tx.connection, *messages)

@@ -1,7 +1,7 @@
 """Input as people type it, made clean or refused with the field, the value and the fix."""
 
+import json
 import re
-import reprlib
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -21,6 +21,7 @@ from pydantic import (
 from pydantic_core import ErrorDetails
 
 from mentoring.currencies import exponent
+from mentoring.domain.lengths import in_minutes
 from mentoring.domain.refusals import Invalid
 from scheduler import InvalidSchedule
 from scheduler.cron.zones import find_zone
@@ -30,6 +31,22 @@ MOST_FIELDS = 50
 SECRET_FIELDS = ("password", "current_password", "token")
 """A refusal never repeats their values."""
 YEARS = range(2000, 2200)
+
+_ADVICE = {
+    "int_": "use a whole number",
+    "finite_number": "use a whole number",
+    "greater_than_equal": "use {ge:,} or more",
+    "less_than_equal": "use at most {le:,}",
+    "less_than": "use a smaller number",
+    "string_too_short": "use at least {min_length} characters",
+    "too_short": "use at least {min_length} characters",
+    "string_too_long": "use at most {max_length:,} characters",
+    "too_long": "use at most {max_length:,} characters",
+    "string_": "use plain text",
+    "bool_": "use true or false",
+    "literal_error": "use {expected}",
+}
+"""Our words for pydantic's errors, by how the name of the error starts."""
 
 
 class Input(BaseModel):
@@ -82,14 +99,28 @@ class Priced(Record):
 def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return "this field is required"
-    cause = fault.get("ctx", {}).get("error")
-    advice = storable(str(cause) if isinstance(cause, ValueError) else fault["msg"], 300)
+    context, value = fault.get("ctx", {}), fault["input"]
+    if isinstance(cause := context.get("error"), ValueError):
+        advice = storable(str(cause), 300)
+    else:
+        known = (words for kind, words in _ADVICE.items() if fault["type"].startswith(kind))
+        advice = next(known, "use another value").format(**context)
     if isinstance(cause, InvalidSchedule) or fault["loc"][0] in SECRET_FIELDS:
         return advice
-    if (value := fault["input"]) is None:
+    if value is None:
         return "null will not do: give a value, or leave the field out"
-    shown = repr(value[:80]) if isinstance(value, str) else reprlib.repr(value)
-    return f"{shown[:100]} will not do: {advice[0].lower()}{advice[1:]}"
+    if isinstance(value, str) and not value.strip():
+        return "this field is required, and cannot be empty"
+    return f"{_shown(value)} will not do: {advice[0].lower()}{advice[1:]}"
+
+
+def _shown(value: object) -> str:
+    """As it was typed, or as JSON has it."""
+    if isinstance(value, str):
+        return repr(value[:80])[:100]
+    if isinstance(value, list | dict):
+        return "a list" if isinstance(value, list) else "an object"
+    return json.dumps(value, default=str)[:100]
 
 
 def _one_line(value: object) -> object:
@@ -161,6 +192,7 @@ def _link(text: str) -> str | None:
 OneLine = BeforeValidator(_one_line)
 Keyword = BeforeValidator(_keyword)
 Whole = BeforeValidator(_not_a_boolean)
+Length = BeforeValidator(in_minutes)
 
 Id = Annotated[int, Field(ge=1, lt=10**18), Whole]
 Instant = Annotated[datetime, BeforeValidator(_instant)]

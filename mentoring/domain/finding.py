@@ -11,6 +11,7 @@ from mentoring.domain.accounts.users import User
 from mentoring.domain.bookings import Booking
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.search import LONGEST, address_in, id_in, matching, mentioning
+from mentoring.domain.spelling import folded
 from mentoring.domain.tables import users
 from mentoring.domain.transaction import Transaction, own_status
 from scheduler.errors import storable
@@ -55,10 +56,14 @@ async def member(tx: Transaction, text: str, field: str = "member", role: str | 
         query = users.select().where(matching(text), users.c.role == role if role else sa.true())
         near = await tx.all(User, query.order_by(sa.func.length(users.c.name), users.c.id).limit(SUGGESTED))
         found = [user for user in near if user.id == id_in(text) or user.name.casefold() == text.casefold()]
+        found = found or [user for user in near if _name_words(user.name) == _name_words(text)]
         if len(found) != 1:
             choices = ", ".join(f"{user.id} ({user.email})" for user in found or near)
-            fault = f"more than one {what} is named" if found else f"there is no {what}"
-            advice = f"use an id or an address, such as {choices}" if near else "use an id or an address"
+            known_by = "id" if id_in(text) is not None else "address" if "@" in text else "name"
+            fault = f"{'more than one' if found else 'no'} {what} has the {known_by}"
+            advice = (
+                f"use an id or an address, such as {choices}" if near else "look them up among the members"
+            )
             raise Invalid(**{field: f"{fault} {text[:80]!r}; {advice}"})
     return found[0]
 
@@ -94,6 +99,10 @@ async def bookings(tx: Transaction, model: type[B], table: sa.Table, wanted: Wan
 async def names(tx: Transaction, ids: Iterable[int]) -> dict[int, str]:
     rows = await tx.connection.execute(sa.select(users.c.id, users.c.name).where(users.c.id.in_(set(ids))))
     return {row.id: row.name for row in rows}
+
+
+def _name_words(name: str) -> list[str]:
+    return sorted(folded(name).split())
 
 
 async def _ids(tx: Transaction, condition: sa.ColumnElement[bool]) -> list[int]:

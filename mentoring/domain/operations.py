@@ -6,15 +6,17 @@ personal.
 
 import re
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import datetime
-from typing import Annotated, Any, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar, cast
 
 import sqlalchemy as sa
 from pydantic import Field
 
 from mentoring.currencies import major_units
 from mentoring.domain.fields import Input, Keyword, OneLine, Record
-from mentoring.domain.tables import operations, users
+from mentoring.domain.search import matching
+from mentoring.domain.tables import operations, requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction
 from scheduler.errors import storable
 
@@ -26,6 +28,7 @@ _NOUNS = dict.fromkeys(("users", "links", "leaving", "personal_data"), "member")
 """What the actions of a module act on, where its name does not say so."""
 _IMPERSONAL = ("role", "currency", "reminders", "report", "cron")
 _AMOUNTS = ("hourly_rate", "billed_amount")
+_SUBJECT = re.compile(r"(?:member|session|request|schedule|report|month) [0-9-]+")
 _ADDRESS = re.compile(r"\S+@\S*\w")
 
 
@@ -40,18 +43,26 @@ class Operation(Record):
 
 class OperationPage(Page):
     via: Via | None = None
-    subject: Annotated[str, Field(max_length=200), OneLine, Keyword] | None = None
+    subject: Annotated[str, Field(max_length=200), OneLine, Keyword] | None = Field(
+        None, description="As in `session 4`, or parts of a member's name or address, for their bookings too."
+    )
 
 
 async def listing(tx: Transaction, page: OperationPage) -> list[Operation]:
     """List what operators have done."""
-    return await tx.page(Operation, operations, page)
+    query = _select(page.subject, page.via).where(operations.c.id > (page.after or 0))
+    return await tx.all(Operation, query.order_by(operations.c.id).limit(page.limit))
 
 
 async def latest(
-    tx: Transaction, limit: int, before: int | None = None, **filters: str | None
+    tx: Transaction,
+    limit: int,
+    before: int | None = None,
+    *,
+    subject: str | None = None,
+    via: str | None = None,
 ) -> list[Operation]:
-    query = operations.select().filter_by(**{name: value for name, value in filters.items() if value})
+    query = _select(subject, via)
     if before is not None:
         query = query.where(operations.c.id < before)
     return await tx.all(Operation, query.order_by(operations.c.id.desc()).limit(limit))
@@ -86,7 +97,7 @@ async def perform(
     tx: Transaction, via: Via, action: Callable[..., Awaitable[T]], *arguments: Any, form: str | None = None
 ) -> T:
     """Take one of the domain's actions, and record it in the same transaction."""
-    result = await action(tx, *arguments)
+    result = await action(replace(tx, via=via), *arguments)
     module = action.__module__.rpartition(".")[2]
     noun = _NOUNS.get(module, module.removesuffix("s"))
     id = next((each for each in arguments if isinstance(each, int)), getattr(result, "id", None))
@@ -97,8 +108,29 @@ async def perform(
     return result
 
 
+async def record_consequence(tx: Transaction, action: str, subject: str, cause: str) -> None:
+    """What the action that is being performed does besides. A member's own action is not logged."""
+    if tx.via:
+        await record(tx, cast(Via, tx.via), action, subject, cause)
+
+
 async def of_form(tx: Transaction, form: str) -> Operation | None:
     return next(iter(await tx.all(Operation, operations.select().filter_by(form=form))), None)
+
+
+def _select(subject: str | None, via: str | None) -> sa.Select[*tuple[Any, ...]]:
+    query = operations.select().where(operations.c.via == via if via else sa.true())
+    if not (text := " ".join((subject or "").lower().replace("#", " ").split())):
+        return query
+    if _SUBJECT.fullmatch(text):
+        return query.where(operations.c.subject == text)
+    people = sa.select(users.c.id).where(matching(text)).cte()
+    ids = sa.select(people.c.id)
+    subjects = [sa.select("member " + sa.cast(people.c.id, sa.Text))]
+    for noun, table in (("session ", sessions), ("request ", requests)):
+        theirs = table.c.mentor_id.in_(ids) | table.c.mentee_id.in_(ids)
+        subjects.append(sa.select(noun + sa.cast(table.c.id, sa.Text)).where(theirs))
+    return query.where(operations.c.subject.in_(sa.union_all(*subjects)))
 
 
 def _shown(given: Input, currency: str | None) -> str:

@@ -18,7 +18,7 @@ from mentoring.domain.bookings import (
 )
 from mentoring.domain.fields import Currency, Id, Keyword, Money, Priced
 from mentoring.domain.refusals import Conflict
-from mentoring.domain.slots import reserve
+from mentoring.domain.slots import check_not_asked, reserve
 from mentoring.domain.tables import requests
 from mentoring.domain.transaction import Page, Transaction
 from mentoring.mail.content.filters import money
@@ -72,7 +72,8 @@ async def create(tx: Transaction, new: NewBooking) -> Request:
         raise Conflict(**{changed[0]: fault}).plainly(
             f"This mentor's price has changed to {rate}. Ask again if that suits you."
         )
-    await reserve(tx, new, "mentee")
+    await reserve(tx, new)
+    await check_not_asked(tx, new)
     await limit_mail(tx)
     request = await tx.insert(Request, requests, **values, status="pending", created_at=tx.now)
     await _tell(tx, request, request.mentor_id, "request_received")
@@ -94,7 +95,7 @@ async def accept(tx: Transaction, id: int) -> sessions.Session:
     request = await _pending(tx, id, "mentor", "answered")
     _check_not_passed(tx, request)
     mentor = await check_parties(tx, request)
-    await reserve(tx, request, "mentor", "mentee")
+    await reserve(tx, request)
     session = await sessions.create(tx, request, *_price(request, mentor))
     await _change(tx, request, "accepted", session_id=session.id)
     await sessions.announce(tx, session, session.both, "session_confirmed")
@@ -122,8 +123,9 @@ async def reopen(tx: Transaction, id: int) -> Request:
         raise Conflict(f"request {id} is {request.status}; {advice}").plainly(_PLAINLY[request.status])
     _check_not_passed(tx, request)
     rate, currency = _price(request, await check_parties(tx, request))
-    await reserve(tx, request, "mentee")
-    # Expiry counts from `created_at`, also in a replica that knows nothing of reopening.
+    await reserve(tx, request)
+    await check_not_asked(tx, request)
+    # Expiry counts from `created_at`.
     anew = {"created_at": tx.now, "revision": request.revision + 1, "hourly_rate": rate, "currency": currency}
     request = await _change(tx, request, "pending", **anew)
     await _tell(tx, request, request.mentor_id, "request_received")

@@ -9,6 +9,7 @@ from pydantic import Field
 from sqlalchemy.ext.compiler import compiles
 
 from mentoring.domain.fields import OneLine
+from mentoring.domain.spelling import folded
 from mentoring.domain.tables import users
 
 LONGEST = 300
@@ -16,7 +17,10 @@ MOST_WORDS = 6
 
 Search = Annotated[
     str,
-    Field(max_length=LONGEST, description="An id, or parts of a name or an address, in any order and case."),
+    Field(
+        max_length=LONGEST,
+        description="An id, or parts of a name or an address, in any order, case and accents.",
+    ),
     OneLine,
 ]
 
@@ -26,8 +30,14 @@ def matching(text: str) -> sa.ColumnElement[bool]:
     if (id := id_in(text)) is not None:
         return users.c.id == id
     words = _words(address_in(text))
-    either = (_has(users.c.name, word) | users.c.email.like(_around(word.lower()), "/") for word in words)
+    either = (naming(word) | users.c.email.like(_around(word.lower()), "/") for word in words)
     return sa.and_(sa.true(), *either)
+
+
+def naming(text: str) -> sa.ColumnElement[bool]:
+    """The users who have each word of the text in their name, however either is spelled."""
+    words = folded(text).split()[: 2 * MOST_WORDS] or [text]
+    return sa.and_(*(users.c.folded_name.like(_around(word), "/") for word in words))
 
 
 def mentioning(column: sa.ColumnElement[str], text: str) -> sa.ColumnElement[bool]:
@@ -50,7 +60,7 @@ def _words(text: str) -> list[str]:
 
 
 def _has(column: sa.ColumnElement[str], word: str) -> sa.ColumnElement[bool]:
-    # SQLite ignores the case of ASCII letters only, so the others are tried as names are written.
+    # SQLite ignores the case of ASCII letters only, so the others are tried as words are written.
     spellings = {each.encode().lower(): each for each in (word.lower(), word.title(), word.upper(), word)}
     return sa.or_(*(_Like(column, _around(each)) for each in spellings.values()))
 

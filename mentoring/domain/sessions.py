@@ -18,7 +18,7 @@ from mentoring.domain.bookings import (
     rate_of,
     tell,
 )
-from mentoring.domain.fields import Id, Input, Instant, Keyword, Money, OneLine, Priced, Whole
+from mentoring.domain.fields import Id, Input, Instant, Keyword, Length, Money, OneLine, Priced, Whole
 from mentoring.domain.money import entries
 from mentoring.domain.money.billing import billable_minutes, price
 from mentoring.domain.refusals import Conflict, Forbidden, Invalid
@@ -63,6 +63,18 @@ class Session(Booking, Priced):
         """Mail under this topic is out of date once the session moves, ends, is cancelled or is reopened."""
         return f"session-{self.id}"
 
+    @property
+    def is_history(self) -> bool:
+        """It was imported as over and done with, and has never been billed."""
+        return self.status == "completed" and not (self.billed_at or self.corrected_at)
+
+    def is_far_off(self, now: datetime) -> bool:
+        return now < self.starts_at - EARLIEST_START
+
+    def minutes_so_far(self, now: datetime) -> int:
+        """What ending it now would bill."""
+        return billable_minutes(now - (self.started_at or self.starts_at), self.minutes)
+
 
 class Move(Input):
     starts_at: Instant
@@ -71,7 +83,7 @@ class Move(Input):
 class Correction(Input):
     """What the bill should have been: one of the two figures."""
 
-    billed_minutes: Annotated[int, Field(ge=0, le=LONGEST // MINUTE), Whole] | None = None
+    billed_minutes: Annotated[int, Field(ge=0, le=LONGEST // MINUTE), Whole, Length] | None = None
     billed_amount: Money | None = None
     reason: Annotated[str, Field(min_length=1, max_length=500, description="Both people read it."), OneLine]
 
@@ -84,7 +96,7 @@ class SessionPage(Page):
 async def book(tx: Transaction, booking: NewBooking | Booking) -> Session:
     """Record a booking made elsewhere, at any time, past or future. It is reminded, but not announced."""
     mentor = await check_parties(tx, booking)
-    await reserve(tx, booking, "mentor")
+    await reserve(tx, booking, ["mentor"])
     return await create(tx, booking, rate_of(mentor), mentor.currency)
 
 
@@ -108,7 +120,7 @@ async def listing(tx: Transaction, page: SessionPage) -> list[Session]:
 async def start(tx: Transaction, id: int) -> Session:
     """Start a session: a member from 15 minutes before its time, the admin at any time."""
     session = await _lock(tx, id, "started", "scheduled")
-    if not tx.actor.is_admin and tx.now < session.starts_at - EARLIEST_START:
+    if not tx.actor.is_admin and session.is_far_off(tx.now):
         ahead = f"{EARLIEST_START // MINUTE} minutes ahead"
         raise Conflict(f"it is too early: start up to {ahead}, or move it").plainly(
             f"It is too early. You can start this session up to {ahead}, or move it."
@@ -124,8 +136,7 @@ async def start(tx: Transaction, id: int) -> Session:
 async def end(tx: Transaction, id: int) -> Session:
     """End a running session, and bill the minutes that it took, up to the booked length."""
     session = await _lock(tx, id, "ended", "running")
-    elapsed = tx.now - (session.started_at or session.starts_at)
-    return await complete(tx, session, billable_minutes(elapsed, session.minutes))
+    return await complete(tx, session, session.minutes_so_far(tx.now))
 
 
 async def confirm(tx: Transaction, id: int) -> Session:
@@ -149,7 +160,7 @@ async def reschedule(tx: Transaction, id: int, move: Move) -> Session:
         return session
     _check_not_late(tx, session, "move")
     check_future(move.starts_at, tx.now)
-    await reserve(tx, session.model_copy(update={"starts_at": move.starts_at}), "mentor", "mentee", but=id)
+    await reserve(tx, session.model_copy(update={"starts_at": move.starts_at}), but=id)
     await limit_mail(tx)
     return await _revise(tx, session, "moved", starts_at=move.starts_at, moved_at=tx.now, **_UNREMINDED)
 
@@ -167,7 +178,7 @@ async def reopen(tx: Transaction, id: int) -> Session:
         ).plainly(f"This session's time has passed, so it cannot be reopened. You can {advice}.")
     await check_parties(tx, session)
     if session.status == "cancelled":
-        await reserve(tx, session, "mentor", "mentee", but=id)
+        await reserve(tx, session, but=id)
     fresh: dict[str, object] = dict.fromkeys(["started_at", "billed_at", "billed_minutes", "billed_amount"])
     if billed := session.status == "completed":
         fresh["corrected_at"] = tx.now
@@ -227,6 +238,19 @@ async def set_aside(tx: Transaction, session: Session, owed_since: datetime) -> 
     await tell(
         tx, session, {session.mentor_id}, "session_unattended", key, topic=topic, owed_since=owed_since
     )
+
+
+async def finish_booking(tx: Transaction, session: Session, *, mail: bool) -> None:
+    """After `book`, for an operator. A program may record whatever happened, but a person makes slips."""
+    await reserve(tx, session, ["mentee"], but=session.id)
+    if not mail:
+        return
+    if session.starts_at <= tx.now:
+        raise Invalid(
+            starts_at=f"{session.starts_at.isoformat()} has passed, so there is nothing to confirm; "
+            "choose a time in the future, or record it without a mail"
+        )
+    await announce(tx, session, session.both, "session_confirmed")
 
 
 async def announce(

@@ -62,10 +62,11 @@ def review(scheduler: Scheduler, connection: sa.Connection, mail: Row, now: date
 
 
 def _report(scheduler: Scheduler, connection: sa.Connection, id: int, key: str) -> str | None:
-    if not connection.scalar(sa.exists().where(report_schedules.c.id == id).select()):
+    subscribed = connection.scalar(sa.select(report_schedules.c.subscribed).filter_by(id=id))
+    if subscribed is None:
         return "The report was deleted."
     schedule = scheduler.sync.schedule(key, connection=connection)
-    return "The report was switched off." if schedule and schedule.paused else None
+    return "The report was switched off." if not subscribed or (schedule and schedule.paused) else None
 
 
 def _session(connection: sa.Connection, template: str, then: Mapping[str, Any], now: datetime) -> str | None:

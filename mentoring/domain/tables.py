@@ -2,6 +2,7 @@
 
 import sqlalchemy as sa
 
+from mentoring.domain.spelling import folded
 from scheduler.database import Id, Instant
 
 metadata = sa.MetaData()
@@ -12,6 +13,8 @@ users = sa.Table(
     sa.Column("id", Id, primary_key=True),
     sa.Column("email", sa.Text),
     sa.Column("name", sa.Text),
+    # What searches read. An insert fills it in, and whoever changes the name must change it too.
+    sa.Column("folded_name", sa.Text, default=lambda row: folded(row.get_current_parameters()["name"])),
     sa.Column("role", sa.Text),
     sa.Column("timezone", sa.Text),
     sa.Column("hourly_rate", sa.BigInteger),
@@ -95,6 +98,7 @@ report_schedules = sa.Table(
     sa.Column("id", Id, primary_key=True),
     sa.Column("user_id", Id),
     sa.Column("report", sa.Text),
+    sa.Column("subscribed", sa.Boolean),
     sa.Column("reported_until", Instant),
 )
 
@@ -179,5 +183,6 @@ forms = sa.Table(
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("outcome", sa.Text),
+    sa.Column("notice", sa.Text),
     sa.Column("expires_at", Instant),
 )

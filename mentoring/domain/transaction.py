@@ -1,6 +1,6 @@
 """What every action is handed: a connection, the time, and who is acting."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
@@ -73,6 +73,10 @@ class Transaction:
     outbox: Outbox
     settings: Settings
     scheduler: Scheduler
+    via: str | None = None
+    """The way in of an operator whose action is being logged."""
+    addressed: set[int] = field(default_factory=set)
+    """The members for whom it has had news of a booking, whether or not mail reaches them."""
 
     async def get(self, model: type[R], table: sa.Table, id: int, *, lock: bool = False) -> R:
         """With `lock`, whoever else locks the row waits for this transaction, and then sees its changes."""
@@ -80,7 +84,9 @@ class Transaction:
         row = (await self.connection.execute(locked(query) if lock else query)).first()
         if row is None:
             noun = table.name[:-1].replace("_", " ")
-            raise NotFound(f"there is no {noun} {id}").plainly(f"That {noun} could not be found.")
+            raise NotFound(f"there is no {noun} {id}").plainly(
+                f"That {noun.replace('user', 'member')} could not be found."
+            )
         return model.model_validate(row)
 
     async def page(self, model: type[R], table: sa.Table, page: Page) -> list[R]:

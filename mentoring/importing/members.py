@@ -10,6 +10,7 @@ import sqlalchemy as sa
 from mentoring.currencies import major_units
 from mentoring.domain import operations
 from mentoring.domain.accounts import links
+from mentoring.domain.spelling import folded
 from mentoring.domain.tables import users
 from mentoring.importing.batches import Stored, slices, store
 from mentoring.importing.cells.amounts import currency_of, minor_units
@@ -119,6 +120,8 @@ def _put(connection: sa.Connection, members: Sequence[Member], now: datetime, vi
             new.append({name: getattr(member, name) for name in ("email", *DETAILS)} | {"created_at": now})
         else:
             values = {name: getattr(member, name) for name in member.differs}
+            if "name" in values:
+                values["folded_name"] = folded(member.name)
             changes[member.differs].append(values | {"whose": member.email})
     for alike in changes.values():
         connection.execute(users.update().where(users.c.email == sa.bindparam("whose")), alike)

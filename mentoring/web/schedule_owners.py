@@ -17,7 +17,7 @@ REPORTS = {"summary": "Summary", "upcoming_sessions": "Week ahead"}
 
 _OWNED = report_schedules.join(users, users.c.id == report_schedules.c.user_id)
 _ON_PAGE = (
-    sa.select(report_schedules.c.id.label("number"), report_schedules.c.report)
+    sa.select(report_schedules.c.id.label("number"), *report_schedules.c["report", "subscribed"])
     .add_columns(users.c.id, users.c.name, users.c.email, users.c.active, users.c.erased_at)
     .select_from(_OWNED)
     .where(among(report_schedules.c.id, "ids"))
@@ -39,7 +39,11 @@ class ScheduleOwners:
             )
             report = REPORTS.get(row.report, row.report)
             owners[schedule_key(row.number)] = Owner(
-                row.name, " · ".join(detail), report, f"/members/{row.id}"
+                row.name,
+                " · ".join(detail),
+                report,
+                f"/members/{row.id}",
+                "" if row.subscribed else "Unsubscribed",
             )
         return owners
 

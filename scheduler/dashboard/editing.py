@@ -33,10 +33,9 @@ async def page(visit: Visit) -> Response:
     if visit.form:
         values = {name: visit.text(name) for name in FIELDS}
         try:
+            start = timing.start_in(values["timezone"]) if timing else schedule.start
             timing = (
-                Timing.parse(**_typed(visit), start=schedule.start, end=schedule.end)
-                .ticking()
-                .stored(now, timing)
+                Timing.parse(**_typed(visit), start=start, end=schedule.end).ticking().stored(now, timing)
             )
         except InvalidSchedule as error:
             timing, fault = None, str(error)

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from ..errors import UnknownName
+from ..errors import SchedulerError, UnknownName
 from ..health import Health
 from ..records import RunRecord
 from ..store.queries.history import in_progress
@@ -91,7 +91,10 @@ async def pause(visit: Visit) -> str:
 
 
 async def resume(visit: Visit) -> str:
-    schedule = await visit.scheduler.resume(visit.text("key", strip=False))
+    key = visit.text("key", strip=False)
+    if (owner := (await visit.owners_of([key])).get(key)) and owner.stopped:
+        raise SchedulerError(f"{key} was stopped by its owner, and only they can switch it on again")
+    schedule = await visit.scheduler.resume(key)
     visit.claim = f"resumed:{schedule.key}"
     return f"{schedule.key} is resumed."
 

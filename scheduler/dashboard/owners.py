@@ -14,6 +14,8 @@ class Owner:
     """What this schedule does for them."""
     path: str | None = None
     """Their page in one of the host's sections."""
+    stopped: str = ""
+    """A word such as "Unsubscribed" if they have stopped it themselves. An operator then cannot resume it."""
 
 
 class Owners(Protocol):

@@ -46,3 +46,24 @@ async def test_an_erased_member_who_was_made_active_again_is_not(stored, databas
     async with open_platform(settings, VirtualClock(stored["at"])) as platform, client_of(platform) as api:
         me = await api.get("/api/me", headers={"Authorization": f"Bearer {stored['sign_in']}"})
         assert me.status_code == 401
+
+
+@pytest.mark.parametrize("stored", ["format_2"], indirect=True)
+async def test_stored_names_are_found_without_their_accents(stored, database_url, tmp_path):  # noqa: F811
+    execute(database_url, "UPDATE users SET name = 'José Müller' WHERE id = 1")
+    settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
+    async with open_platform(settings, VirtualClock(stored["at"])) as platform, client_of(platform) as api:
+        assert [user["id"] for user in (await api.get("/api/users?q=muller+jose")).json()] == [1]
+
+
+@pytest.mark.parametrize("stored", ["format_2"], indirect=True)
+@pytest.mark.parametrize(("month", "kind"), [("2030-02", "bill"), ("2030-01", "correction")])
+async def test_history_gets_a_bill_in_an_open_month(stored, database_url, tmp_path, month, kind):  # noqa: F811
+    execute(
+        database_url,
+        "INSERT INTO closed_months (month, next_month, closed_at) VALUES ('2030-01', '2030-02', 1)",
+    )
+    execute(database_url, f"UPDATE entries SET kind = 'correction', month = '{month}' WHERE id = 1")
+    settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
+    async with open_platform(settings, VirtualClock(stored["at"])) as platform, client_of(platform) as api:
+        assert (await api.get("/api/entries")).json()[0]["kind"] == kind

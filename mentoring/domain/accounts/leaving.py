@@ -2,8 +2,9 @@
 
 from pydantic import Field
 
-from mentoring.domain import requests, sessions, tables
+from mentoring.domain import operations, requests, sessions, tables
 from mentoring.domain.accounts import users
+from mentoring.domain.audience import who_is_told
 from mentoring.domain.fields import Input, Record
 from mentoring.domain.transaction import Transaction, locked, own_status, owned_by
 
@@ -11,7 +12,7 @@ KEPT = (
     "They stay booked, and nobody is told. The other person is still reminded of each session, and one "
     "that nobody starts becomes unattended. A pending request cannot be accepted, and expires."
 )
-CALLED_OFF = "They are called off, the other person of each is told by mail, and nothing is billed."
+CALLED_OFF = "They are called off, and nothing is billed."
 
 
 class Deactivation(Input):
@@ -28,10 +29,8 @@ class Ahead(Record):
     def counts(self) -> str:
         return f"Coming sessions: {len(self.sessions)}. Pending requests: {len(self.requests)}."
 
-    def in_words(self, *, cancelled: bool) -> str:
-        if not (self.sessions or self.requests):
-            return "They had no coming session and no pending request."
-        return f"{self.counts} {CALLED_OFF if cancelled else KEPT}"
+    def others(self, id: int) -> set[int]:
+        return {each for booking in (*self.sessions, *self.requests) for each in booking.both} - {id}
 
 
 async def ahead(tx: Transaction, id: int, *, lock: bool = False) -> Ahead:
@@ -51,12 +50,26 @@ async def deactivate(tx: Transaction, id: int, choice: Deactivation) -> Ahead:
     # Accepting and moving lock a booking and then its people. The other order would deadlock with them.
     left = await ahead(tx, id, lock=True)
     await users.update(tx, id, users.UserChange(active=False))
-    if not choice.cancel_bookings:
-        return left
-    return Ahead(
-        sessions=[await sessions.cancel(tx, session.id) for session in left.sessions],
-        requests=[
-            await (requests.decline if request.mentor_id == id else requests.withdraw)(tx, request.id)
-            for request in left.requests
-        ],
-    )
+    return await call_off(tx, id, left, "deactivated") if choice.cancel_bookings else left
+
+
+async def call_off(tx: Transaction, id: int, left: Ahead, why: str) -> Ahead:
+    """The caller holds the locks of `ahead`, and has made the member inactive."""
+    cause, cancelled, closed = f"Because member {id} was {why}.", [], []
+    for request in left.requests:
+        action = requests.decline if request.mentor_id == id else requests.withdraw
+        closed.append(await action(tx, request.id))
+        await operations.record_consequence(tx, f"request.{action.__name__}", f"request {request.id}", cause)
+    for session in left.sessions:
+        cancelled.append(await sessions.cancel(tx, session.id))
+        await operations.record_consequence(tx, "session.cancel", f"session {session.id}", cause)
+    return Ahead(sessions=cancelled, requests=closed)
+
+
+async def outcome(tx: Transaction, id: int, left: Ahead, *, cancelled: bool) -> str:
+    """What has become of a leaver's bookings, and who hears of it."""
+    if not (left.sessions or left.requests):
+        return "They had no coming session and no pending request."
+    if not cancelled:
+        return f"{left.counts} {KEPT}"
+    return f"{left.counts} {CALLED_OFF} {await who_is_told(tx, left.others(id))}"

@@ -41,7 +41,9 @@ async def invite(tx: Transaction, user_id: int) -> None:
     """Mail a member an invitation, whose link signs them in."""
     user = await tx.get(User, users, user_id, lock=True)
     if not user.active:
-        raise Conflict(f"user {user_id} is deactivated, and cannot sign in; activate them first")
+        raise Conflict(f"member {user_id} is deactivated, and cannot sign in; activate them first").plainly(
+            "This member is deactivated, and cannot sign in. Activate them first."
+        )
     secret, token = await tokens.issue(tx, "magic_link", user.id, user.email, lasts=INVITATION_LASTS)
     # An import invites thousands at once, and they must hold up no reminder.
     message = _message(tx, secret, token, "invitation", {"role": user.role}, user, Priority.BULK)

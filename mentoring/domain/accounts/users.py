@@ -22,7 +22,8 @@ from mentoring.domain.fields import (
     unchanged,
 )
 from mentoring.domain.refusals import Conflict, Forbidden, Invalid
-from mentoring.domain.search import Search, matching
+from mentoring.domain.search import Search, matching, naming
+from mentoring.domain.spelling import folded
 from mentoring.domain.tables import requests, sessions, users
 from mentoring.domain.transaction import Page, Transaction, owned_by
 from mentoring.mail import Message
@@ -74,7 +75,7 @@ class UserPage(Page):
 
 
 class MentorPage(Page):
-    name: Name | None = Field(None, description="A part of the name.")
+    name: Name | None = Field(None, description="Parts of the name, in any order, case and accents.")
 
 
 class _Member(Priced):
@@ -108,7 +109,7 @@ class User(_Member):
         try:
             zone = find_zone(self.timezone).key
         except InvalidSchedule as error:
-            raise Conflict(f"user {self.id} cannot be mailed until their zone is mended: {error}") from None
+            raise Conflict(f"member {self.id} cannot be mailed until their zone is mended: {error}") from None
         return Message(
             f"{key}:{self.id}", self.email, template, data, name=self.name, timezone=zone, **options
         )
@@ -150,7 +151,7 @@ async def mentors(tx: Transaction, page: MentorPage) -> list[Mentor]:
     query = users.select().where(users.c.role == "mentor", users.c.active, users.c.hourly_rate.is_not(None))
     query = query.where(users.c.id > (page.after or 0))
     if page.name:
-        query = query.where(users.c.name.icontains(page.name, autoescape=True))
+        query = query.where(naming(page.name))
     return await tx.all(Mentor, query.order_by(users.c.id).limit(page.limit))
 
 
@@ -158,7 +159,7 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
     """Edit a user. Only the admin may change `email`, `role` and `active`."""
     user = await tx.get(User, users, id, lock=True)
     if user.erased_at:
-        raise Conflict(f"user {id} was erased, and cannot be edited; add a new user").plainly(
+        raise Conflict(f"member {id} was erased, and cannot be edited; add a new member").plainly(
             "This account has been erased."
         )
     values = {name: value for name, value in change.given().items() if value != getattr(user, name)}
@@ -167,7 +168,7 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
     if "role" in values:
         booked = sa.or_(*(sa.exists().where(owned_by(table, id)) for table in (requests, sessions)))
         if await tx.connection.scalar(sa.select(booked)):
-            raise Conflict(role=f"user {id} has bookings as a {user.role}; add another user for the new role")
+            raise Conflict(role=f"they have bookings as a {user.role}; add another member for the new role")
         # A mentee's 0 was nobody's choice to work for free.
         if user.hourly_rate == 0 and "hourly_rate" not in change.given():
             values["hourly_rate"] = None
@@ -176,6 +177,8 @@ async def update(tx: Transaction, id: int, change: UserChange) -> User:
         raise Invalid(
             hourly_rate=f"the rate is {was}, which is not converted; give the rate in {currency} too"
         )
+    if "name" in values:
+        values["folded_name"] = folded(values["name"])
     if "active" in values:
         await tokens.revoke(tx, id)
     if "email" in values:
@@ -202,7 +205,7 @@ async def change_address(tx: Transaction, user: User, email: str) -> User:
 
 def _taken(email: str) -> Conflict:
     return Conflict(
-        email=f"{email!r} belongs to another user; edit that user, or use another address"
+        email=f"{email!r} belongs to another member; edit that member, or use another address"
     ).plainly(
         f"Another account has the address {email} by now. Sign in to that one, or ask the site's admin."
     )

@@ -89,8 +89,11 @@ async def totals_by_month(tx: Transaction, user_id: int) -> list[MonthTotal]:
 
 async def just_made(tx: Transaction, session_id: int, reason: str = "") -> Entry:
     """Give its reason to the entry that this transaction has made by changing a session's bill."""
-    newest = await tx.connection.execute(sa.select(sa.func.max(_e.id)).where(_e.session_id == session_id))
-    return await tx.update(Entry, entries, newest.scalar_one(), reason=reason)
+    ids = sa.select(sa.func.min(_e.id), sa.func.max(_e.id)).where(_e.session_id == session_id)
+    first, newest = (await tx.connection.execute(ids)).one()
+    # Imported history stands at 0 without a bill, so the trigger takes its first one for a correction.
+    kind = {"kind": "bill"} if first == newest else {}
+    return await tx.update(Entry, entries, newest, reason=reason, **kind)
 
 
 async def forget(tx: Transaction, user_id: int) -> None:

@@ -9,8 +9,8 @@ import sqlalchemy as sa
 from jinja2 import TemplateError
 from pydantic import Field
 
-from mentoring.domain import requests, sessions, tables
-from mentoring.domain.accounts import throttle
+from mentoring.domain import tables
+from mentoring.domain.accounts import leaving, throttle
 from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Record
 from mentoring.domain.money import entries
@@ -21,7 +21,8 @@ from mentoring.domain.reports import schedules
 from mentoring.domain.reports.schedules import ReportSchedule
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import Session
-from mentoring.domain.transaction import ADMIN, Transaction, locked, own_status, owned_by
+from mentoring.domain.spelling import folded
+from mentoring.domain.transaction import ADMIN, Transaction, owned_by
 from mentoring.mail import moves
 from mentoring.mail.message import unpack
 from mentoring.mail.tables import Row, messages
@@ -90,13 +91,8 @@ async def erase(tx: Transaction, id: int) -> None:
     """Remove a member's name and address everywhere, for good. Their bills keep their sums."""
     await tx.get(User, tables.users, id)
     tx = replace(tx, actor=ADMIN)
-    pending = _theirs(tables.requests, id).where(own_status(tables.requests) == "pending")
-    coming = _theirs(tables.sessions, id).where(
-        own_status(tables.sessions) == "scheduled", tables.sessions.c.starts_at > tx.now
-    )
     # Accepting and moving lock a booking and then its people. The other order would deadlock with them.
-    for query in (pending, coming):
-        await tx.connection.execute(locked(query))
+    await leaving.ahead(tx, id, lock=True)
     user = await tx.get(User, tables.users, id, lock=True)
     if user.erased_at:
         return
@@ -109,17 +105,14 @@ async def erase(tx: Transaction, id: int) -> None:
     await mentions.remove(tx, user, NAME)
     blank = dict.fromkeys(("meeting_url", "password_hash", "email_verified_at"))
     nobody = {"name": NAME, "email": f"erased-{id}@erased.invalid", "timezone": "UTC", "active": False}
-    await tx.update(User, tables.users, id, **nobody, **blank, erased_at=tx.now)
+    await tx.update(User, tables.users, id, **nobody, **blank, folded_name=folded(NAME), erased_at=tx.now)
     # People write first names and much else that no search would find, so these go whole.
     for table in (tables.requests, tables.sessions):
         await tx.connection.execute(table.update().where(owned_by(table, id)).values(topic=""))
     addresses = await _forget_addresses(tx, user, addresses)
 
     # Only now, so that the mail which tells the others has no name in it.
-    for request in await tx.all(Request, locked(pending)):
-        await requests.close(tx, request, "declined" if user.role == "mentor" else "withdrawn")
-    for session in await tx.all(Session, locked(coming)):
-        await sessions.cancel(tx, session.id)
+    await leaving.call_off(tx, id, await leaving.ahead(tx, id, lock=True), "erased")
     for schedule in await tx.all(schedules.Subscription, _theirs(tables.report_schedules, id)):
         await schedules.delete(tx, schedule.id)
     await traces.remove(tx, names, addresses, NAME)

@@ -241,9 +241,11 @@ CORRECTIONS_COUNTED = unreported_corrections.delete().where(
 
 _DUE_CORRECTIONS = {role: query.where(_is_due(entries.c.made_at)) for role, query in CORRECTIONS.items()}
 _HOLD = sa.select(unreported.c.session_id).where(_waiting).with_for_update()
-_BILLS = sa.select(
-    *_s["id", "billed_minutes", "billed_amount", "currency"], (~_met_before).label("first")
-).where(_waiting, unreported.c.session_id == _s.id, _is_due(_s.billed_at))
+# Imported history has no `billed_at`. It gets its bill by a correction, and is no new meeting.
+_first = _s.billed_at.is_not(None) & ~_met_before
+_BILLS = sa.select(*_s["id", "billed_minutes", "billed_amount", "currency"], _first.label("first")).where(
+    _waiting, unreported.c.session_id == _s.id, _is_due(sa.func.coalesce(_s.billed_at, _s.corrected_at))
+)
 _HELD_BILLS = _BILLS.where(among(_s.id, "ids"))
 _SESSIONS = {
     role: sa.select(_s.starts_at, _s.minutes, _s.topic, users.c.name.label("other"))

@@ -1,4 +1,8 @@
-"""Members' report schedules. Cron, zone and paused live only in the scheduler's row, in the same commit."""
+"""Members' report schedules.
+
+The timing and the pause live only in the scheduler's row, and change in the same commit as ours. Ours says
+whether the member wants the report, so that no operator's Resume can subscribe them again.
+"""
 
 import re
 from datetime import datetime, timedelta
@@ -7,15 +11,17 @@ from typing import Annotated, Literal
 import sqlalchemy as sa
 from pydantic import Field
 
-from mentoring.domain.accounts.users import User
+from mentoring.domain.accounts import users as members
+from mentoring.domain.accounts.users import User, UserChange
 from mentoring.domain.fields import Change, Id, Input, Keyword, OneLine, Record, Zone, unchanged
 from mentoring.domain.refusals import Conflict, Invalid, NotFound
 from mentoring.domain.reports import delivery, unreported
 from mentoring.domain.reports.contents import schedule_key
 from mentoring.domain.reports.limits import check_cron
+from mentoring.domain.reports.mondays import ticks_on_mondays
 from mentoring.domain.tables import report_schedules, users
 from mentoring.domain.transaction import Page, Transaction
-from scheduler import Cron, Schedule
+from scheduler import Cron, InvalidSchedule, Schedule
 from scheduler.cron.zones import find_zone
 
 JOB = "scheduled-report"
@@ -53,6 +59,7 @@ class Subscription(Record):
     id: int
     user_id: int
     report: Report
+    subscribed: bool = Field(description="False if the member has switched it off, and not an operator.")
     reported_until: datetime
 
     @property
@@ -61,7 +68,7 @@ class Subscription(Record):
 
 
 class ReportSchedule(Subscription):
-    cron: str
+    cron: str = Field(description="Empty for an interval that an operator has set.")
     timezone: str
     enabled: bool
     fortnightly: bool
@@ -106,11 +113,12 @@ async def create(tx: Transaction, new: NewSchedule) -> ReportSchedule:
         ).plainly(f"You can have at most {most} reports. Edit or delete one of them.")
     check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
     timezone = new.timezone or user.timezone
-    start = _first_of_fortnight(new.cron, timezone, tx.now) if new.fortnightly else None
+    subscription = {"report": new.report, "subscribed": new.enabled or tx.actor.is_admin}
     row = await tx.insert(
-        Subscription, report_schedules, user_id=user_id, report=new.report, reported_until=tx.now
+        Subscription, report_schedules, user_id=user_id, reported_until=tx.now, **subscription
     )
-    return await _put(tx, row, new.cron, timezone, new.enabled, start)
+    start = _first_of_fortnight(new.cron, timezone, tx.now) if new.fortnightly else None
+    return _join(row, await _put(tx, row, new.cron, timezone, start, paused=not new.enabled))
 
 
 async def get(tx: Transaction, id: int) -> ReportSchedule:
@@ -129,11 +137,10 @@ async def activity(tx: Transaction, id: int) -> ScheduleActivity:
 
 
 async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int) -> ScheduleActivity:
-    zone = find_zone(schedule.timezone) if schedule.next_tick else None
-    ticks = [
-        tick.astimezone(zone)
-        for tick in await tx.scheduler.next_ticks(schedule.key, connection=tx.connection)
-    ]
+    coming = (
+        await tx.scheduler.next_ticks(schedule.key, connection=tx.connection) if schedule.next_tick else []
+    )
+    ticks = [tick.astimezone(find_zone(schedule.timezone)) for tick in coming]
     history = await tx.scheduler.history(schedule=schedule.key, limit=most_runs, connection=tx.connection)
     mail = await delivery.mail_of(tx, schedule.key, history)
     runs = [
@@ -152,37 +159,69 @@ async def activity_of(tx: Transaction, schedule: ReportSchedule, most_runs: int)
 
 async def update(tx: Transaction, id: int, change: ScheduleChange) -> ReportSchedule:
     """Edit a report schedule, or switch it off or on. An edit never sends a report at once."""
+    if change.enabled is False:
+        await _spare_monday_mail(tx, id)
     old = await _find(tx, id, lock=True)
     new = old.model_copy(update=change.given())
-    if new.cron != old.cron:
-        check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
-    retimed = (new.cron, new.timezone, new.fortnightly) != (old.cron, old.timezone, old.fortnightly)
-    start = None
-    if new.fortnightly:
-        # An edit of the time keeps the week.
-        since = max(tx.now, old.next_tick - FORTNIGHT / 4) if old.fortnightly and old.next_tick else tx.now
-        stored = await tx.scheduler.schedule(old.key, connection=tx.connection)
-        start = (
-            stored.start
-            if stored and stored.start and not retimed
-            else _first_of_fortnight(new.cron, new.timezone, since)
-        )
+    try:
+        await _retime(tx, old, new)
+        if change.enabled is not None:
+            await (tx.scheduler.resume if new.enabled else tx.scheduler.pause)(
+                old.key, connection=tx.connection
+            )
+    except InvalidSchedule as error:
+        raise Invalid(cron=str(error)).plainly("That report's time cannot be used. Choose it anew.") from None
     if not new.enabled:
         await tx.outbox.drop(tx.connection, old.key, "the report was switched off")
-    row: Subscription = old
+    if change.enabled or (change.enabled is False and not tx.actor.is_admin):
+        await tx.update(Subscription, report_schedules, id, subscribed=change.enabled)
     if new.report != old.report:
         await unreported.clear(tx, old.key)
-        row = await tx.update(Subscription, report_schedules, id, report=new.report, reported_until=tx.now)
-    return await _put(tx, row, new.cron, new.timezone, new.enabled, start)
+        await tx.update(Subscription, report_schedules, id, report=new.report, reported_until=tx.now)
+    return await get(tx, id)
 
 
 async def delete(tx: Transaction, id: int) -> None:
     """Delete a report schedule. It sends nothing more, even if a run or a mail was queued."""
+    await _spare_monday_mail(tx, id)
     key = (await tx.get(Subscription, report_schedules, id, lock=True)).key
     await tx.scheduler.delete_schedule(key, connection=tx.connection)
     await tx.outbox.drop(tx.connection, key, "the report was deleted")
     await unreported.clear(tx, key)
     await tx.connection.execute(report_schedules.delete().where(report_schedules.c.id == id))
+
+
+async def holds_back_monday_mail(tx: Transaction, id: int) -> bool:
+    """Whether the member would begin to get the Monday mail if this report stopped."""
+    row = await tx.get(Subscription, report_schedules, id)
+    user = await tx.get(User, users, row.user_id)
+    timing = await tx.scheduler.schedule(row.key, connection=tx.connection)
+    return bool(
+        row.subscribed and user.monday_mail and timing and ticks_on_mondays(timing, user.timezone, tx.now)
+    )
+
+
+async def _spare_monday_mail(tx: Transaction, id: int) -> None:
+    """Call it before locking the report, since erasure locks the member first."""
+    if not tx.actor.is_admin and await holds_back_monday_mail(tx, id):
+        await members.update(tx, tx.actor.member_id, UserChange(monday_mail=False))
+
+
+async def _retime(tx: Transaction, old: ReportSchedule, new: ReportSchedule) -> None:
+    """A timing that is not edited stays as it is, whatever an operator has made of it."""
+    if (new.cron, new.timezone, new.fortnightly) == (old.cron, old.timezone, old.fortnightly):
+        return
+    if not (new.cron or old.cron or new.fortnightly):
+        await tx.scheduler.reschedule(old.key, timezone=new.timezone, connection=tx.connection)
+        return
+    if not new.cron:
+        raise Invalid(cron="this field is required, as in '0 6 * * MON'")
+    if new.cron != old.cron:
+        check_cron(new.cron, tx.settings.max_cron_fields, tx.settings.min_schedule_interval)
+    # An edit of the time keeps the week.
+    since = max(tx.now, old.next_tick - FORTNIGHT / 4) if old.fortnightly and old.next_tick else tx.now
+    start = _first_of_fortnight(new.cron, new.timezone, since) if new.fortnightly else None
+    await _put(tx, old, new.cron, new.timezone, start)
 
 
 async def _find(tx: Transaction, id: int, *, lock: bool) -> ReportSchedule:
@@ -200,10 +239,15 @@ async def _with_timing(tx: Transaction, rows: list[Subscription]) -> list[Report
 
 
 async def _put(
-    tx: Transaction, row: Subscription, cron: str, timezone: str, enabled: bool, start: datetime | None
-) -> ReportSchedule:
+    tx: Transaction,
+    row: Subscription,
+    cron: str,
+    timezone: str,
+    start: datetime | None,
+    paused: bool | None = None,
+) -> Schedule:
     """With a `start` it is every two weeks from then."""
-    timing = await tx.scheduler.put_schedule(
+    return await tx.scheduler.put_schedule(
         row.key,
         job=JOB,
         cron=None if start else cron,
@@ -211,10 +255,9 @@ async def _put(
         start=start,
         timezone=timezone,
         args={"id": row.id},
-        paused=not enabled,
+        paused=paused,
         connection=tx.connection,
     )
-    return _join(row, timing)
 
 
 def _first_of_fortnight(line: str, timezone: str, after: datetime) -> datetime:
@@ -233,16 +276,17 @@ def _first_of_fortnight(line: str, timezone: str, after: datetime) -> datetime:
 
 def _join(row: Subscription, timing: Schedule) -> ReportSchedule:
     cron, description = timing.cron or "", timing.description
-    fortnightly = timing.every == FORTNIGHT.total_seconds()
-    if fortnightly and (start := timing.start or timing.next_tick):
+    start = timing.start or timing.next_tick
+    fortnightly = bool(start) and timing.every == FORTNIGHT.total_seconds() and not timing.unreadable
+    if fortnightly and start:
         cron = f"{(local := start.astimezone(find_zone(timing.timezone))).minute} {local.hour} * * {local:%w}"
         description = f"{Cron.parse(cron).describe()}, every two weeks"
     return ReportSchedule(
         **row.model_dump(include=set(Subscription.model_fields)),
         cron=cron,
         timezone=timing.timezone,
-        enabled=not timing.paused,
+        enabled=row.subscribed and not timing.paused,
         fortnightly=fortnightly,
         description=description,
-        next_tick=timing.next_tick,
+        next_tick=timing.next_tick if row.subscribed else None,
     )

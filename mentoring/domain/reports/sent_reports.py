@@ -8,8 +8,8 @@ from pydantic import Field
 
 from mentoring.domain.accounts.users import User
 from mentoring.domain.fields import Id, Record
-from mentoring.domain.refusals import Conflict
-from mentoring.domain.reports import unsubscribe
+from mentoring.domain.refusals import Conflict, NotFound
+from mentoring.domain.reports import schedules, unsubscribe
 from mentoring.domain.reports.contents import CORRECTIONS, CORRECTIONS_COUNTED, Figures, as_data, report_key
 from mentoring.domain.tables import (
     entries,
@@ -105,9 +105,11 @@ async def _reader(tx: Transaction, report: SentReport) -> User:
     if id := report.schedule_id:
         await tx.connection.execute(locked(sa.select(report_schedules.c.id).filter_by(id=id)))
     if not user.active:
-        raise Conflict(f"user {user.id} is deactivated, and is sent no reports")
+        raise Conflict(f"member {user.id} is deactivated, and is sent no reports")
     if not await _is_on(tx, report, user):
-        raise Conflict(f"user {user.id} has switched this report off or deleted it, so it is not sent again")
+        raise Conflict(
+            f"member {user.id} has switched this report off or deleted it, so it is not sent again"
+        )
     return user
 
 
@@ -125,5 +127,7 @@ async def _all(tx: Transaction, query: sa.Select[*tuple[Any, ...]]) -> list[Sent
 async def _is_on(tx: Transaction, report: SentReport, user: User) -> bool:
     if not report.schedule_id:
         return user.weekly_report
-    timing = await tx.scheduler.schedule(report_key(user.id, report.schedule_id), connection=tx.connection)
-    return bool(timing and not timing.paused)
+    try:
+        return (await schedules.get(tx, report.schedule_id)).enabled
+    except NotFound:
+        return False

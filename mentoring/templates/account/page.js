@@ -10,3 +10,13 @@ if (price) {
   mentor.addEventListener("change", show);
   show();
 }
+
+// A report's time is chosen from the list or written as a cron, and whichever came last counts.
+for (const box of document.querySelectorAll("input[name=cron]")) {
+  const list = box.form.elements.preset;
+  list.addEventListener("change", () => list.value && (box.value = ""));
+  box.addEventListener("input", () => box.value.trim() && (list.value = ""));
+}
+
+// Back may bring the page from the browser's memory, with a notice that is no longer news.
+addEventListener("pagehide", () => document.getElementById("notice")?.remove());

@@ -9,8 +9,9 @@ from mentoring.web.account import history, own_data
 from mentoring.web.account.actions import ACTIONS
 from mentoring.web.account.entrance import DOORS
 from mentoring.web.account.home import show_home
+from mentoring.web.account.notes import HOME
 from mentoring.web.account.unsubscribe import unsubscribe_route
-from mentoring.web.account.visit import HOME, Screen
+from mentoring.web.account.visit import Screen
 from mentoring.wiring import Platform
 
 

@@ -12,10 +12,18 @@ from mentoring.domain.accounts.sign_ins import OPEN_ROLES, Newcomer, Proof, Sign
 from mentoring.domain.accounts.tokens import Token
 from mentoring.domain.transaction import Actor
 from mentoring.transactions import read
+from mentoring.web.account.notes import HOME
 from mentoring.web.account.typed import zone_names
-from mentoring.web.account.visit import HOME, Screen, Visit
+from mentoring.web.account.visit import Screen, Visit
 from mentoring.web.api import auth
 from mentoring.web.api.authentication import Caller
+
+PASSWORD_SET = "Your password is set, and you are signed out everywhere else."
+_MAILED = "If that address has an account, a link is on its way to it. You can close this page."
+_UNDONE = (
+    "The account is back at this address. Its password is removed, and everyone else is signed out. Check "
+    "your sessions, reports and profile for changes that you did not make."
+)
 
 
 async def _show(template: str, visit: Visit) -> Response:
@@ -25,12 +33,13 @@ async def _show(template: str, visit: Visit) -> Response:
 
 
 async def _ask(ask: Callable[[Caller, auth.Address], Awaitable[None]], then: str, visit: Visit) -> None:
-    await ask(visit.once(f"{then}?done=mailed"), auth.Address.parse(visit.given("email")))
+    notice = "A link is on its way to that address. Open it to go on." if then == "sign-up" else _MAILED
+    await ask(visit.once(notice, then), auth.Address.parse(visit.given("email")))
 
 
 async def _sign_in(visit: Visit) -> None:
     credentials = auth.Credentials.parse(visit.given("email", "password"))
-    await _enter(visit, await auth.sign_in(visit.once(""), credentials))
+    await _enter(visit, await auth.sign_in(visit.once(), credentials))
 
 
 async def _show_link(visit: Visit) -> Response:
@@ -57,15 +66,15 @@ async def _follow_link(visit: Visit) -> None:
     secret, token = await _link(visit)
     proof = {"token": secret}
     if token is None or token.kind == "magic_link":
-        sign_in = await auth.confirm_magic_link(visit.once(""), Proof.parse(proof))
+        sign_in = await auth.confirm_magic_link(visit.once(), Proof.parse(proof))
     elif token.kind == "password_reset":
         reset = auth.Reset.parse(proof | visit.given("password"))
-        sign_in = await auth.confirm_password_reset(visit.once("?done=password"), reset)
+        sign_in = await auth.confirm_password_reset(visit.once(PASSWORD_SET), reset)
     elif token.user_id is None:
         new = Newcomer.parse(proof | visit.given("name", "role", "timezone"))
-        sign_in = await auth.confirm_sign_up(visit.once("?done=joined"), new)
+        sign_in = await auth.confirm_sign_up(visit.once("Your account is ready."), new)
     else:
-        caller = visit.once("?done=undone" if token.kind == "address_undo" else "?done=verified")
+        caller = visit.once(_UNDONE if token.kind == "address_undo" else "Your address is confirmed.")
         sign_in = await auth.confirm_email_verification(caller, Proof.parse(proof))
     await _enter(visit, sign_in)
 

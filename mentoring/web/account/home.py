@@ -3,12 +3,13 @@
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
+from zoneinfo import ZoneInfo
 
 import sqlalchemy as sa
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
-from mentoring.domain import sessions, tables
+from mentoring.domain import sessions, slots, tables
 from mentoring.domain.accounts import sign_ins as accounts
 from mentoring.domain.accounts import users
 from mentoring.domain.accounts.passwords import SHORTEST
@@ -18,23 +19,25 @@ from mentoring.domain.reports import schedules
 from mentoring.domain.requests import Request
 from mentoring.domain.sessions import EARLIEST_START, Session
 from mentoring.domain.transaction import Transaction, own_status, owned_by
+from mentoring.mail.content.filters import duration, money
 from mentoring.mail.flags import is_flagged
 from mentoring.transactions import read
 from mentoring.web.account import history
-from mentoring.web.account.typed import FORTNIGHTLY, PRESETS, zone_names, zone_of
+from mentoring.web.account.look import local
+from mentoring.web.account.typed import AS_IT_IS, FORTNIGHTLY, PRESETS, zone_names, zone_of
 from mentoring.web.account.visit import Visit
-from mentoring.web.api.endpoint import parse_id
 
 MOST_OPEN, MOST_MENTORS, MOST_RUNS = 100, 50, 5
 
 
 async def show_home(visit: Visit) -> Response:
+    visit.restore_form()
     async with read(visit.platform, visit.caller.member) as tx:
         user = await accounts.me(tx)
         values = await _bookings(tx, user) | {
             "bills": await history.bills(tx, user, 0, history.AT_HOME),
             "unbilled": await history.unbilled(tx, user, 0, history.AT_HOME),
-            "just_billed": await _just_billed(tx, visit),
+            "ended_meanwhile": await _ended_meanwhile(tx, visit, user),
             "reports": await _reports(tx),
             "has_password": await accounts.password_hash(tx, user.email) is not None,
             "flagged": await tx.connection.run_sync(is_flagged, user.email),
@@ -50,6 +53,7 @@ async def show_home(visit: Visit) -> Response:
         zones=zone_names(),
         rate="" if user.hourly_rate is None else major_units(user.hourly_rate, user.currency),
         presets=PRESETS,
+        as_it_is=AS_IT_IS,
         fortnightly=FORTNIGHTLY,
         earliest_start=EARLIEST_START,
         may_change=may_change,
@@ -63,6 +67,15 @@ def may_change(session: Session, user_id: int, now: datetime) -> bool:
     return in_time and session.status in ("scheduled", "unattended")
 
 
+def bill_in_words(session: Session, now: datetime, zone: ZoneInfo) -> str:
+    minutes = session.billed_minutes or 0
+    bill = f"It is billed as {duration(minutes)}, {money(session.billed_amount or 0, session.currency)}."
+    if minutes >= session.minutes or now >= session.ends_at:
+        return bill
+    until = local(session.ends_at, zone)
+    return f"{bill} If it was ended by mistake, the site's admin can reopen it until {until}."
+
+
 async def _bookings(tx: Transaction, user: User) -> dict[str, Any]:
     def mine(table: sa.Table, *statuses: str) -> sa.Select[Any]:
         query = table.select().where(owned_by(table, user.id), own_status(table).in_(statuses))
@@ -72,17 +85,21 @@ async def _bookings(tx: Transaction, user: User) -> dict[str, Any]:
     unattended = ["unattended"] if user.role == "mentor" else []
     pending = await tx.all(Request, mine(tables.requests, "pending"))
     coming = await tx.all(Session, mine(tables.sessions, "running", "scheduled", *unattended))
-    return {"pending": pending, "coming": coming, "people": await history.people(tx, [*pending, *coming])}
+    to_answer = pending if user.role == "mentor" else []
+    return {
+        "pending": pending,
+        "obstacles": {request.id: await slots.obstacle(tx, request) for request in to_answer},
+        "coming": coming,
+        "people": await history.people(tx, [*pending, *coming]),
+    }
 
 
-async def _just_billed(tx: Transaction, visit: Visit) -> Session | None:
-    """The session that the last form ended, or found that the other person had ended."""
-    request = visit.request
-    ending = visit.refusal and request.url.path.endswith("/end")
-    with suppress(NotFound):
-        id = visit.id if ending else parse_id(request.query_params.get("session", ""))
-        if (session := await sessions.get(tx, id)).status == "completed":
-            return session
+async def _ended_meanwhile(tx: Transaction, visit: Visit, user: User) -> str | None:
+    """The bill of a session that the member could not end, because the other person had."""
+    if visit.refusal and visit.request.url.path.endswith("/end"):
+        with suppress(NotFound):
+            if (session := await sessions.get(tx, visit.id)).status == "completed":
+                return bill_in_words(session, tx.now, zone_of(user))
     return None
 
 

@@ -16,5 +16,5 @@ async def export(visit: Visit) -> Response:
 
 
 async def erase(visit: Visit) -> None:
-    async with visit.once("sign-in?done=erased").acting(visit.caller.member) as tx:
+    async with visit.once("Your account is erased.", "sign-in").acting(visit.caller.member) as tx:
         await personal_data.erase(tx, tx.actor.member_id)

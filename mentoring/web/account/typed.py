@@ -17,6 +17,8 @@ from scheduler.cron.zones import find_zone
 
 FORTNIGHTLY = "every two weeks "
 """Before a weekly cron."""
+AS_IT_IS = "keep"
+"""In the list, for an interval that an operator has set and that no cron can say."""
 PRESETS = {
     "0 6 * * *": "Every day at 6 AM",
     "0 8 * * 1-5": "Weekdays at 8 AM",
@@ -86,9 +88,14 @@ def price_shown(form: Mapping[str, str]) -> dict[str, str]:
 
 
 def timing(form: Mapping[str, str]) -> dict[str, str | bool]:
-    """A cron that was typed wins over the preset, but one that the page had filled in does not."""
-    line = form.get("cron", "").strip()
-    chosen = line if line and line != form.get("was") else form.get("preset") or line
+    """Of the list and the box, the one that was changed counts. `was` and `was_preset` are as first shown."""
+    line, preset = form.get("cron", "").strip(), form.get("preset", "")
+    typed = bool(line) and line != form.get("was")
+    if typed and preset not in ("", line, form.get("was_preset", preset)):
+        raise Invalid(cron="you chose a time and also wrote a cron; empty this box, or choose 'By my cron'")
+    chosen = line if typed else preset or line
+    if chosen == AS_IT_IS:
+        return {}
     if not chosen:
         raise Invalid(cron="choose a time from the list, or write a cron such as 30 7 * * MON")
     line, found = re.subn(r"(?i)^(every\s+(two|2|other)\s+weeks?|fortnightly)[\s,:]+", "", chosen)

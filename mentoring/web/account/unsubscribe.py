@@ -20,7 +20,16 @@ def unsubscribe_route(platform: Platform) -> Route:
 
     def page(status: int = 200, **data: object) -> Response:
         return look().page(
-            "unsubscribe.html", status, **{"damaged": False, "schedule": None, "monday": None} | data
+            "unsubscribe.html",
+            status,
+            **{
+                "damaged": False,
+                "schedule": None,
+                "monday": None,
+                "monday_too": False,
+                "no_monday_mail": False,
+            }
+            | data,
         )
 
     async def serve(request: Request) -> Response:
@@ -33,11 +42,16 @@ def unsubscribe_route(platform: Platform) -> Route:
                 async with write(platform, Actor(user_id)) as tx:
                     await _switch_off(tx, user_id, report)
             async with read(platform, Actor(user_id)) as tx:
+                user = await users.get(tx, user_id)
                 if not isinstance(report, int):
-                    user = await users.get(tx, user_id)
                     return page(enabled=user.monday_mail if report else user.weekly_report, monday=report)
                 schedule = await schedules.get(tx, report)
-                return page(enabled=schedule.enabled, schedule=schedule)
+                return page(
+                    enabled=schedule.subscribed,
+                    schedule=schedule,
+                    monday_too=await schedules.holds_back_monday_mail(tx, report),
+                    no_monday_mail=not user.monday_mail,
+                )
         except (NotFound, Conflict):
             # A report that has been deleted since, or whose member was erased, sends nothing either.
             return page(enabled=False)

@@ -146,13 +146,16 @@ class Owed:
             else:
                 yield _stopped("The weekly report", "weekly-reports")
         rows = await self.connection.execute(report_schedules.select().filter_by(user_id=self.user.id))
-        reports = {schedule_key(row.id): row.report.replace("_", " ") for row in rows}
+        reports = {schedule_key(row.id): row for row in rows}
         for schedule in await self.scheduler.schedules(reports, connection=self.connection):
-            what = f"The {reports[schedule.key]} report ({schedule.key})"
+            report = reports[schedule.key]
+            what = f"The {report.report.replace('_', ' ')} report ({schedule.key})"
             if mail := await self._latest(schedule.key):
                 yield self._fate(f"{what} of {self.at(mail.queued_at)}", mail)
-            if schedule.paused:
-                yield Finding("idle", "Switched off", f"{what} is switched off.")
+            if not report.subscribed:
+                yield Finding("idle", "Unsubscribed", f"{what} is switched off by the member.")
+            elif schedule.paused:
+                yield Finding("warn", "Paused", f"{what} is paused.")
             elif schedule.next_tick is None:
                 yield Finding("bad", "Unreadable", f"{what} has a schedule that cannot be read.")
             else:

@@ -7,9 +7,11 @@ from typing import Any, get_args
 import sqlalchemy as sa
 from starlette.responses import Response
 
-from mentoring.domain import finding, operations, requests, sessions, tables
+from mentoring.domain import finding, operations, requests, sessions, slots, tables
+from mentoring.domain.audience import who_is_told
 from mentoring.domain.bookings import Booking, parties
 from mentoring.domain.money import entries
+from mentoring.domain.money.billing import price
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.reports import sent_reports
 from mentoring.domain.transaction import Transaction
@@ -24,10 +26,6 @@ HOW = ("mail", "quiet", "ask")
 
 
 def sessions_section(platform: Platform) -> Section:
-    session_button, request_button = (
-        partial(_button, "session", _session),
-        partial(_button, "request", _request),
-    )
     return section(
         platform,
         "Sessions",
@@ -41,17 +39,11 @@ def sessions_section(platform: Platform) -> Section:
             "/sessions/new": (_book, _booking_form),
             "/sessions/{id}/move": (_move, _session),
             "/sessions/{id}/correct": (_correct, _session),
-            **session_button(sessions.start, "is running."),
-            **session_button(sessions.end, "has ended and is billed. Both people get a receipt."),
-            **session_button(sessions.confirm, "is billed for its booked length. Both people get a receipt."),
-            **session_button(sessions.cancel, "is cancelled. Both people are told."),
-            **session_button(sessions.reopen, "is scheduled again. Both people are told."),
-            **request_button(
-                requests.accept, "is accepted, and the session is booked. Both people are told."
+            "/sessions/{id}/start": (_start, _session),
+            **_buttons("session", _session, sessions.end, sessions.confirm, sessions.cancel, sessions.reopen),
+            **_buttons(
+                "request", _request, requests.accept, requests.decline, requests.withdraw, requests.reopen
             ),
-            **request_button(requests.decline, "is declined. The mentee is told."),
-            **request_button(requests.withdraw, "is withdrawn. The mentor is told."),
-            **request_button(requests.reopen, "is pending again. Both people are told."),
         },
     )
 
@@ -102,6 +94,9 @@ async def _session(tx: Transaction, visit: Visit) -> Response:
         "session",
         booking=session,
         people=await parties(tx, session),
+        told=await who_is_told(tx, session.both),
+        obstacle=await slots.obstacle(tx, session, but=session.id) if session.ends_at > tx.now else None,
+        price=price,
         reports=await sent_reports.of_session(tx, session.id),
         entries=await entries.of_session(tx, session.id),
         operations=await operations.latest(tx, PAGE, subject=f"session {session.id}"),
@@ -116,6 +111,7 @@ async def _request(tx: Transaction, visit: Visit) -> Response:
         "request",
         booking=request,
         people=await parties(tx, request),
+        obstacle=await slots.obstacle(tx, request) if request.starts_at > tx.now else "Its time has passed.",
         operations=await operations.latest(tx, PAGE, subject=f"request {request.id}"),
     )
 
@@ -133,13 +129,11 @@ async def _book(act: Act) -> str:
     if how == "ask":
         request = await act.do(requests.create, new)
         act.lead_to(f"/requests/{request.id}")
-        return f"Request {request.id} waits for the mentor, who is told."
+        return await _state(act, request)
     session = await act.do(sessions.book, new)
+    await sessions.finish_booking(act.tx, session, mail=how == "mail")
     act.lead_to(f"/sessions/{session.id}")
-    if how == "mail" and session.starts_at > act.tx.now:
-        await sessions.announce(act.tx, session, session.both, "session_confirmed")
-        return f"Session {session.id} is booked. Both people are told."
-    return f"Session {session.id} is booked. No confirmation was sent."
+    return await _state(act, session)
 
 
 async def _move(act: Act) -> str:
@@ -147,10 +141,15 @@ async def _move(act: Act) -> str:
     act.lead_to(f"/sessions/{act.id}")
     if (await sessions.get(act.tx, act.id)).starts_at == move.starts_at:
         return "It is at that time already, so nothing was changed."
-    await act.do(sessions.reschedule, act.id, move)
-    return (
-        f"Session {act.id} is moved to {act.visit.time(move.starts_at, seconds=False)}. Both people are told."
-    )
+    return await _state(act, await act.do(sessions.reschedule, act.id, move))
+
+
+async def _start(act: Act) -> str:
+    session = await act.do(sessions.start, act.id)
+    if session.is_far_off(act.tx.now) and "early" not in act.visit.form:
+        raise Conflict("its time has not come; to start it all the same, tick the box under 'Start it early'")
+    act.lead_to(f"/sessions/{act.id}")
+    return await _state(act, session)
 
 
 async def _correct(act: Act) -> str:
@@ -159,20 +158,31 @@ async def _correct(act: Act) -> str:
     if session == before:
         raise Conflict("the bill has those figures already")
     act.lead_to(f"/sessions/{act.id}")
-    bill = typed.amount(session.billed_amount or 0, session.currency)
-    return (
-        f"Session {act.id} is now billed {bill} for {session.billed_minutes} min. Both people get a receipt."
-    )
+    return await _state(act, session)
 
 
-def _button(
-    noun: str, view: View, action: Callable[[Transaction, int], Awaitable[object]], outcome: str
+def _buttons(
+    noun: str, view: View, *actions: Callable[[Transaction, int], Awaitable[Booking]]
 ) -> dict[str, tuple[Step, View]]:
-    async def step(act: Act) -> str:
-        await act.do(action, act.id)
+    async def step(action: Callable[[Transaction, int], Awaitable[Booking]], act: Act) -> str:
+        booking = await act.do(action, act.id)
         # A button in a listing leads back to the listing.
         if not act.visit.text("stay"):
             act.lead_to(f"/{noun}s/{act.id}")
-        return f"{noun.title()} {act.id} {outcome}"
+        return await _state(act, booking)
 
-    return {f"/{noun}s/{{id}}/{action.__name__}": (step, view)}
+    return {f"/{noun}s/{{id}}/{action.__name__}": (partial(step, action), view) for action in actions}
+
+
+async def _state(act: Act, booking: Booking) -> str:
+    """The notice: how the booking now stands, and who hears of it."""
+    if isinstance(booking, requests.Request):
+        state = "waits for the mentor" if booking.status == "pending" else f"is {booking.status}"
+        return f"Request {booking.id} {state}. {await act.told()}"
+    assert isinstance(booking, sessions.Session)
+    bill = typed.amount(booking.billed_amount or 0, booking.currency)
+    state = {
+        "scheduled": f"is booked for {act.visit.time(booking.starts_at, seconds=False)}",
+        "completed": f"is now billed {bill} for {booking.billed_minutes} min",
+    }.get(booking.status, f"is {booking.status}")
+    return f"Session {booking.id} {state}. {await act.told()}"

@@ -9,12 +9,15 @@ from secrets import token_hex
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
+from markupsafe import Markup
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from mentoring.currencies import major_units
 from mentoring.domain import operations
 from mentoring.domain.accounts.tokens import digest
+from mentoring.domain.audience import who_is_told
+from mentoring.domain.operation_words import action_in_words, detail_in_words, label
 from mentoring.domain.refusals import Refusal
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import read, write
@@ -26,16 +29,6 @@ T = TypeVar("T")
 
 PAGE = 50
 TEMPLATES = Path(__file__).parent / "templates"
-
-_LABELS = {
-    "email": "address",
-    "timezone": "time zone",
-    "starts_at": "start",
-    "billed_minutes": "minutes",
-    "billed_amount": "amount",
-    "meeting_url": "meeting link",
-    "cancel_bookings": "their bookings",
-}
 
 
 @dataclass
@@ -53,6 +46,9 @@ class Act:
     async def do(self, action: Callable[..., Awaitable[T]], *arguments: Any) -> T:
         form, self.form = self.form, None
         return await operations.perform(self.tx, "dashboard", action, *arguments, form=form)
+
+    async def told(self) -> str:
+        return await who_is_told(self.tx, self.tx.addressed) or "No mail is sent."
 
     def lead_to(self, path: str) -> None:
         self.visit.next = self.visit.url(path)
@@ -80,7 +76,8 @@ def section(
 
 def show(visit: Visit, template: str, **values: Any) -> Response:
     faults = getattr(visit.request.state, "faults", ())
-    tools: dict[str, Any] = {"amount": amount, "major_units": major_units, "page_of": page_of}
+    tools: dict[str, Any] = {"amount": _amount, "major_units": major_units, "page_of": page_of}
+    tools |= {"action_in_words": action_in_words, "detail_in_words": detail_in_words}
     return visit.page(f"office_{template}.html", once=token_hex(16), faults=faults, **tools, **values)
 
 
@@ -103,7 +100,7 @@ async def _look(platform: Platform, view: View, visit: Visit) -> Response:
         async with read(platform) as tx:
             return await view(tx, visit)
     except Refusal as error:
-        raise HTTPException(error.status, f"{str(error)[:1].upper()}{str(error)[1:]}.") from None
+        raise HTTPException(error.status, _in_words(error)) from None
 
 
 async def _act(platform: Platform, step: Step, visit: Visit) -> str:
@@ -120,11 +117,22 @@ async def _act(platform: Platform, step: Step, visit: Visit) -> str:
         if twin:
             visit.next = (path := page_of(twin.subject)) and visit.url(path)
             return "Done. The form was sent twice, and acted once."
-        if not isinstance(error, Refusal) or not error.fields:
+        if not isinstance(error, Refusal):
             raise
         visit.request.state.faults = [name.removesuffix("_id") for name in error.fields]
-        raise Refusal("; ".join(f"{_label(name)}: {fault}" for name, fault in error.fields.items())) from None
+        raise Refusal(_in_words(error)) from None
 
 
-def _label(field: str) -> str:
-    return _LABELS.get(field, field.removesuffix("_id").replace("_", " "))
+def _in_words(refusal: Refusal) -> str:
+    """With the page's labels for the API's fields."""
+    if refusal.plain and not refusal.fields:
+        return refusal.plain
+    faults = [f"{label(name)}: {fault}" for name, fault in refusal.fields.items()] or [str(refusal)]
+    return " ".join(f"{text[:1].upper()}{text[1:]}{'' if text.endswith('?') else '.'}" for text in faults)
+
+
+def _amount(minor: int, currency: str, *, signed: bool = False) -> Markup:
+    """The figure is never broken, and a long one gets a row of its own on a phone."""
+    figure, code = amount(minor, currency).split()
+    figure = "+" * (signed and minor > 0) + figure
+    return Markup('<span class="amount{}">{}</span> {}').format(" large" * (len(figure) > 12), figure, code)

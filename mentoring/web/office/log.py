@@ -5,7 +5,7 @@ from typing import get_args
 
 from starlette.responses import Response
 
-from mentoring.domain import operations
+from mentoring.domain import finding, operations
 from mentoring.domain.transaction import Transaction
 from mentoring.transactions import write
 from mentoring.web.office.forms import PAGE, TEMPLATES, section, show
@@ -36,15 +36,22 @@ def action_recorder(platform: Platform) -> Callable[[Visit, str], Awaitable[None
 
 
 async def _page(tx: Transaction, visit: Visit) -> Response:
-    subject = " ".join(visit.text("subject").lower().replace("#", " ").split())
+    subject = visit.text("subject")
     filters, before = {"via": visit.choice("via", WAYS), "subject": subject}, visit.number("before")
     found = await operations.latest(tx, PAGE + 1, before, **filters)
     return show(
         visit,
         "log",
         operations=found[:PAGE],
+        names=await _names(tx, found),
         filters=filters,
         ways=WAYS,
         first=before is not None and visit.url("/log", **filters),
         more=found[PAGE:] and visit.url("/log", **filters, before=found[PAGE - 1].id),
     )
+
+
+async def _names(tx: Transaction, found: list[operations.Operation]) -> dict[str, str]:
+    """Of today, by subject. The log itself holds none."""
+    ids = (int(each.subject.split()[1]) for each in found if each.subject.startswith("member "))
+    return {f"member {id}": name for id, name in (await finding.names(tx, ids)).items()}

@@ -7,7 +7,9 @@ from starlette.responses import Response
 from mentoring.currencies import major_units
 from mentoring.domain import finding, operations, tables
 from mentoring.domain.accounts import leaving, links, users
+from mentoring.domain.audience import who_is_told
 from mentoring.domain.money import entries
+from mentoring.domain.operation_words import label
 from mentoring.domain.privacy import personal_data
 from mentoring.domain.refusals import Invalid
 from mentoring.domain.reports import schedules, sent_reports
@@ -140,7 +142,7 @@ async def _edit(act: Act) -> str:
     if not change.given():
         return "Nothing differed, so nothing was changed."
     await act.do(users.update, act.id, change)
-    return "Saved."
+    return f"Saved: {', '.join(label(name) for name in change.given())}."
 
 
 async def _invite(act: Act) -> str:
@@ -164,7 +166,7 @@ async def _deactivate(act: Act) -> str:
     cancel = act.visit.choice("bookings", ("keep", "cancel")) == "cancel"
     left = await act.do(leaving.deactivate, act.id, leaving.Deactivation(cancel_bookings=cancel))
     act.lead_to(f"/members/{act.id}")
-    return f"Member {act.id} is deactivated. {left.in_words(cancelled=cancel)}"
+    return f"Member {act.id} is deactivated. {await leaving.outcome(act.tx, act.id, left, cancelled=cancel)}"
 
 
 async def _before_erasing(tx: Transaction, visit: Visit) -> Response:
@@ -175,8 +177,9 @@ async def _erase(act: Act) -> str:
     if "sure" not in act.visit.form:
         raise Invalid("tick the box to say that you mean it")
     await act.do(personal_data.erase, act.id)
+    told = await who_is_told(act.tx, act.tx.addressed - {act.id})
     act.lead_to(f"/members/{act.id}")
-    return f"Member {act.id} is erased. Their bills keep their sums."
+    return f"Member {act.id} is erased. Their bills keep their sums. {told}".strip()
 
 
 async def _leaver(tx: Transaction, visit: Visit) -> dict[str, Any]:
@@ -184,4 +187,10 @@ async def _leaver(tx: Transaction, visit: Visit) -> dict[str, Any]:
     ahead = await leaving.ahead(tx, user.id)
     shown = [*ahead.sessions[:PAGE], *ahead.requests[:PAGE]]
     names = await finding.names(tx, (id for booking in shown for id in booking.both))
-    return {"member": user, "ahead": ahead, "names": names, "most": PAGE}
+    return {
+        "member": user,
+        "ahead": ahead,
+        "names": names,
+        "most": PAGE,
+        "told": await who_is_told(tx, ahead.others(user.id)),
+    }

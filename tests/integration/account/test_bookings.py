@@ -101,7 +101,7 @@ async def test_bills_are_paged_under_their_months_totals_and_nothing_pushes_them
 async def test_a_cost_is_shown_only_to_its_two_people(club, visitor):
     await club.completed()
     for user, shown in ((club.mentee, True), (await club.user("mentee"), False)):
-        assert ("€90.00" in notice(await (await visitor(user)).get("?done=ended&session=1"))) == shown
+        assert ("€90.00" in notice(await (await visitor(user)).post("sessions/1/end"))) == shown
 
 
 async def test_a_report_in_another_zone_says_which_time_is_which(club, visitor):

@@ -54,11 +54,48 @@ async def test_a_session_from_request_to_bill_on_a_phone(club, page, enter):
     await page.get_by_text("Move or cancel").click()
     await page.get_by_label("New time").fill("2026-01-05T01:10")
     await press(page, "Move", "is moved")
-    await press(page, "Start", "has started")
+    await page.get_by_role("button", name="Start").click()
+    await press(page, "Yes, start now", "has started")
     club.clock.step(minutes=40)
-    await press(page, "End with", "is billed as 40 min, €60.00")
+    await page.get_by_role("button", name="End with").click()
+    await expect(page.get_by_text("billed as 40 min, €60.00. It was booked for 1 h, €90.00")).to_be_visible()
+    await assert_accessible(page)
+    await page.set_viewport_size(NARROW)
+    await press(page, "Yes, end", "is billed as 40 min, €60.00")
     await expect(page.locator(".notice")).to_be_in_viewport(ratio=1)
     await expect(page.get_by_text("billed 40 min, €60.00")).to_be_visible()
+    await page.goto(f"{page.url}bills")
+    await page.go_back()
+    await expect(page.get_by_role("heading", level=1)).to_have_text("Hello, Ada")
+    await expect(page.locator(".notice")).to_have_count(0)
+
+
+async def test_of_a_preset_and_a_cron_the_one_that_came_last_counts(club, page, enter):
+    await enter(club.mentee)
+    form = page.locator("#new-report")
+    await form.get_by_label("Or a cron").fill("7 7 * * *")
+    await form.get_by_label("When").select_option("0 17 * * 5")
+    await press(page, "Schedule the report", "is scheduled")
+    await form.get_by_label("When").select_option("0 17 * * 5")
+    await form.get_by_label("Or a cron").fill("7 7 * * *")
+    await press(page, "Schedule the report", "07:07")
+    assert [each["cron"] for each in await club.call("GET", "/report-schedules")] == [
+        "0 17 * * 5",
+        "7 7 * * *",
+    ]
+
+
+async def test_a_form_that_outlives_its_sign_in_is_filled_in_again(club, page, enter):
+    await enter(club.mentee)
+    await page.get_by_label("Starts at").fill("2026-03-06T18:00")
+    await page.get_by_label("Topic").fill("A long thought")
+    club.clock.step(days=31)
+    await press(page, "Send the request", "that form was not sent")
+    await enter(club.mentee)
+    await expect(page.get_by_role("alert")).to_contain_text("your last form was not sent")
+    assert await club.call("GET", "/requests") == []
+    await press(page, "Send the request", "Fri 6 Mar 2026, 18:00 is sent")
+    assert (await club.call("GET", "/requests/1"))["topic"] == "A long thought"
 
 
 async def test_a_refusal_that_has_no_field_gets_the_focus(club, page, enter):

@@ -58,7 +58,7 @@ async def test_a_second_tap_on_a_button_is_no_refusal(club, visitor, tap):
     await tap(ada, "password", password=PASSWORD)
     await tap(ada, "email", email="new@example.com")
     assert len(await club.mail("email_verification")) == 1
-    assert (await tap(ada, "sign-out"))[0] == "/account/sign-in?done=signed-out"
+    assert (await tap(ada, "sign-out"))[0] == "/account/sign-in"
 
 
 @pytest.mark.parametrize(

@@ -147,8 +147,8 @@ async def test_one_network_is_limited_and_holds_up_no_other(visitor, path, field
 
 async def test_a_member_cannot_flood_a_mentor_with_requests_and_moves(club):
     session = await club.session(club.at(days=4))
-    for _ in range(30):
-        await club.call("POST", "/requests", club.booking(), by=club.mentee)
+    for hours in range(1, 31):
+        await club.call("POST", "/requests", club.booking(club.at(hours=hours)), by=club.mentee)
     await club.call("POST", "/requests", club.booking(), by=club.mentee, expect=429)
     await club.act(session, "reschedule", {"starts_at": club.at(days=5)}, by=club.mentee, expect=429)
     assert len(await club.mail()) == 30

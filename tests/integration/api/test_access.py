@@ -182,9 +182,7 @@ async def test_no_form_is_taken_from_another_site_or_sign_in(club, pages, bodies
             # A GET with all the right fields must change nothing either.
             sent = {"data" if method == "POST" else "params": fields, "headers": headers}
             answer = await ada.client.request(method, path.format(id=1), **sent)
-            assert (answer.status_code == 403) == (method == "POST") and "Set-Cookie" not in answer.headers, (
-                path
-            )
+            assert (answer.status_code == 403) == (method == "POST") and "member" not in answer.cookies, path
     assert await everything(club) == before
 
 

@@ -71,11 +71,13 @@ async def test_each_action_needs_its_state(club):
 
 
 async def test_a_mentor_cannot_be_double_booked(club):
+    request = await club.request(club.at(hours=11), mentee_id=(await club.user("mentee"))["id"])
     first = await club.session(club.at(hours=10), minutes=180)
     for minutes in (541, 600, 779):
         await club.call("POST", "/sessions", club.booking(club.at(minutes=minutes)), expect=409)
     before, _ = await club.session(club.at(hours=9)), await club.session(club.at(hours=13))
-    request = await club.request(club.at(hours=11), mentee_id=(await club.user("mentee"))["id"])
+    asked = club.booking(club.at(hours=12), mentee_id=request["mentee_id"])
+    assert "the mentor has another" in (await club.call("POST", "/requests", asked, expect=409))["error"]
     await club.call("POST", f"/requests/{request['id']}/accept", expect=409)
     await club.act(before, "reschedule", {"starts_at": club.at(hours=9.5)}, expect=409)
     await club.act(before, "reschedule", {"starts_at": club.at(hours=8.5)})

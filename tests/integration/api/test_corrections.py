@@ -183,6 +183,8 @@ async def test_imported_history_has_no_entry_but_is_a_meeting_and_can_be_correct
     await club.execute(sessions.insert().values(club.booking(club.clock.now()) | history | terms))
     await club.completed()
     await club.correct({"id": 1}, billed_minutes=30)
-    assert await club.entries() == [("bill", 60, 9000), ("correction", 30, 4500)]
+    assert await club.entries() == [("bill", 60, 9000), ("bill", 30, 4500)]
+    statement = await club.api.get("/api/statement?month=2026-01&by=mentor")
+    assert statement.text.splitlines()[1] == "1,Ada,ada@example.com,2,90,135.00,EUR"
     await next_week(club)
     assert "Earnings: €135.00\nNew mentees: 0" in (await club.mail("weekly_report"))[0].text

@@ -27,7 +27,9 @@ async def test_other_spellings_of_a_time_mean_the_same(club):
         "20260201T040000-0500",
         "2026-02-01 10:00 +01",
     ]:
-        assert (await club.request(typed))["starts_at"] == "2026-02-01T09:00:00Z"
+        request = await club.request(typed)
+        assert request["starts_at"] == "2026-02-01T09:00:00Z"
+        await club.call("POST", f"/requests/{request['id']}/withdraw")
 
 
 async def test_a_refusal_names_the_field_the_value_and_the_fix(club):
@@ -40,7 +42,7 @@ async def test_a_refusal_names_the_field_the_value_and_the_fix(club):
         ("/users", "hourly_rate", 12.5, "minor units"),
         ("/users", "hourly_rate", True, "whole number"),
         ("/users", "meeting_url", "javascript:alert(1)", "https://"),
-        ("/users", "name", " ", "at least 1 character"),
+        ("/users", "name", " ", "cannot be empty"),
         ("/requests", "starts_at", "2026-02-01T10:00:00", "no offset"),
         ("/requests", "starts_at", "01/02/2026", "as in 2026-03-06T15:00:00+01:00"),
         ("/requests", "starts_at", 1770000000, "ISO 8601"),
@@ -48,13 +50,14 @@ async def test_a_refusal_names_the_field_the_value_and_the_fix(club):
         ("/sessions", "starts_at", "0001-01-01T00:00+14:00", "year from 2000"),
         ("/sessions", "starts_at", "9999-12-31T23:59-14:00", "year from 2000"),
         ("/sessions", "minutes", 181, "180"),
-        ("/sessions", "mentor_id", club.mentee["id"], "with that role"),
-        ("/sessions", "mentee_id", 99, "with that role"),
+        ("/sessions", "mentor_id", club.mentee["id"], "choose a mentor"),
+        ("/sessions", "mentee_id", 99, "choose a mentee"),
     ]:
         body = (user if path == "/users" else club.booking()) | {field: value}
         answer = await club.call("POST", path, body, expect=422)
         assert list(answer["fields"]) == [field]
-        assert answer["error"].startswith(field) and str(value) in answer["error"] and fix in answer["error"]
+        assert answer["error"].startswith(field) and fix in answer["error"]
+        assert ("true" if value is True else str(value)) in answer["error"]
     assert len(await club.call("GET", "/users")) == 2
     assert (
         await club.call("GET", "/requests") == await club.call("GET", "/sessions") == await club.mail() == []

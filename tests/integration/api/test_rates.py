@@ -10,7 +10,7 @@ async def test_a_mentor_is_not_listed_or_booked_until_they_have_a_rate(club, vis
     assert cy["hourly_rate"] is None and await listed(club) == [1]
     for path in ("/requests", "/sessions"):
         refusal = await club.call("POST", path, club.booking(mentor_id=cy["id"]), expect=409)
-        assert "Cy has no hourly rate yet" in refusal["fields"]["mentor_id"]
+        assert "this mentor has no hourly rate yet" in refusal["fields"]["mentor_id"]
 
     browser = await visitor(cy)
     assert "set your hourly rate" in (await browser.post("profile", hourly_rate="", currency="EUR")).text

@@ -75,7 +75,8 @@ async def test_a_closed_month_never_changes(club):
     closed = await january()
     assert await column(club, "amount", "2026-02") == []
     await club.correct(session, billed_minutes=30)
-    await club.call("PATCH", "/users/1", {"name": "Ada King", "email": "king@example.com", "currency": "USD"})
+    await club.call("PATCH", "/users/1", {"name": "Ada King", "email": "king@example.com"})
+    await club.call("PATCH", "/users/1", {"hourly_rate": 9000, "currency": "USD"})
     await club.execute(sessions.update().values(topic="Renamed"))
     club.clock.step(days=-55)
     await club.correct(await club.completed(), billed_amount=100)

@@ -33,7 +33,7 @@ def test_members_are_found_edited_deactivated_exported_and_erased(site, run):
     assert json.loads(run("members", "export", "2").stdout)["sessions"][0]["status"] == "cancelled"
     assert "add --yes" in run("members", "erase", "2", code=2).stderr
     run("members", "erase", "ben@example.com", "--yes")
-    assert "there is no member 'ben li'" in run("members", "invite", "ben li", code=2).stderr
+    assert "no member has the name 'ben li'" in run("members", "invite", "ben li", code=2).stderr
     logged = [each["action"] for each in site.listing("actions", "--on", "Member 2")]
     assert logged == [f"member.{verb}" for verb in ("erase", "export", "deactivate", "invite", "create")]
 
@@ -46,10 +46,11 @@ def test_a_request_becomes_a_session_that_is_moved_billed_and_corrected(site, ru
     run("sessions", "move", 1, "--at", "2100-02-03T10:00Z")
     assert (
         "it can be corrected only while"
-        in run("sessions", "correct", 1, "--minutes", 5, "--reason", "x", code=2).stderr
+        in run("sessions", "correct", 1, "--minutes", "0:05", "--reason", "x", code=2).stderr
     )
-    run("sessions", "start", 1)
-    run("sessions", "end", 1)
+    for verb in ("start", "end"):
+        assert "add --early" in run("sessions", verb, 1, code=2).stderr
+        run("sessions", verb, 1, "--early")
     assert "45.25" in run("sessions", "correct", 1, "--amount", "45.25", "--reason", "Agreed").stdout
     assert [entry["amount"] for entry in site.listing("sessions", "entries", 1)] == [151, 4374]
     found = site.listing(

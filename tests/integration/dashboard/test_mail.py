@@ -130,7 +130,9 @@ async def test_it_says_why_nothing_was_queued(operator, club, clock):
     assert "was sent at 2026-01-05 01:00 UTC" in await about("ben@example.com")
 
     await club.call("PATCH", f"/report-schedules/{report['id']}", {"enabled": False})
-    assert f"(report-{report['id']}) is switched off" in await about("ada@example.com")
+    assert f"(report-{report['id']}) is paused" in await about("ada@example.com")
+    await club.call("PATCH", f"/report-schedules/{report['id']}", {"enabled": False}, by=club.mentor)
+    assert f"(report-{report['id']}) is switched off by the member" in await about("ada@example.com")
     await club.call("PATCH", f"/users/{club.mentee['id']}", {"active": False})
     assert "Deactivated" in await about("ben@example.com")
 

@@ -64,13 +64,16 @@ async def test_a_session_is_booked_moved_cancelled_and_reopened(club, operator):
 async def test_a_booking_is_refused_unless_it_is_clear_who_and_when(club, operator):
     await club.user("mentee", name="ben")
     for typed, fault in [
-        ({"mentor": "Ad"}, "there is no mentor 'Ad'; use an id or an address, such as 1 (ada@example.com)"),
-        ({"mentor": "\0" + "a" * 60_000}, "there is no mentor"),
-        ({"mentee": "Ben"}, "more than one mentee is named 'Ben'"),
-        ({"mentor": "ben@example.com"}, "mentor: there is no mentor 2"),
+        (
+            {"mentor": "Ad"},
+            "no mentor has the name 'Ad'; use an id or an address, such as 1 (ada@example.com)",
+        ),
+        ({"mentor": "\0" + "a" * 60_000}, "no mentor has the name"),
+        ({"mentee": "Ben"}, "more than one mentee has the name 'Ben'"),
+        ({"mentor": "ben@example.com"}, "Mentor: that member is a mentee"),
         ({"starts_at": "2026-03-29T02:30"}, "the clocks change"),
         ({"timezone": ""}, "has no offset"),
-        ({"minutes": "1h"}, "minutes: '1h'"),
+        ({"minutes": "long"}, "Minutes: 'long' will not do: write whole minutes"),
     ]:
         assert fault in await operator.press("/sessions/new", "Book Back", **BOOKING | WHEN | typed)
     assert await club.call("GET", "/sessions") == []
@@ -103,7 +106,7 @@ async def test_a_bill_is_corrected_in_major_units_and_its_entries_are_shown(club
     for typed, fault in [
         ({}, "only one of the two"),
         ({"billed_minutes": "5", "billed_amount": "5"}, "only one of the two"),
-        ({"billed_amount": "45.005"}, "amount: '45.005'"),
+        ({"billed_amount": "45.005"}, "Amount: '45.005'"),
         ({"billed_amount": "90"}, "has those figures already"),
     ]:
         action, hidden = await operator.form("/sessions/1", "Correct")
@@ -149,7 +152,7 @@ async def test_the_month_is_paged_by_person_and_downloaded(club, operator, monke
     assert file.content.decode("utf-8-sig").splitlines()[1] == "1,Ada,ada@example.com,1,30,45.00,EUR"
     assert "statement-2026-01-by-mentor.csv" in file.headers["Content-Disposition"]
     assert "December 2025 Closed" in await operator.read("/month", month="12/2025")
-    assert "month.close month 2025-12" in await operator.read("/log", via="dashboard")
+    assert "Closed a month Month 2025-12" in await operator.read("/log", via="dashboard")
     assert "as in 2027-01" in await operator.read("/month", 422, month="soon")
 
 

@@ -39,7 +39,7 @@ async def test_the_dashboards_own_actions_and_the_mails_are_recorded_once(club, 
         ("member.invite", "member 1", ""),
     ]
     page = await operator.read("/log", subject="Member #1", via="dashboard")
-    assert "member.invite member 1 2026-01-05 00:00:00 UTC dashboard" in page and "member.create" not in page
+    assert "Invited a member Member 1 Ada 2026-01-05 00:00:00 UTC Dashboard" in page and "Added" not in page
 
 
 async def test_no_name_address_or_free_text_gets_into_it(club, operator):

@@ -43,8 +43,8 @@ async def test_a_member_is_added_and_invited_with_the_rate_in_major_units(club, 
 async def test_a_refused_form_names_the_field_and_keeps_what_was_typed(club, operator):
     action, hidden = await operator.form("/members/new", "Add Back")
     for field, value, fault in [
-        ("hourly_rate", "90.505", "hourly rate: "),
-        ("email", "ADA@example.com", "address: &#39;ada@example.com&#39; belongs to another user"),
+        ("hourly_rate", "90.505", "Hourly rate: "),
+        ("email", "ADA@example.com", "Address: &#39;ada@example.com&#39; belongs to another member"),
         ("timezone", "Europe/Pariss", "did you mean"),
     ]:
         page = (await club.api.post(action, data=hidden | CY | {"invite": "on", field: value})).text
@@ -108,7 +108,7 @@ async def test_one_page_has_a_members_bookings_bills_schedules_and_mail_as_text(
         "/month?by=mentee",
     ):
         assert "<img" not in (await club.api.get(f"/scheduler{path}")).text
-    assert "There is no user 9" in await operator.read("/members/9", 404)
+    assert "That member could not be found" in await operator.read("/members/9", 404)
 
 
 @pytest.mark.parametrize(

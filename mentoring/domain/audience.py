@@ -1,0 +1,42 @@
+"""Who gets the mail about a booking, and who does not. Every page and command says it in these words."""
+
+from collections.abc import Collection
+from typing import Any
+
+import sqlalchemy as sa
+
+from mentoring.domain.tables import users
+from mentoring.domain.transaction import Transaction
+from mentoring.mail.tables import flags
+
+_u = users.c
+_PEOPLE = (
+    sa.select(_u.id, _u.role, _u.active, _u.erased_at, flags.c.reason.label("flag"))
+    .outerjoin_from(users, flags, flags.c.address == _u.email)
+    .order_by(_u.role.desc())
+)
+
+
+async def who_is_told(tx: Transaction, ids: Collection[int]) -> str:
+    """Sentences that hold before the action and after it. They name nobody, since notices are logged."""
+    people = (await tx.connection.execute(_PEOPLE.where(_u.id.in_(ids)))).all()
+    reached = [person for person in people if not _why_not(person)]
+    if len({person.role for person in people}) < len(people):
+        rest = " The rest are deactivated or get no mail." if reached != people else ""
+        return f"Of the {len(people)} other people, {len(reached)} can be told, and get a mail.{rest}"
+    if len(reached) == 2:
+        return "You are both told by mail." if tx.actor.user_id in ids else "Both people are told by mail."
+    return " ".join(_sentence(tx, person) for person in people)
+
+
+def _sentence(tx: Transaction, person: Any) -> str:
+    who = "You are" if person.id == tx.actor.user_id else f"The {person.role} is"
+    if not (why := _why_not(person)):
+        return f"{who} told by mail."
+    return f"{who} not told, since {why}." if tx.actor.is_admin else f"{who} not told by mail."
+
+
+def _why_not(person: Any) -> str | None:
+    if not person.active:
+        return "they are erased" if person.erased_at else "they are deactivated"
+    return person.flag and "their address is flagged"
