@@ -157,13 +157,13 @@ class Client:
         """Queue one run: now, after a delay or at an instant. It replaces one that waits under its key."""
         now = self.clock.now()
         run = OneOff(
-            self._job(job).name,
+            self._job(job),
             encode_args(args),
             None if key is None else checked_key(key),
             _due(now, delay, at),
         )
         add = partial(one_offs.add, run=run, now=now)
-        return run.record(await self._write(add, connection, self._group_commit.transact))
+        return run.record(await self._write(add, connection, self._group_commit.transact, sweep=False))
 
     async def enqueue_many(
         self,
@@ -175,7 +175,7 @@ class Client:
         connection: HostConnection | None = None,
     ) -> int:
         """Queue a run for each item of `args`, all or none. Returns how many."""
-        name, due = self._job(job).name, _due(self.clock.now(), delay, at)
+        known, due = self._job(job), _due(now := self.clock.now(), delay, at)
         if isinstance(args, Mapping | str) or not isinstance(args, Iterable):
             raise InvalidSchedule("args", f"args is {args!r:.80}: use a list, with a mapping for each run")
         encoded = []
@@ -186,8 +186,9 @@ class Client:
                 raise InvalidSchedule(
                     "args", f"item {place} (args[{place}]): {error}. Nothing was queued"
                 ) from None
-        await self._write(partial(one_offs.add_many, job=name, args=encoded, due=due), connection)
-        return len(encoded)
+        return await self._write(
+            partial(one_offs.add_many, job=known, args=encoded, now=now, due=due), connection
+        )
 
     async def backfill(
         self,
@@ -231,9 +232,8 @@ class Client:
                 row = await connection.run_sync(history.last_attempt, run)
             if row is None:
                 raise UnknownName("run", str(run))
-            record, job = RunRecord.from_row(row), self.jobs.get(row.job)
-            may_be_retried = record.stuck and record.status == "timed_out" and (job is None or job.retries)
-            if record.status not in ("queued", "running") and not may_be_retried:
+            record = RunRecord.from_row(row)
+            if row.ended_at:
                 return record
             if (left := deadline - self.clock.monotonic()) <= 0:
                 raise TimeoutError(f"run {run} is still {record.status} after {limit:g} s")
@@ -329,22 +329,27 @@ class Client:
         work: Callable[[sa.Connection], T],
         connection: HostConnection | None,
         transact: Callable[..., Any] | None = None,
+        *,
+        sweep: bool = True,
     ) -> T:
         if connection is not None:
             if not (joined := await self._join(connection)).blocking:
-                after_commit(cast("AsyncConnection", connection), self._look)
+                after_commit(cast("AsyncConnection", connection), self._sweep if sweep else self._look)
             return await joined.run(work)
         await self.migrate()
         result: T = await (transact or self.database.transact)(work)
-        self._look()
+        self._look(sweep=sweep)
         return result
 
-    def _look(self) -> None:
+    def _sweep(self) -> None:
+        self._look(sweep=True)
+
+    def _look(self, *, sweep: bool = False) -> None:
         if (process := self._process) and (home := self._home):
             if home is running_loop():
-                process.loop.look()
+                process.loop.look(sweep=sweep)
             elif not home.is_closed():
-                home.call_soon_threadsafe(process.loop.look)
+                home.call_soon_threadsafe(partial(process.loop.look, sweep=sweep))
 
     def _recorded(self, process: Process | None) -> asyncio.Event:
         """Set when the process has written results. Another event loop has to poll."""

@@ -44,6 +44,11 @@ class Job:
     every_tick: bool = False
     """It was declared with `catch_up="all"`."""
     limit: int | None = None
+    rate: tuple[int, float] | None = None
+    """So many starts in so many seconds."""
+    per: str | None = None
+    priority: int = 0
+    queue: str | None = None
 
     @cached_property
     def timing(self) -> Timing | None:

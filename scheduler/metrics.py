@@ -16,8 +16,8 @@ from .log import log
 from .monitoring.checks import POOL_SILENCE
 from .scheduler import Scheduler
 from .store.cluster.processes import list_processes
+from .store.queries.backlog import overdue
 from .store.queries.summaries import JobSummary, summarize
-from .store.queries.vitals import overdue_one_offs
 from .store.tables import ENDINGS
 
 with needs_extra("dashboard", "Serving metrics"):
@@ -45,11 +45,11 @@ def metrics_route(scheduler: Scheduler, tokens: Iterable[str], sources: Iterable
     async def own() -> list[Gauge]:
         async with scheduler.reading() as connection:
             jobs = await connection.run_sync(summarize, scheduler.jobs, scheduler.clock.now())
-            overdue = await connection.run_sync(overdue_one_offs, scheduler.clock.now() - POOL_SILENCE)
+            late = await connection.run_sync(overdue, now := scheduler.clock.now(), now - POOL_SILENCE)
             processes = await connection.run_sync(list_processes)
         leases = {("server",): 0, ("worker",): 0} | Counter((each.role,) for each in processes)
         return [
-            *_of_jobs(jobs, overdue),
+            *_of_jobs(jobs, late.one_offs),
             Gauge("scheduler_processes", "Processes with a lease.", ["role"], leases),
         ]
 

@@ -2,15 +2,15 @@
 
 import json
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 import sqlalchemy as sa
 
 from .cron import Cron
-from .cron.dialects import doubt_about
-from .timing import Timing
+from .timing import COLUMNS, Timing
 from .values import MAX_DEPTH, too_deep
 
 if TYPE_CHECKING:
@@ -18,24 +18,16 @@ if TYPE_CHECKING:
 else:
     Row = sa.Row
 
-NEVER = datetime(9999, 1, 1, tzinfo=UTC)
-"""The `next_tick` of a schedule that is more than a plain cron, so that revision 0002's code passes it by."""
-
 
 def timing_of(row: Row) -> Timing:
     """Raises `ValueError` or `TypeError` if the schedule's row is damaged."""
-    return Timing.read(row.cron, row.timezone, row.extras if row.next_tick == NEVER else None)
+    return Timing.read(*attrgetter(*COLUMNS)(row))
 
 
 def readable_timing(row: Row | None) -> Timing | None:
     with suppress(ValueError, TypeError):
         return timing_of(row) if row else None
     return None
-
-
-def next_tick_of(row: Row) -> datetime | None:
-    tick: datetime | None = row.upcoming if row.next_tick == NEVER else row.next_tick
-    return tick
 
 
 @dataclass(frozen=True)
@@ -100,14 +92,9 @@ class Schedule:
     @classmethod
     def from_row(cls, row: Row) -> "Schedule":
         timing = readable_timing(row) or Timing(None, None, row.timezone)
-        paused, next_tick = row.paused_at is not None, None if row.unreadable else next_tick_of(row)
-        known = vars(cls.of(row.key, row.job, timing, row.args, not row.pooled, paused, next_tick))
-        if row.pooled and row.since_run is None:
-            known["warning"] = doubt_about(row.cron) or known["warning"]
-        known.update(
-            cron=row.cron or None, rescheduled=bool(row.rescheduled), unreadable=bool(row.unreadable)
-        )
-        return cls(**known)
+        paused, next_tick = row.paused_at is not None, None if row.unreadable else row.next_tick
+        known = cls.of(row.key, row.job, timing, row.args, row.declared, paused, next_tick)
+        return replace(known, cron=row.cron, rescheduled=row.rescheduled, unreadable=bool(row.unreadable))
 
 
 @dataclass(frozen=True)
@@ -162,7 +149,9 @@ class RunRecord:
     cancelling: bool = False
     """It is running, and has been asked to stop."""
     unresolved: bool = False
-    """A one-off run that has failed for good, and has been neither retried nor dismissed."""
+    """It has failed for good or passed over bad rows, and nothing has made up for that."""
+    note: str | None = None
+    """What is unusual about how its work ended, such as that it outlasted its timeout."""
 
     @property
     def finished_at(self) -> datetime | None:
@@ -172,21 +161,32 @@ class RunRecord:
 
     @classmethod
     def from_row(cls, row: Row) -> "RunRecord":
-        values = {name: value for name, value in row._mapping.items() if name in cls.__dataclass_fields__}
-        values |= {
-            "schedule": (row.key or row.job) if row.origin == "enqueued" else row.schedule,
-            "last_tick": None if row.attempt else row.last_tick,
-            "args": _object(row.args),
-            "metrics": _object(row.metrics),
-            "stuck": bool(row.flag or row.lock_name) and row.status not in ("queued", "running"),
-            "origin": "manual" if row.manual else "tick" if row.origin == "schedule" else row.origin,
-            "run_id": row.first_id or row.id,
-            "start_at": row.start_at or row.ready_at,
-            "progress": Progress(*json.loads(row.progress)) if row.progress else None,
-            "cancelling": row.status == "running" and row.cancel_at is not None,
-            "unresolved": bool(row.unresolved),
-        }
-        return cls(**values)
+        return cls(
+            id=row.id,
+            job=row.job,
+            schedule=row.schedule or row.key or row.job,
+            tick=row.tick,
+            last_tick=row.last_tick,
+            status=("cancelled" if row.cancel_at else "timed_out") if row.stuck else row.status,
+            attempt=row.attempt,
+            manual=row.origin == "manual",
+            args=_object(row.args),
+            started_at=row.started_at,
+            duration_ms=row.duration_ms,
+            metrics=_object(row.result),
+            error=row.error if row.started_at else row.note,
+            stack=row.stack,
+            bad_rows=row.bad_rows,
+            process=row.process,
+            stuck=row.stuck,
+            origin=row.origin,
+            run_id=row.first_id or row.id,
+            start_at=row.ready_at,
+            progress=Progress(*json.loads(row.progress)) if row.progress else None,
+            cancelling=row.status == "running" and row.cancel_at is not None and not row.stuck,
+            unresolved=row.owed and row.ended_at is not None,
+            note=row.note if row.started_at else None,
+        )
 
 
 def _object(text: str | None) -> dict[str, Any]:

@@ -38,9 +38,18 @@ class Run(Generic[Context]):
     scheduler: "Scheduler"
     bad_rows: int = 0
     bad_row_errors: tuple[str, ...] = field(default=(), repr=False)
-    cancelled: bool = False
-    """True once it should stop: it was cancelled, has timed out, or the process is ending."""
+    _cancelled: bool = field(default=False, repr=False)
+    _heeded: bool = field(default=False, repr=False)
     _progress: tuple[float, float | None, str] | None = field(default=None, repr=False)
+
+    @property
+    def cancelled(self) -> bool:
+        """True once it should stop: it was cancelled, has timed out, or the process is ending.
+
+        Work that has seen this true counts as cut short, and work that has not as having run to its end.
+        """
+        self._heeded |= (cancelled := self._cancelled)
+        return cancelled
 
     def progress(self, done: float, total: float | None = None, text: str = "") -> None:
         """Say how far the run is. Cheap enough for a tight loop: the latest is written once a second."""

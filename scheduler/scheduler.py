@@ -12,7 +12,7 @@ from .blocking import Face, blocking
 from .channels import Sentry
 from .client import WAIT_POLL, Client, name_of
 from .clock import Clock
-from .database import Database
+from .database import Database, from_micros
 from .database.faults import will_pass
 from .database.group_commit import GroupCommit
 from .database.joining import HostConnection
@@ -53,7 +53,9 @@ from .store.queries.failures import Whose
 from .store.queries.upcoming import next_ticks
 from .store.redaction import redact
 from .store.runs.attempts import Claim
+from .store.runs.lanes import Lane
 from .store.schedules.edits import Edits
+from .store.tables import DECLARED
 from .values import Duration, instant, seconds
 
 
@@ -218,7 +220,6 @@ class Scheduler(Client):
         command = self._make_process("command", (), None)
         await command.start()
         try:
-            command.take(run.id, run.job, False)
             return await self._see_through(command, run)
         finally:
             await command.stop()
@@ -373,6 +374,9 @@ class Scheduler(Client):
         """Wait for the verdict on an attempt, whichever process gets to it, or until this one stops."""
         while not process.stopped:
             recorded = self._recorded(process)
+            if process is not self._process:
+                # Again and again, since it may have to wait for a permit.
+                process.take(run.id, Lane(run.job, DECLARED, 0))
             async with self.reading() as connection:
                 found = await connection.run_sync(history.find_run, run.id)
             run = found or run
@@ -388,11 +392,9 @@ class Scheduler(Client):
     async def _warn(self) -> None:
         for warning in self.stagger_warnings():
             log.warning("stagger.clash", detail=warning)
-        stored = await self.database.transact(partial(history.doubtful_schedules, limit=20))
-        doubts = {name: job.cron.warning for name, job in self.jobs.items() if job.cron}
-        for key, advice in (doubts | {each.key: each.warning for each in stored}).items():
-            if advice:
-                log.warning("schedule.doubtful", schedule=key, advice=advice)
+        for name, job in self.jobs.items():
+            if job.cron and job.cron.warning:
+                log.warning("schedule.doubtful", schedule=name, advice=job.cron.warning)
 
     def _make_process(self, role: Role, posts: Sequence[Post], transport: Transport | None) -> Process:
         runner = partial(
@@ -419,9 +421,20 @@ class Scheduler(Client):
             **times,
         )
 
-    def _make_run(self, claim: Claim, latest_tick: datetime) -> Run[Any]:
-        id, job, key, tick, attempt, manual = claim[:6]
-        return Run(id, job, key, tick, latest_tick, attempt, manual, {}, self.context, self)
+    def _make_run(self, claim: Claim, latest_tick: datetime | None) -> Run[Any]:
+        tick, manual = from_micros(claim.tick), claim.origin == "manual"
+        return Run(
+            claim.id,
+            claim.job,
+            claim.name,
+            tick,
+            latest_tick or tick,
+            claim.attempt,
+            manual,
+            {},
+            self.context,
+            self,
+        )
 
     def _open_transport(self, url: str) -> Transport:
         if not url.startswith(("redis://", "rediss://")):

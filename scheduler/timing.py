@@ -1,16 +1,16 @@
 """When a schedule ticks: a trigger, the bounds on it, and its jitter."""
 
-import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from functools import cached_property, lru_cache
 from hashlib import blake2b
+from typing import Any
 from zoneinfo import ZoneInfo
 
 from .cron import SECOND, Cron
 from .cron.zones import find_zone, offset_change
-from .database import MICROSECOND
+from .database import MICROSECOND, from_micros, micros
 from .errors import InvalidSchedule
 from .values import Duration, instant, seconds
 
@@ -20,6 +20,7 @@ ON_TIME = 1.0
 JUST_NOW = 2 * SECOND
 """A `start` that was `now()` when the caller wrote it is this old at most when it is stored."""
 
+COLUMNS = ("cron", "every", "timezone", "starts_at", "ends_at", "counted_from", "jitter")
 _UNITS = (("week", 604_800), ("day", 86_400), ("hour", 3_600), ("minute", 60))
 
 
@@ -64,7 +65,7 @@ class Timing:
     start: datetime | None = None
     end: datetime | None = None
     jitter: float = 0
-    stored_at: datetime | None = None
+    counted_from: datetime | None = None
     """What an interval without a `start` counts from."""
 
     @staticmethod
@@ -120,34 +121,29 @@ class Timing:
 
     @staticmethod
     @lru_cache(maxsize=4096)
-    def read(cron: str, timezone: str, extras: str | None) -> "Timing":
-        """From a schedule's columns. Raises `ValueError` or `TypeError` if they are damaged."""
-        values = dict(json.loads(extras or "{}"))
-        for name in {"start", "end", "stored_at"} & values.keys():
-            values[name] = instant(name, datetime.fromisoformat(values[name]))
-        if every := values.pop("every", None):
-            return Timing(None, seconds("every", every), find_zone(timezone).key, **values)
-        parsed = Cron.parse(cron, timezone)
-        return Timing(parsed, None, parsed.timezone, **values)
+    def read(cron: str | None, every: float | None, timezone: str, *bounds: Any) -> "Timing":
+        """From a schedule's `COLUMNS`. Raises `ValueError` or `TypeError` if they are damaged."""
+        start, end, counted_from = (None if each is None else from_micros(each) for each in bounds[:3])
+        given = Timing.parse(cron, every, timezone, start, end, bounds[3]).ticking()
+        return replace(given, counted_from=counted_from)
 
     @property
-    def extras(self) -> str | None:
-        """All but cron and zone, as JSON. None for a plain cron."""
-        names = ("every", "start", "end", "jitter", "stored_at")
-        given = {name: value for name in names if (value := getattr(self, name))}
-        return json.dumps(given, default=datetime.isoformat) if given else None
+    def columns(self) -> dict[str, Any]:
+        instants = (each and micros(each) for each in (self.start, self.end, self.counted_from))
+        cron = self.cron.expression if self.cron else None
+        return dict(zip(COLUMNS, (cron, self.every, self.timezone, *instants, self.jitter), strict=True))
 
     def stored(self, now: datetime, before: "Timing | None" = None) -> "Timing":
         """As it is to be stored in place of `before`. An interval that keeps its length keeps its beat."""
         if not self.every or self.start:
             return self
-        same = before.stored_at if before and before.every == self.every else None
-        return replace(self, stored_at=same or now)
+        same = before.counted_from if before and before.every == self.every else None
+        return replace(self, counted_from=same or now)
 
     def stepped_back(self, now: datetime) -> "Timing":
         """An interval that was stored by a clock that was ahead must not wait for that time to come."""
-        if self.stored_at and self.stored_at > now:
-            return replace(self, stored_at=self._trigger.latest(now))
+        if self.counted_from and self.counted_from > now:
+            return replace(self, counted_from=self._trigger.latest(now))
         return self
 
     def first(self, now: datetime, settled: datetime | None) -> datetime | None:
@@ -188,11 +184,11 @@ class Timing:
 
     @property
     def _floor(self) -> datetime | None:
-        return self.start - MICROSECOND if self.start else self.stored_at
+        return self.start - MICROSECOND if self.start else self.counted_from
 
     @cached_property
     def _trigger(self) -> Cron | Interval:
-        origin = self.start or self.stored_at
+        origin = self.start or self.counted_from
         if self.every and origin:
             return Interval(timedelta(seconds=self.every), origin, find_zone(self.timezone))
         if self.cron is None:

@@ -15,7 +15,7 @@ MAX_KEY = 200
 MAX_JSON = 65_536
 MAX_DEPTH = 100
 
-_encode_args = json.JSONEncoder(allow_nan=False, sort_keys=True).encode
+_encode_args = json.JSONEncoder(allow_nan=False).encode
 
 
 def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
@@ -64,6 +64,30 @@ def encode_args(args: Mapping[str, Any] | None, field: str = "args") -> str | No
     if not text or too_deep(plain, text):
         raise InvalidSchedule(field, f"{field} are nested over {MAX_DEPTH} deep: flatten them, or pass an id")
     return text
+
+
+def encode_result(value: object) -> str:
+    """Raises a `ValueError` that says why it cannot be kept."""
+    try:
+        text = _encode_args(value := dict(value) if isinstance(value, Mapping) else {"result": value})
+    except Exception as error:
+        raise ValueError(f"{error}; return JSON values") from None
+    if len(text) > MAX_JSON:
+        raise ValueError(f"it takes {len(text)} bytes, over {MAX_JSON}; return counts or an id instead")
+    if too_deep(value, text):
+        raise ValueError(f"it is nested over {MAX_DEPTH} deep; return counts or an id instead")
+    return text
+
+
+def same_args(one: str | None, other: str | None) -> bool:
+    """Whatever the order of their keys."""
+    try:
+        return (
+            one == other
+            or len({json.dumps(json.loads(each or "{}"), sort_keys=True) for each in (one, other)}) == 1
+        )
+    except (ValueError, RecursionError):
+        return False
 
 
 def too_deep(value: object, text: str, limit: int = MAX_DEPTH) -> bool:

@@ -6,6 +6,8 @@ from typing import Any
 from bullmq import Worker
 
 from ..engine.transport import Take
+from ..store.runs.lanes import Lane
+from ..store.tables import DEFAULT
 from .markers import RETRY, Markers
 from .queues import Queue, stop_tasks
 
@@ -67,7 +69,8 @@ class Consumer:
                 await asyncio.sleep(RETRY)
 
     async def _process(self, job: Any, token: str) -> str:
-        result = await self._take(job.data["run"], self._queue.job, self._queue.pooled)
+        lane = Lane(self._queue.job, job.data.get("queue", DEFAULT), job.data.get("priority", 0))
+        result = await self._take(job.data["run"], lane)
         if result and result.status != "succeeded":
             raise RunFailed(result.error)
         return "succeeded" if result else "not taken here"

@@ -2,14 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from datetime import datetime
 
 import bullmq
 from redis.asyncio import Redis
 
 from ..database import Database
 from ..engine.transport import Synced
-from ..store.runs.claims import announceable
+from ..store.runs.attempts import Claim
+from ..store.runs.claims import announced
 from .queues import Queue, job_id
 
 BATCH = 100
@@ -22,28 +22,21 @@ class Producer:
         self._redis = redis
         self._opened: dict[Queue, bullmq.Queue] = {}
 
-    async def add(self, queue: Queue, waiting: Sequence[tuple[int, str]]) -> None:
-        """Takes each run's id and schedule. Adding an id that Redis still has does nothing."""
+    async def add(self, queue: Queue, waiting: Sequence[Claim]) -> None:
+        """Adding an id that Redis still has does nothing."""
         for start in range(0, len(waiting), BATCH):
-            await self._open(queue).addBulk(
-                [
-                    {"name": schedule, "data": {"run": run}, "opts": {"jobId": job_id(run), **_KEEP}}
-                    for run, schedule in waiting[start : start + BATCH]
-                ]
-            )
+            await self._open(queue).addBulk([_job(run) for run in waiting[start : start + BATCH]])
 
-    async def sync(self, database: Database, queues: Iterable[Queue], now: datetime) -> Synced:
+    async def sync(self, database: Database, queues: Iterable[Queue]) -> Synced:
         # Redis is read first: a run that it holds was committed before, so it is no orphan by being new.
         held = {queue: await self._held(queue) for queue in queues}
-        wanted: dict[Queue, dict[str, tuple[int, str]]] = defaultdict(dict)
+        wanted: dict[Queue, dict[str, Claim]] = defaultdict(dict)
         async with database.read() as connection:
-            for run, schedule, job, pooled, _ in await connection.run_sync(
-                announceable, now, {queue.job for queue in held}
-            ):
-                wanted[Queue(job, pooled)][job_id(run)] = run, schedule
-
+            for run in await connection.run_sync(announced):
+                if any(queue.job == run.job for queue in held):
+                    wanted[Queue.of(run)][job_id(run.id)] = run
         added = updated = unchanged = orphans = 0
-        for queue in sorted({*held, *wanted}, key=lambda queue: queue.pooled):
+        for queue in sorted({*held, *wanted}, key=lambda queue: queue.stored):
             waiting, active, ended = held.get(queue) or await self._held(queue)
             absent = {
                 name: run for name, run in wanted[queue].items() if name not in waiting and name not in active
@@ -74,3 +67,8 @@ class Producer:
         if queue not in self._opened:
             self._opened[queue] = bullmq.Queue(queue.name, {"connection": self._redis})
         return self._opened[queue]
+
+
+def _job(run: Claim) -> dict[str, object]:
+    data = {"run": run.id, "queue": run.queue, "priority": run.priority}
+    return {"name": run.name, "data": data, "opts": {"jobId": job_id(run.id), **_KEEP}}

@@ -11,6 +11,8 @@ from redis.backoff import NoBackoff
 from redis.exceptions import RedisError
 
 from ..errors import QueueUnreachable
+from ..store.runs.attempts import Claim
+from ..store.tables import DECLARED
 
 TIMEOUT = 2.0
 
@@ -19,12 +21,17 @@ class Queue(NamedTuple):
     """A queue for each job, so that a worker is never handed a job that it does not know."""
 
     job: str
-    pooled: bool
+    stored: bool
+    """It has the job's runs other than those of its own schedule."""
+
+    @classmethod
+    def of(cls, run: Claim) -> "Queue":
+        return cls(run.job, run.queue != DECLARED)
 
     @property
     def name(self) -> str:
         # BullMQ refuses a colon in a queue's name. No job's name has a ~.
-        return self.job.replace(":", "~") + ("~~stored" if self.pooled else "")
+        return self.job.replace(":", "~") + ("~~stored" if self.stored else "")
 
 
 def job_id(run: int) -> str:

@@ -34,7 +34,7 @@ class BullTransport:
         # A job with a schedule of its own can be run by stored schedules too.
         self._queues = [Queue(name, False) for name, job in jobs.items() if job.timing]
         self._queues += [Queue(name, True) for name in jobs]
-        self._outgoing: dict[Queue, list[tuple[int, str]]] = defaultdict(list)
+        self._outgoing: dict[Queue, list[Claim]] = defaultdict(list)
         self._wake = asyncio.Event()
         self._consumers: dict[Queue, Consumer] = {}
         self._tasks: set[asyncio.Task[None]] = set()
@@ -56,7 +56,7 @@ class BullTransport:
 
     def announce(self, runs: Sequence[Claim]) -> None:
         for run in runs:
-            self._outgoing[Queue(run.job, run.queue == "pool")].append((run.id, run.schedule))
+            self._outgoing[Queue.of(run)].append(run)
         self._wake.set()
 
     def consume(self, jobs: Collection[str], take: Take) -> None:
@@ -64,7 +64,7 @@ class BullTransport:
             if queue.job not in jobs and queue in self._consumers:
                 self._consumers.pop(queue).end()
             elif queue.job in jobs and queue not in self._consumers:
-                concurrency = self._slots if queue.pooled else 1
+                concurrency = self._slots if queue.stored else 1
                 consumer = Consumer(self._watching(), queue, take, concurrency=concurrency, lease=self._lease)
                 self._consumers[queue] = consumer
                 self._tasks.add(consumer.task)
@@ -106,7 +106,7 @@ class BullTransport:
         while True:
             self._wake.clear()
             while self._outgoing:
-                queue = min(self._outgoing, key=lambda queue: queue.pooled)
+                queue = min(self._outgoing, key=lambda queue: queue.stored)
                 waiting = self._outgoing.pop(queue)
                 if waiting[500:]:
                     self._outgoing[queue] = waiting[500:]
@@ -120,7 +120,7 @@ class BullTransport:
             await clock.wait(self._wake, max(sync_at - clock.monotonic(), 0), poll=True)
 
     async def _sync(self, producer: Producer) -> Synced:
-        synced = await producer.sync(self._database, self._queues, self._clock.now())
+        synced = await producer.sync(self._database, self._queues)
         if synced.added or synced.updated or synced.orphans_removed:
             log.info("queue.synced", **asdict(synced))
         return synced

@@ -12,18 +12,36 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from . import micros
+from .columns import micros
+
+_SPELLINGS = {
+    "sqlite": {
+        r" FOR (UPDATE|KEY SHARE)( SKIP LOCKED)?": "",
+        r"IN ONCE\(\(": "IN (SELECT * FROM (",
+        r"IN (:\w+)": r"IN (SELECT value FROM json_each(\1))",
+        r"EACH (:\w+) AS (\w+)": r"(SELECT value FROM json_each(\1)) AS \2",
+    },
+    "postgresql": {
+        r" INDEXED BY \w+": "",
+        r"IN ONCE\(\(": "= ANY(ARRAY(",
+        r"NOT IN (:\w+)": r"<> ALL(\1)",
+        r"IN (:\w+)": r"= ANY(\1)",
+        r"EACH (:\w+) AS (\w+)": r"unnest(CAST(\1 AS text[])) AS \2(value)",
+    },
+}
+_to_json = json.JSONEncoder(separators=(",", ":")).encode
 
 
 class Prepared:
-    """Write `:name` for a parameter and `IN :name` for a list. Give `sqlite` if more than locks differ."""
+    """One statement for both databases. Give `sqlite` if more differs than what follows.
+
+    `:name` is a parameter and `IN :name` a list. `EACH :name AS alias` is a table of texts, with the column
+    `value`. `IN ONCE((SELECT …))` chooses once, where PostgreSQL may repeat a subquery and exceed its LIMIT.
+    SQLite has no row locks, and PostgreSQL no `INDEXED BY`.
+    """
 
     def __init__(self, sql: str, *, sqlite: str | None = None) -> None:
-        for_sqlite = re.sub(r" FOR (UPDATE|KEY SHARE)( SKIP LOCKED)?", "", sqlite or sql)
-        self._sql = {
-            "sqlite": re.sub(r"IN (:\w+)", r"IN (SELECT value FROM json_each(\1))", for_sqlite),
-            "postgresql": re.sub(r"IN (:\w+)", r"= ANY(\1)", sql),
-        }
+        self._sql = {"sqlite": sqlite or sql, "postgresql": sql}
         self._compiled: dict[tuple[str, str], tuple[str, Sequence[str] | None]] = {}
 
     def __call__(self, connection: sa.Connection, **values: Any) -> Sequence[Any]:
@@ -33,7 +51,7 @@ class Prepared:
             if isinstance(value, datetime):
                 values[name] = micros(value)
             elif on_sqlite and isinstance(value, list):
-                values[name] = json.dumps(value)
+                values[name] = _to_json(value)
         parameters: Any = values if names is None else tuple([values[name] for name in names])
         if on_sqlite:
             rows: Sequence[Any] = _on_sqlite(connection, sql, parameters)
@@ -54,12 +72,24 @@ class Prepared:
     def _for(self, connection: sa.Connection) -> tuple[str, Sequence[str] | None]:
         dialect = connection.dialect
         if (kind := (dialect.name, dialect.paramstyle)) not in self._compiled:
-            compiled = sa.text(self._sql[dialect.name]).compile(dialect=dialect)
+            sql = self._sql[dialect.name]
+            for pattern, spelling in _SPELLINGS[dialect.name].items():
+                sql = re.sub(pattern, spelling, sql)
+            compiled = sa.text(sql).compile(dialect=dialect)
             self._compiled[kind] = (
                 compiled.string,
                 (compiled.positiontup or ()) if dialect.positional else None,
             )
         return self._compiled[kind]
+
+
+def for_each(source: str, table: str, fields: str, choice: str, sqlite_choice: str = "") -> Prepared:
+    """For each row of `source`, the rows of a table that `choice`, from WHERE to LIMIT, picks by an index."""
+    return Prepared(
+        f"SELECT found.* FROM {source}, LATERAL (SELECT {fields} FROM {table} {choice}) AS found",
+        sqlite=f"SELECT {fields} FROM {source} CROSS JOIN {table} WHERE id IN (SELECT id FROM {table} "
+        f"{sqlite_choice or choice})",
+    )
 
 
 def _on_sqlite(connection: sa.Connection, sql: str, parameters: Sequence[Any], *, many: bool = False) -> Any:

@@ -3,7 +3,7 @@
 import asyncio
 import json
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context, copy_context
 from datetime import datetime, timedelta
@@ -17,8 +17,8 @@ from ..log import log
 from ..run import Run
 from ..sentry_scope import own_scope
 from ..store.runs.attempts import Claim, Result
-from ..store.tables import FAILURES
-from ..values import MAX_DEPTH, MAX_JSON, too_deep
+from ..store.tables import DECLARED, FAILURES
+from ..values import encode_result
 from .containment import Call
 
 GRACE = 1.0
@@ -26,7 +26,11 @@ GRACE = 1.0
 CANCEL_GRACE = 5.0
 """The same after a request to cancel, which a plain job has to notice by itself."""
 
-_to_json = json.JSONEncoder(allow_nan=False).encode
+_LATE = {
+    "timed_out": "It ran to its end after its timeout.",
+    "cancelled": "It ran to its end though it was asked to stop.",
+    "interrupted": "It ran to its end after the shutdown's deadline.",
+}
 
 OnFailure = Callable[[Run[Any], BaseException], None]
 
@@ -92,12 +96,10 @@ class Attempt:
 
     def disown(self, *, abandon: bool = False) -> None:
         """Stop the work without a verdict: whoever ends this process's lease writes that."""
-        self.disowned = self.run.cancelled = True
+        self.disowned = True
         self._result = self._result or self._verdict("interrupted")
         self._call.abandoned = abandon
-        if self._timer:
-            self._timer.cancel()
-        self.task.cancel()
+        self._interrupt(None)
 
     async def _execute(self) -> None:
         job, run = self._job, self.run
@@ -110,16 +112,27 @@ class Attempt:
                 if self.claim.args:
                     run.args = json.loads(self.claim.args)
                 value = await self._call.make(job.function, run, is_async=job.is_async)
-                if self._result is None:
-                    error = tellable("\n".join(run.bad_row_errors), 20_000) if run.bad_rows else None
-                    self._result = self._verdict(
-                        "succeeded", None if value is None else _encode(value), error
-                    )
-                    if self._verbose:
-                        self._log("run.succeeded", duration_ms=self._result.duration_ms, metrics=value)
+                if not run._heeded:
+                    self._succeed(value)
             except BaseException as error:
                 if self._result is None:
                     self._fail("failed", error, _stack(error))
+
+    def _succeed(self, value: object) -> None:
+        """The work has run to its end, whatever it has returned and whatever it was told meanwhile."""
+        run, notes = self.run, [_LATE[self._result.status]] if self._result else []
+        try:
+            text = None if value is None else encode_result(value)
+        except ValueError as error:
+            text = None
+            notes.append(f"Its result was not kept: {tellable(str(error), 300)}.")
+        errors = tellable("\n".join(run.bad_row_errors), 20_000) if run.bad_rows else None
+        self._result = self._verdict("succeeded", text, errors)
+        if notes:
+            self._result = self._result._replace(note=" ".join(notes))
+            self._log("run.note", "warning", note=self._result.note)
+        if self._verbose:
+            self._log("run.succeeded", duration_ms=self._result.duration_ms, metrics=text and value)
 
     def _time_out(self) -> None:
         if self._result is None:
@@ -129,12 +142,15 @@ class Attempt:
             self._context.run(self._fail, "timed_out", error, _waiting_at(error))
             self._interrupt(GRACE)
 
-    def _interrupt(self, grace: float) -> None:
-        self.run.cancelled = True
-        self.task.cancel()
+    def _interrupt(self, grace: float | None) -> None:
+        self.run._cancelled = True
+        # A thread cannot be made to stop, and may yet finish its work.
+        if self._call.thread is None or self._call.abandoned:
+            self.run._heeded = True
+            self.task.cancel()
         if self._timer:
             self._timer.cancel()
-        self._timer = self._clock.call_later(grace, self._report_stuck)
+        self._timer = self._clock.call_later(grace, self._report_stuck) if grace else None
 
     def _report_stuck(self) -> None:
         if self._result:
@@ -148,6 +164,8 @@ class Attempt:
         if self._timer:
             self._timer.cancel()
         result = self._result or self._verdict("failed", error="CancelledError: cancelled from outside")
+        if self.run._cancelled:
+            result = result._replace(duration_ms=self._verdict("").duration_ms)
         if result.status in FAILURES and self._may_retry:
             delay = timedelta(seconds=self._job.delay_after(self.claim.failures + 1))
             result = result._replace(retry_at=self._clock.now() + delay)
@@ -172,24 +190,10 @@ class Attempt:
 
     def _log(self, event: str, level: str = "info", **details: object) -> None:
         claim = self.claim
-        if claim.queue != "declared":
-            details["schedule"] = claim.schedule
+        if claim.queue != DECLARED:
+            details["schedule"] = claim.name
             level = "debug" if event in ("run.started", "run.succeeded") else level
-        tick = claim.tick.isoformat()
-        getattr(log, level)(event, job=claim.job, tick=tick, run=claim.id, attempt=claim.attempt, **details)
-
-
-def _encode(value: object) -> str:
-    """The work is done by now, so a result that cannot be stored is no reason to retry."""
-    try:
-        text = _to_json(value := dict(value) if isinstance(value, Mapping) else {"result": value})
-    except Exception as error:
-        raise Unrecoverable(f"the result cannot be stored; return a dict of JSON values ({error})") from error
-    if len(text) > MAX_JSON:
-        raise Unrecoverable(f"the result takes {len(text)} bytes, over {MAX_JSON}; return counts instead")
-    if too_deep(value, text):
-        raise Unrecoverable(f"the result is nested over {MAX_DEPTH} deep; return counts instead")
-    return text
+        getattr(log, level)(event, **claim.for_log, attempt=claim.attempt, **details)
 
 
 def _stack(error: BaseException) -> str:

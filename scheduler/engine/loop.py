@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
+from datetime import datetime
 from functools import partial
 
 import sqlalchemy as sa
@@ -16,15 +16,19 @@ from ..records import RunRecord
 from ..store import wakeups
 from ..store.cluster.leases import Lease, LeaseLost
 from ..store.queries.history import find_runs
-from ..store.runs.claims import Waiting
-from .cycle import Request, Room, frees_others, run_cycle
+from ..store.runs.results import lock_all
+from ..store.tables import DEFAULT
+from .cycle import Cycles, Request
 from .inbox import Inbox
 from .reporter import Reporter
 from .runner import Runner
 from .transport import Transport
+from .turns import Slots
 
 POLL = 2.0
 """Seconds between looks for what nothing announces, such as a clock step. Half that while runs go on."""
+CONTESTED = 0.01
+"""Real seconds before another try at permits that another process was deciding about."""
 
 
 class Loop:
@@ -49,9 +53,9 @@ class Loop:
             reporter,
             dispatches,
         )
-        self._cycle = partial(run_cycle, clock=clock, lease=lease, jobs=jobs)
+        self._cycles = Cycles(clock, lease, jobs)
         self._wake = runner.news
-        self.inbox = Inbox(self._wake)
+        self.inbox = Inbox(self._wake, self._cycles.turns)
         self.backfills: Collection[str] = jobs if dispatches and not transport else ()
         """The jobs whose backfills this process runs."""
         self.recorded = asyncio.Event()
@@ -59,16 +63,16 @@ class Loop:
         self.drained = asyncio.Event()
         """Set once it is closing, and every run has ended and been recorded."""
         self._timer = clock.timer(self.look) if dispatches or transport else None
-        self._waiting: Waiting = frozenset()
-        self._survey = self._thorough = True
-        self._thorough_at = clock.monotonic()
+        self._look = self._sweep = True
+        self._swept_at = clock.monotonic()
         self._closing = self._unsure = False
+        self._due: datetime | None = None
         self._failure: str | None = None
 
-    def look(self, *, thoroughly: bool = False) -> None:
-        """Survey the database soon. An early, late or double call is harmless."""
-        self._survey = True
-        self._thorough |= thoroughly
+    def look(self, *, sweep: bool = False) -> None:
+        """Look at the database soon. An early, late or double call is harmless."""
+        self._look = True
+        self._sweep |= sweep
         self._wake.set()
 
     def close(self) -> None:
@@ -94,20 +98,21 @@ class Loop:
                 event = "loop.failed" if ours else "database.unavailable"
                 if self._failure != event:
                     log.error(event, error=describe_error(error), exc_info=ours and error)
-                self._failure, self._thorough = event, True
+                self._failure, self._sweep = event, True
                 await self._clock.sleep(POLL / 2)
                 continue
             if self._closing and not self._runner.attempts and not self._runner.results:
                 self.drained.set()
             if not self._wake.is_set() and not await self._clock.wait(self._wake, self._poll, poll=True):
-                self._thorough = True
+                self._sweep = True
 
     def last_cycle(self) -> Callable[[sa.Connection], Sequence[RunRecord]]:
         """Write the results that are left and give up the lease, which interrupts every other run."""
-        request = replace(self._request(), last=True)
+        request = self._request()
 
         def work(connection: sa.Connection) -> Sequence[RunRecord]:
-            ended = self._cycle(connection, request).ended
+            lock_all(connection, self._lease.id, patient=True)
+            ended = self._cycles.run(connection, request).ended
             interrupted = self._lease.release(connection)
             wakeups.notify(connection)
             return [*ended, *find_runs(connection, interrupted if request.report else ())]
@@ -120,14 +125,16 @@ class Loop:
 
     async def _turn(self) -> None:
         request, runner = self._request(), self._runner
-        if request.idle:
+        cycles = self._cycles
+        news = request.results or request.look or request.delivered or self._unsure
+        if not (news or cycles.to_wake or (cycles.turns.waiting and not self._closing)):
             return
         # Whatever becomes of the commit, results must not be written twice nor claims forgotten.
         self._unsure = True
-        outcome = await self._database.transact(partial(self._cycle, request=request))
+        outcome = await self._database.transact(partial(cycles.run, request=request))
         if self._failure:
             log.info("database.available" if self._failure == "database.unavailable" else "loop.recovered")
-        self._failure, self._unsure, self._waiting = None, False, outcome.waiting
+        self._failure, self._unsure = None, False
 
         runner.results[: len(request.results)] = outcome.unrecorded
         runner.written(request.progress)
@@ -143,37 +150,40 @@ class Loop:
         runner.cancel(outcome.to_cancel)
         if outcome.more:
             self.look()
-        elif self._timer and outcome.next_due and not self._closing:
-            # Set again at each survey, because a timer does not notice that the wall clock has stepped.
-            self._timer.set(outcome.next_due)
+        elif cycles.to_wake:
+            await asyncio.sleep(CONTESTED)
+            self._wake.set()
+        # Set again at each look, because a timer does not notice that the wall clock has stepped.
+        due = (
+            outcome.next_due
+            if request.look
+            else min(filter(None, (outcome.next_due, self._due)), default=None)
+        )
+        if self._timer and due and (request.look or due != self._due) and not (self._closing or outcome.more):
+            self._timer.set(due)
+        self._due = due
 
     def _request(self) -> Request:
         runner, elapsed = self._runner, self._clock.monotonic()
         results = runner.results[:]
         # A busy pool never lets the poll's timeout come.
-        if thorough := self._thorough or elapsed >= self._thorough_at + self._poll:
-            self._thorough_at = elapsed
-        look = self._survey or thorough or any(frees_others(self._jobs, each) for each in results)
-        self._survey = self._thorough = False
-        request = partial(
-            Request,
-            results,
-            progress=runner.progress() if thorough else {},
-            watch=look and bool(runner.attempts),
-            report=self._reporter is not None,
-            in_memory={*runner.attempts, *(claim.id for claim, _ in results)} if self._unsure else None,
-        )
+        if sweep := self._sweep or elapsed >= self._swept_at + self._poll:
+            self._swept_at = elapsed
+        look, self._look, self._sweep = self._look or sweep, False, False
         if self._closing:
             self.inbox.decline()
-            return request(Room())
-        # A run of a job with a limit may have been all that held up another in the declared jobs' queue.
-        look = look or any(self._jobs[claim.job].limit for claim, _ in results)
-        return request(
-            room := runner.room(),
-            self._waiting,
-            survey=look and self._dispatches,
-            thorough=thorough,
-            announce=self._transport is not None,
-            delivered=self.inbox.choose(room),
-            backfills=self.backfills if look else (),
+        slots = Slots({DEFAULT: 0}) if self._closing else runner.slots()
+        return Request(
+            results,
+            slots,
+            look,
+            sweep,
+            self._dispatches and not self._closing,
+            self._transport is not None and not self._closing,
+            () if self._closing else self.backfills,
+            self.inbox.choose(slots),
+            runner.progress() if sweep else {},
+            [*runner.attempts] if look else (),
+            self._reporter is not None,
+            {*runner.attempts, *(claim.id for claim, _ in results)} if self._unsure else None,
         )

@@ -19,6 +19,7 @@ from ..store.cluster.leases import Lease, LeaseLost, Renewal
 from ..store.cluster.processes import known_to_workers
 from ..store.queries.history import find_runs
 from ..store.runs.attempts import Result
+from ..store.runs.lanes import Lane
 from .containment import contain_child_tasks
 from .keeper import Keeper
 from .loop import POLL, Loop
@@ -71,8 +72,8 @@ class Process:
             self._transport.start()
         log.info("scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._jobs))
 
-    def take(self, run_id: int, job: str, pooled: bool) -> "asyncio.Future[Result | None]":
-        return self.loop.inbox.take(run_id, job, pooled)
+    def take(self, run_id: int, lane: Lane) -> "asyncio.Future[Result | None]":
+        return self.loop.inbox.take(run_id, lane)
 
     def begin_shutdown(self, timeout: float | None = None) -> None:
         if self._deadline is not None:
@@ -90,12 +91,7 @@ class Process:
         for done in (self.loop.drained, self._services.over):
             await self._clock.wait_out(done, max((self._deadline or 0) - self._clock.monotonic(), 0))
         for attempt in self._runner.attempts.values():
-            log.error(
-                "shutdown.stuck",
-                job=attempt.claim.job,
-                tick=attempt.claim.tick.isoformat(),
-                run=attempt.claim.id,
-            )
+            log.error("shutdown.stuck", **attempt.claim.for_log)
         for service in self._services.tasks.values():
             log.error("shutdown.stuck", service=service)
         await self._stop_work()
@@ -207,7 +203,7 @@ class Process:
                 if self._deadline is None:
                     self._take_on(self._jobs.keys() - for_workers, leads=leads)
                 if renewal.news:
-                    self.loop.look(thoroughly=True)
+                    self.loop.look(sweep=True)
             await self._rest(alone=alone)
 
     async def _rest(self, *, alone: bool) -> None:

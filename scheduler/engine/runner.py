@@ -1,7 +1,6 @@
 """The runs in flight in this process, and the results that wait to be written."""
 
 import asyncio
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
 from typing import Any
@@ -11,16 +10,17 @@ from ..declaration import Job
 from ..log import debug_is_on
 from ..run import Run
 from ..store.runs.attempts import Claim, Ended, Result
+from ..store.tables import BACKFILL, DECLARED, DEFAULT
 from .attempt import Attempt, OnFailure
-from .cycle import Room
+from .turns import MOST_STARTS, Slots
 
 STARTS_A_TURN = 25
 """Of the event loop, so that requests are served in between."""
 MOST_STUCK = 100
 """So many runs that will not stop give their slots back. Further ones keep theirs, as each keeps a thread."""
 
-MakeRun = Callable[[Claim, datetime], Run[Any]]
-"""Takes the claim and its latest tick."""
+MakeRun = Callable[[Claim, datetime | None], Run[Any]]
+"""Takes the claim and, for a manual run, its schedule's latest tick."""
 OnDeclared = Callable[[Run[Any], Result | None], None]
 """Hears of each start of a declared job's run, and then of its result."""
 
@@ -36,11 +36,8 @@ class Runner:
         on_declared: OnDeclared | None = None,
     ) -> None:
         self._clock, self._jobs, self._make_run, self._on_failure = clock, jobs, make_run, on_failure
-        self._slots, self._on_declared = slots, on_declared
-        self._taken: Counter[str] = Counter()
-        """Slots, by queue."""
-        self._at_work: Counter[str] = Counter()
-        self._limits = {name: job.limit for name, job in jobs.items() if job.limit}
+        self._on_declared = on_declared
+        self._slots = Slots({DECLARED: 2**31, DEFAULT: slots, BACKFILL: slots})
         self._stuck: set[int] = set()
         """Those that have given their slots back."""
         self.attempts: dict[int, Attempt] = {}
@@ -55,23 +52,20 @@ class Runner:
     ) -> None:
         for first in range(0, len(claims), STARTS_A_TURN):
             started = []
-            for claim in claims[first : first + STARTS_A_TURN]:
-                run = self._make_run(claim, latest_ticks.get(claim.id, claim.tick))
-                job, verbose = self._jobs[claim.job], self._verbose or claim.queue == "declared"
+            for claim in self._slots.take(claims[first : first + STARTS_A_TURN]):
+                run = self._make_run(claim, latest_ticks.get(claim.id))
+                job, verbose = self._jobs[claim.job], self._verbose or claim.queue == DECLARED
                 attempt = Attempt(self._clock, claim, job, run, now, self._report, self._on_failure, verbose)
                 started.append(attempt)
                 self.attempts[claim.id] = attempt
-                self._taken[claim.queue] += 1
-                self._at_work[claim.job] += 1
-                if self._on_declared and claim.queue == "declared":
+                if self._on_declared and claim.queue == DECLARED:
                     self._on_declared(run, None)
             asyncio.get_running_loop().call_soon(_watch, started)
             # Runs that end at once have freed their slots by the next turn.
             await asyncio.sleep(0)
 
-    def room(self) -> Room:
-        limited = {name: limit - self._at_work[name] for name, limit in self._limits.items()}
-        return Room(self._slots - self._taken["pool"], self._slots - self._taken["backfill"], limited)
+    def slots(self) -> Slots:
+        return Slots({queue: min(free, MOST_STARTS) for queue, free in self._slots.items()})
 
     def cancel(self, ids: Iterable[int]) -> None:
         for run_id in ids:
@@ -89,19 +83,18 @@ class Runner:
 
     def _report(self, attempt: Attempt, result: Result) -> None:
         claim = attempt.claim
-        if self._on_declared and claim.queue == "declared":
+        if self._on_declared and claim.queue == DECLARED:
             self._on_declared(attempt.run, result)
         if not result.stuck:
             del self.attempts[claim.id]
-            self._at_work[claim.job] -= 1
             if claim.id in self._stuck:
                 self._stuck.remove(claim.id)
             else:
-                self._taken[claim.queue] -= 1
+                self._slots[self._slots.pool(claim.queue)] += 1
         elif len(self._stuck) < MOST_STUCK:
             self._stuck.add(claim.id)
-            self._taken[claim.queue] -= 1
-        if not attempt.disowned:
+            self._slots[self._slots.pool(claim.queue)] += 1
+        if not attempt.disowned or result.status == "succeeded":
             self.results.append((attempt.claim, result))
         self.news.set()
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from ..store.runs.attempts import Claim, Result
+from ..store.runs.lanes import Lane
 
-Take = Callable[[int, str, bool], Awaitable[Result | None]]
-"""Runs the run of this id and job, pooled or not. Gives its result once written, or None if it was taken."""
+Take = Callable[[int, Lane], Awaitable[Result | None]]
+"""Runs the run of this id and lane. Gives its result once written, or None if it was taken."""
 
 
 @dataclass(frozen=True)

@@ -40,16 +40,23 @@ class LifeLocks:
         return None if self.has_ended(process, name) else name
 
     def has_ended(self, process: str, name: str | None) -> bool:
+        return self.is_held(process, name) is False
+
+    def is_held(self, process: str, name: str | None) -> bool | None:
+        """None if that cannot be told."""
         if name is None or sys.platform == "win32":
-            return False
+            return None
         with suppress(OSError):
             file = os.open(self._file(process), os.O_RDONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
             try:
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-                return self._name(file) == name
+                if self._name(file) == name:
+                    fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+                    return False
+            except BlockingIOError:
+                return True
             finally:
                 os.close(file)
-        return False
+        return None
 
     def remove(self, process: str) -> None:
         with suppress(OSError):

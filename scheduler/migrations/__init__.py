@@ -2,16 +2,21 @@
 
 A revision's file is named `<revision>_<words>.py`, and revisions sort in the order they apply. One that
 older code can live with says so, as in `oldest = "0003"`: the first revision whose code can use the result.
+Any other of the scheduler's is applied only once the older processes have stopped.
 """
 
 import threading
 from collections.abc import Iterable
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from ..errors import UnusableDatabase
+from ..log import log
+from ..secrecy import hide
+from .older_processes import refuse_beside_them
 
 VERSIONS = Path(__file__).parent / "versions"
 VERSION_TABLE = "scheduler_version"
@@ -34,6 +39,9 @@ _TABLES = {
     for name in (
         "schedules",
         "runs",
+        "permits",
+        "pauses",
+        "pruned",
         "tallies",
         "processes",
         "duties",
@@ -98,22 +106,23 @@ def upgrade(connection: sa.Connection, versions: Path = VERSIONS, version_table:
     if not on_postgres and not getattr(connection.connection.driver_connection, "in_transaction", True):
         connection.exec_driver_sql("BEGIN IMMEDIATE")
 
-    if version_table == VERSION_TABLE and not on_postgres and _revision(connection, version_table) is None:
-        _drop_leftovers(connection)
-    before = set(sa.inspect(connection).get_table_names())
-
-    config = Config(attributes={"connection": connection, "version_table": version_table})
+    before, current = set(sa.inspect(connection).get_table_names()), _revision(connection, version_table)
+    # A revision's file cannot import from this package, whose name it does not know.
+    tools = {"progress": partial(log.warning, "migration.progress"), "hide": hide}
+    config = Config(attributes={"connection": connection, "version_table": version_table, **tools})
     config.set_main_option("path_separator", "newline")
     for option, folder in (("script_location", Path(__file__).parent), ("version_locations", versions)):
         config.set_main_option(option, str(folder).replace("%", "%%"))
     with nullcontext() if on_postgres else _alembic_in_use:
-        command.upgrade(config, "head")
         scripts = ScriptDirectory.from_config(config).walk_revisions()
         oldest = max(getattr(script.module, "oldest", script.revision) for script in scripts)
+        if current and current < oldest and version_table == VERSION_TABLE:
+            refuse_beside_them(connection)
+        command.upgrade(config, "head")
     compatibility.create(connection, checkfirst=True)
     connection.execute(compatibility.delete().where(compatibility.c.version_table == version_table))
     connection.execute(compatibility.insert().values((version_table, _revisions(versions)[-1], oldest)))
-    keep_private(connection, set(sa.inspect(connection).get_table_names()) - before)
+    keep_private(connection, set(sa.inspect(connection).get_table_names()) - before | _TABLES)
 
 
 def _revisions(versions: Path) -> list[str]:
@@ -125,14 +134,6 @@ def _revision(connection: sa.Connection, version_table: str) -> str | None:
         return None
     revision: str | None = connection.scalar(sa.select(sa.table(version_table, sa.column("version_num"))))
     return revision
-
-
-def _drop_leftovers(connection: sa.Connection) -> None:
-    """Revision 0002's code left empty tables and no version if the host's first transaction rolled back."""
-    found = _TABLES.intersection(sa.inspect(connection).get_table_names()) - {compatibility.name}
-    if not any(connection.exec_driver_sql(f"SELECT 1 FROM {table} LIMIT 1").first() for table in found):
-        for table in found:
-            connection.exec_driver_sql(f"DROP TABLE {table}")
 
 
 def _oldest_for(connection: sa.Connection, version_table: str, revision: str) -> str | None:

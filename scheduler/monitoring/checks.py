@@ -11,9 +11,11 @@ from ..errors import QueueUnreachable
 from ..problem import Problem
 from ..records import Row, RunRecord
 from ..store.cluster import leaps
-from ..store.cluster.processes import declared_names
-from ..store.queries import failures, vitals
+from ..store.cluster.processes import declared_names, known_jobs
+from ..store.queries import backlog, failures, vitals
 from ..store.queries.history import find_run, last_runs
+from ..store.queries.latest import SCHEDULED, jobs_with
+from ..store.tables import FAILURES
 
 OVERDUE = timedelta(minutes=5)
 LONG_PAUSE = timedelta(hours=1)
@@ -29,22 +31,22 @@ def own_problems(
     declared = vitals.declared(connection, declared_names(connection, jobs))
     critical = {name for name, job in jobs.items() if job.critical}
     problems: list[Problem] = []
-    for name, run in sorted(
-        last_runs(connection, critical | {row.key for row in declared}, now, of_schedules=True).items()
-    ):
+    watched = critical | {row.key for row in declared}
+    for name, run in sorted(last_runs(connection, watched, now, ["succeeded", *FAILURES], SCHEDULED).items()):
         problems += _last_run(connection, run, critical=name in critical)
     replacing = {name for name, job in jobs.items() if job.overlap == "replace"}
-    for name in sorted(replacing & (critical | {row.key for row in declared})):
+    for name in sorted(replacing & watched):
         problems += _never_finishing(connection, name, critical=name in critical)
     failed = {each.job for each in problems if each.key.startswith(("job-failed:", "job-never-finishes:"))}
     return [
         *troubled_start(connection, now),
         *problems,
         *_widespread(connection, {name: jobs[name] for name in jobs.keys() - failed}, now, whose),
-        *_declared_jobs(declared, critical, now),
-        *_stuck_runs(connection),
-        *_pool(connection, now),
-        *_one_offs(connection, critical, now),
+        *_declared_jobs(declared, jobs, now, in_doubt=(in_doubt := bool(leaps.doubt(connection, now)))),
+        *_stuck_runs(connection, critical),
+        *(() if in_doubt else _undispatched(connection, now)),
+        *_waiting(connection, jobs, now),
+        *_unresolved(connection, critical),
         *_unreadable_schedules(connection),
     ]
 
@@ -95,15 +97,20 @@ def _widespread(
         yield Problem(f"schedules-failed:{name}", summary, advice, jobs[name].critical, name, last)
 
 
-def _declared_jobs(rows: Iterable[Row], critical: set[str], now: datetime) -> Iterator[Problem]:
+def _declared_jobs(
+    rows: Iterable[Row], jobs: Mapping[str, Job], now: datetime, *, in_doubt: bool
+) -> Iterator[Problem]:
     for name, paused_at, next_tick, start_at in rows:
+        job = jobs.get(name)
+        if in_doubt and job and job.every_tick:
+            continue
         if paused_at and now - paused_at > LONG_PAUSE:
             summary = f"{name} has been paused since {_when(paused_at)}."
             advice = "Resume it. Its ticks are passed over until then."
             yield Problem(f"job-paused:{name}", summary, advice, job=name)
         elif not paused_at and now - (due := min(next_tick or now, start_at or now)) > OVERDUE:
             summary = f"{name} was due at {_when(due)} and has not started."
-            yield Problem(f"job-overdue:{name}", summary, _NOBODY, name in critical, name)
+            yield Problem(f"job-overdue:{name}", summary, _NOBODY, bool(job and job.critical), name)
 
 
 def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> Iterator[Problem]:
@@ -115,44 +122,75 @@ def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> I
             "A retry is on its way." if retrying else "Read the run's stack, fix the cause, and run it now."
         )
         yield Problem(f"job-failed:{name}", summary, advice, critical and not retrying, name, run.id)
-    elif run.bad_rows:
-        summary = f"{name} passed over {run.bad_rows} bad row(s), first {(run.error or '').splitlines()[0]}"
-        advice = "Mend the rows that the run's page lists. The rest were done."
-        yield Problem(f"job-bad-rows:{name}", summary, advice, job=name, run=run.id)
 
 
 _OUTCOMES = {"failed": "failed", "timed_out": "timed out", "interrupted": "was interrupted"}
 
 
-def _stuck_runs(connection: sa.Connection) -> Iterator[Problem]:
-    for job, since, run in vitals.stuck_jobs(connection):
+def _stuck_runs(connection: sa.Connection, critical: set[str]) -> Iterator[Problem]:
+    for job, since, run in backlog.stuck_jobs(connection):
         summary = (
             f"A run of {job} that started at {_when(since)} has timed out or was cancelled, "
             "and will not stop."
         )
         advice = "Restart its process. Its ticks are skipped until then."
-        yield Problem(f"job-stuck:{job}", summary, advice, job=job, run=run)
+        yield Problem(f"job-stuck:{job}", summary, advice, job in critical, job, run)
 
 
-def _pool(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
+def _undispatched(connection: sa.Connection, now: datetime) -> Iterator[Problem]:
     if job := vitals.job_not_queued(connection, now - POOL_SILENCE):
         summary = f"Stored schedules of {job} have been due for over 15 minutes and were not queued."
         yield Problem("schedules-overdue", summary, f"{_NOBODY} If the job is gone, delete its schedules.")
-    if vitals.pool_stalled(connection, now, POOL_SILENCE):
-        summary = "Stored schedules are waiting, and none has started for 15 minutes."
-        yield Problem("pool-stalled", summary, f"Look for runs that hold every slot. {_NOBODY}")
 
 
-def _one_offs(connection: sa.Connection, critical: set[str], now: datetime) -> Iterator[Problem]:
-    for job, count, run, error in vitals.unresolved(connection):
-        summary = f"{count:,} one-off or backfilled run(s) of {job} failed for good, last run {run}: {error}"
-        advice = "Fix the cause, then retry or dismiss each."
-        yield Problem(f"runs-failed:{job}", summary, advice, job in critical, job, run)
-    for job, count in vitals.overdue_one_offs(connection, now - POOL_SILENCE).items():
-        many = f"{count:,}{' or more' if count == vitals.MOST_COUNTED else ''}"
-        summary = f"{many} one-off run(s) of {job} have been due for over 15 minutes and have not started."
-        advice = f"Look for runs that hold every slot. {_NOBODY}"
+def _waiting(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> Iterator[Problem]:
+    critical = {name for name, job in jobs.items() if job.critical}
+    # With no process at all, the missing heartbeat says so.
+    unknown = sorted({*jobs_with(connection, "queued")} - (known_jobs(connection) or jobs.keys()))
+    for job in unknown:
+        summary = f"Runs of {job} are waiting, and no live process has that job."
+        advice = (
+            "Start a process that has it. If it was renamed, give it its old name too. If it is gone, "
+            "cancel its runs."
+        )
+        yield Problem(f"job-unknown:{job}", summary, advice, job in critical, job)
+    overdue = backlog.overdue(connection, now, now - POOL_SILENCE)
+    advice = f"Look for runs that hold every slot. {_NOBODY}"
+    if overdue.of_schedules - {*unknown} and not backlog.started_lately(connection, jobs, now, POOL_SILENCE):
+        yield Problem(
+            "pool-stalled", "Stored schedules are waiting, and none has started for 15 minutes.", advice
+        )
+    for job in sorted(overdue.one_offs.keys() - unknown):
+        summary = (
+            f"{_many(overdue.one_offs[job])} one-off run(s) of {job} have been due for over 15 minutes and "
+            "have not started."
+        )
         yield Problem(f"runs-overdue:{job}", summary, advice, job in critical, job)
+
+
+def _unresolved(connection: sa.Connection, critical: set[str]) -> Iterator[Problem]:
+    for job, (count, last) in backlog.unresolved(connection).items():
+        error = run.error if (run := find_run(connection, last)) else ""
+        summary = (
+            f"{_many(count)} one-off or backfilled run(s) of {job} failed for good, last run {last}: {error}"
+        )
+        advice = "Fix the cause, then retry or dismiss each."
+        yield Problem(f"runs-failed:{job}", summary, advice, job in critical, job, last)
+    for job, (count, last) in backlog.unresolved(connection, ["succeeded"]).items():
+        if run := find_run(connection, last):
+            summary = (
+                f"{job} passed over {run.bad_rows} bad row(s), first {(run.error or ' ').splitlines()[0]}"
+            )
+            summary += f" {_many(count)} of its runs have passed over rows." if count > 1 else ""
+            advice = (
+                "Mend the rows that the run's page lists. The rest were done. Then dismiss the run, unless "
+                "its schedule's next will do that work."
+            )
+            yield Problem(f"job-bad-rows:{job}", summary, advice, job=job, run=last)
+
+
+def _many(count: int) -> str:
+    return f"{count:,}{' or more' if count >= backlog.MOST_COUNTED else ''}"
 
 
 def _unreadable_schedules(connection: sa.Connection) -> Iterator[Problem]:

@@ -1,27 +1,17 @@
 """Drops old history in short transactions."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import partial
 
 import sqlalchemy as sa
 
-from ..database import MICROSECOND, Database, Instant
+from ..database import Database
+from ..records import readable_timing
 from .cluster.incidents import KEPT
-from .schedules.clock_steps import WAIT_OUT
-from .tables import (
-    FAILURES,
-    FINISHED,
-    ONE_OFF,
-    duties,
-    exits,
-    heartbeats,
-    incidents,
-    outages,
-    runs,
-    schedules,
-    tallies,
-)
+from .schedules import pruned as spans
+from .tables import FAILURES, duties, exits, heartbeats, incidents, outages, runs, schedules, tallies
 
 KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 """Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
@@ -29,9 +19,6 @@ KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 BATCH = 500
 
 r, s = runs.c, schedules.c
-_ENDED_AT = sa.func.coalesce(
-    r.called_off_at, r.started_at + r.duration_ms * sa.literal_column("1000"), r.last_tick, r.tick
-)
 
 
 async def prune(database: Database, now: datetime, history: timedelta) -> int:
@@ -40,7 +27,7 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
     while True:
         async with database.read() as connection:
             keys = (await connection.scalars(_keys_with_old_runs(after, before))).all()
-            doomed = (await connection.scalars(_doomed(keys, before, history))).all()
+            doomed = (await connection.scalars(_doomed(keys, before))).all()
         if not keys:
             break
         for start in range(0, len(doomed), BATCH):
@@ -50,9 +37,7 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
 
     last_id = 0
     while True:
-        old = sa.select(r.id).where(
-            r.id > last_id, ONE_OFF, FINISHED, r.unresolved.is_(None), before > _ENDED_AT
-        )
+        old = sa.select(r.id).where(r.id > last_id, r.schedule.is_(None), ~r.owed, r.ended_at < before)
         async with database.read() as connection:
             ids = (await connection.scalars(old.order_by(r.id).limit(BATCH))).all()
         if not ids:
@@ -71,65 +56,42 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
 def _keys_with_old_runs(after: str, before: datetime) -> sa.Select[str]:
     return (
         sa.select(r.schedule)
-        .where(r.schedule > after, r.tick < before, ~ONE_OFF)
+        .where(r.schedule > after, r.tick < before)
         .distinct()
         .order_by(r.schedule)
         .limit(50)
     )
 
 
-def _doomed(keys: Sequence[str], before: datetime, history: timedelta) -> sa.Select[int]:
-    # Should the clock turn out to have leapt, only this row tells which of the pruned ticks never ran.
-    length = sa.type_coerce(r.last_tick - r.tick, sa.BigInteger)
-    may_be_a_leap = sa.and_(
-        r.attempt == 0, r.status == "missed", length > max(history, WAIT_OUT) // MICROSECOND
-    )
+def _doomed(keys: Sequence[str], before: datetime) -> sa.Select[int]:
     kind = sa.case(
         (r.status == "succeeded", KEPT_SUCCESSES), (r.status.in_(FAILURES), KEPT_FAILURES), else_=0
     )
-    ranked = (
-        sa.select(
-            r.id,
-            r.schedule,
-            (FINISHED & r.unresolved.is_(None)).label("finished"),
-            sa.case((may_be_a_leap, 1), else_=0).label("leap"),
-            kind.label("kept"),
-            _ENDED_AT.label("ended_at"),
-        )
-        .add_columns(
-            sa.func.row_number()
-            .over(partition_by=[r.schedule, r.origin, kind], order_by=r.id.desc())
-            .label("rank")
-        )
-        .where(r.schedule.in_(keys))
-        .subquery()
+    rank = sa.func.row_number().over(
+        partition_by=[r.schedule, r.origin == "backfill", kind], order_by=r.id.desc()
     )
-    kept = sa.case((s.pooled, ranked.c.kept), (sa.and_(s.key.is_not(None), ranked.c.kept > 0), 1), else_=0)
-    return (
-        sa.select(ranked.c.id)
-        .outerjoin(schedules, s.key == ranked.c.schedule)
-        .where(ranked.c.ended_at < before, ranked.c.finished, ranked.c.rank > kept)
-        .where((ranked.c.leap == 0) | s.key.is_(None))
-        .limit(20 * BATCH)
-    )
+    ranked = sa.select(r.id, r.schedule, r.owed, r.ended_at, kind.label("kept"), rank.label("rank"))
+    its = ranked.where(r.schedule.in_(keys)).subquery()
+    kept = sa.case((~s.declared, its.c.kept), (sa.and_(s.declared, its.c.kept > 0), 1), else_=0)
+    found = sa.select(its.c.id).outerjoin(schedules, s.key == its.c.schedule)
+    return found.where(its.c.ended_at < before, ~its.c.owed, its.c.rank > kept).limit(20 * BATCH)
 
 
 def _drop_runs(connection: sa.Connection, ids: Sequence[int]) -> int:
-    """The schedule remembers the range that was dropped, so that no clock step can run it again."""
-    ran = sa.select(r.schedule, sa.func.min(r.tick), sa.func.max(r.tick)).where(r.id.in_(ids), r.attempt > 0)
-    ranges = connection.execute(
-        ran.where(~r.manual, ~ONE_OFF).group_by(r.schedule).order_by(r.schedule)
-    ).all()
-    low, high = sa.bindparam("low", type_=Instant), sa.bindparam("high", type_=Instant)
-    if ranges:
-        connection.execute(
-            schedules.update()
-            .where(s.key == sa.bindparam("one"))
-            .values(pruned_from=sa.case((s.pruned_from < low, s.pruned_from), else_=low))
-            .values(pruned_through=sa.case((s.pruned_through > high, s.pruned_through), else_=high)),
-            [{"one": key, "low": first, "high": last} for key, first, last in ranges],
-        )
-    return connection.execute(runs.delete().where(r.id.in_(ids))).rowcount
+    """Schedules remember which ticks have run, for a backfill and for a step of the clock."""
+    its = sa.select(r.schedule).where(r.id.in_(ids))
+    # Locked first, so that a backfill finds either the rows or what is remembered of them.
+    rows = connection.execute(schedules.select().where(s.key.in_(its)).order_by(s.key).with_for_update())
+    timings = {row.key: readable_timing(row) for row in rows}
+    dropped = runs.delete().where(r.id.in_(ids)).returning(r.schedule, r.tick, r.status, r.origin, r.attempt)
+    ticks = defaultdict(list)
+    for key, tick, status, origin, attempt in (gone := connection.execute(dropped).all()):
+        if attempt and origin != "manual":
+            ticks[key, status == "succeeded"].append(tick)
+    for (key, succeeded), some in ticks.items():
+        if timing := timings.get(key):
+            spans.remember(connection, key, timing, some, succeeded=succeeded)
+    return len(gone)
 
 
 async def _drop(database: Database, table: sa.Table, *conditions: sa.ColumnElement[bool]) -> int:

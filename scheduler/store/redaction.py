@@ -6,7 +6,7 @@ import sqlalchemy as sa
 
 from .tables import incidents, runs
 
-_TEXTS = ((runs, ("error", "stack")), (incidents, ("summary", "advice")))
+_TEXTS = ((runs, ("error", "stack", "note")), (incidents, ("summary", "advice")))
 
 
 def redact(connection: sa.Connection, words: Collection[str], clean: Callable[[str], str]) -> None:

@@ -13,113 +13,123 @@ FAILURES = ("failed", "timed_out", "interrupted")
 NOT_RUN = ("skipped", "missed", "paused")
 ENDINGS = ("succeeded", *FAILURES, "cancelled")
 STATUSES = ("queued", "running", *ENDINGS, *NOT_RUN)
+ORIGINS = ("tick", "manual", "enqueued", "backfill")
 
-# A partial index serves only a query that repeats its condition with the same literals.
+# The queues that no job names. A job's own cannot have brackets.
+DECLARED, BACKFILL, DEFAULT = "(declared)", "(backfill)", "default"
+
+# A partial index serves only a query that repeats its condition.
+READY = sa.text("process IS NULL AND ended_at IS NULL AND blocked_by IS NULL")
+"""It is queued, and waits for nothing but its time and a slot."""
+IN_LINE = sa.text("lock IS NOT NULL AND ended_at IS NULL")
+UNRESOLVED = sa.text("owed AND ended_at IS NOT NULL")
 READABLE = sa.text("unreadable IS NULL")
 UNREADABLE = sa.text("unreadable IS NOT NULL")
-QUEUED = sa.text("status = 'queued'")
-NOTABLE = sa.text("status <> 'queued' AND status <> 'running' AND status <> 'succeeded'")
-DECLARED_SUCCESS = sa.text("status = 'succeeded' AND NOT pooled")
-LOCKED = sa.text("flag IS NOT NULL")
-"""The run holds its schedule's overlap lock, from being queued until its work has stopped."""
-CLAIMABLE = sa.text("status = 'queued' AND (flag IS NOT NULL OR origin = 'enqueued')")
-"""It waits for nothing but its time, a slot and its key."""
-IN_LINE = sa.text("status = 'queued' AND flag IS NULL AND origin <> 'enqueued'")
-"""A tick behind its schedule's overlap lock, or one of a backfill."""
-KEY_WAITS = sa.text("status = 'queued' AND key IS NOT NULL")
-NAMED_LOCK = sa.text("lock_name IS NOT NULL")
-CANCELLING = sa.text("status = 'running' AND cancel_at IS NOT NULL")
-ENDED = sa.text("duration_ms IS NOT NULL")
-UNRESOLVED = sa.text("unresolved IS NOT NULL")
-UPCOMING = sa.text("unreadable IS NULL AND upcoming IS NOT NULL AND next_tick = 253370764800000000")
-"""The number is `NEVER`."""
-SIX_FIELDS_UNSAVED = sa.text("since_run IS NULL AND cron LIKE '_% _% _% _% _% *'")
 
 schedules = sa.Table(
     "scheduler_schedules",
     metadata,
     sa.Column("key", sa.Text, primary_key=True),
     sa.Column("job", sa.Text, nullable=False),
-    sa.Column("cron", sa.Text, nullable=False),
-    sa.Column("timezone", sa.Text, nullable=False),
     sa.Column("args", sa.Text),
-    sa.Column("pooled", sa.Boolean, nullable=False),  # stored at run time, as opposed to declared
+    sa.Column("declared", sa.Boolean, nullable=False),  # in code, as opposed to stored at run time
+    sa.Column("rescheduled", sa.Boolean, nullable=False),  # a declared one's timing was set at run time
+    # Its timing, as `Timing.columns` gives it.
+    sa.Column("cron", sa.Text),
+    sa.Column("every", sa.Float),
+    sa.Column("timezone", sa.Text, nullable=False),
+    sa.Column("starts_at", sa.BigInteger),
+    sa.Column("ends_at", sa.BigInteger),
+    sa.Column("jitter", sa.Float, nullable=False),
+    sa.Column("counted_from", sa.BigInteger),
     sa.Column("paused_at", Instant),
-    sa.Column("next_tick", Instant, nullable=False),
+    sa.Column("next_tick", Instant),  # NULL after its last
     sa.Column("computed_at", Instant, nullable=False),  # far in the future once the clock has stepped back
+    sa.Column("replay_until", Instant),  # after a step back, the ticks before this may have run
     sa.Column("unreadable", sa.Text),
     # The gap in the ledger that the next tick extends, if that does not run either for the same reason.
-    sa.Column("stretch_status", sa.Text),
-    sa.Column("stretch_start", Instant),
-    # After a step back, ticks before `replay_until` may have run: the ledger or the pruned range tells.
-    sa.Column("replay_until", Instant),
-    sa.Column("pruned_from", Instant),
-    sa.Column("pruned_through", Instant),
-    # With an interval, bounds or jitter, `next_tick` is NEVER and these two hold the rest.
-    sa.Column("extras", sa.Text),
-    sa.Column("upcoming", Instant),
-    sa.Column("rescheduled", sa.Boolean),
+    sa.Column("gap_status", sa.Text),
+    sa.Column("gap_start", Instant),
     # Runs up to this id were made for an earlier job or arguments, or by a deleted schedule of this key.
-    sa.Column("since_run", sa.BigInteger),
+    sa.Column("since_run", sa.BigInteger, nullable=False),
     sqlite_with_rowid=False,
 )
 
+# The ledger: a row for each attempt at a run, and one for each gap of ticks in a row that did not run.
 runs = sa.Table(
     "scheduler_runs",
     metadata,
+    # What it is.
     sa.Column("id", Id, primary_key=True),
-    sa.Column("schedule", sa.Text, nullable=False),  # for a one-off run, a name that no other run has
+    sa.Column("first_id", sa.BigInteger),  # of the first attempt, and NULL in that
+    sa.Column("parent_id", sa.BigInteger),  # the first attempt of the run that made it
+    sa.Column("attempt", sa.Integer, nullable=False, server_default="1"),  # 0 for a gap
     sa.Column("job", sa.Text, nullable=False),
-    sa.Column("tick", Instant, nullable=False),
-    # Of a gap. A backfill's runs have when it was asked for, which keeps revision 0002's pruning off them.
-    sa.Column("last_tick", Instant),
-    sa.Column("attempt", sa.Integer, nullable=False),  # 0 for a gap
-    sa.Column("status", sa.Text, nullable=False),
-    sa.Column("flag", sa.Boolean),  # the overlap lock: true or NULL
-    sa.Column("pooled", sa.Boolean, nullable=False),  # its queue: the pool, or that of the declared jobs
-    sa.Column("manual", sa.Boolean, nullable=False, server_default=sa.false()),
-    sa.Column("announced", sa.Boolean, nullable=False, server_default=sa.false()),
     sa.Column("args", sa.Text),
-    sa.Column("start_at", Instant),
+    sa.Column("origin", sa.Text, nullable=False),
+    sa.Column("schedule", sa.Text),
+    sa.Column("key", sa.Text),
+    sa.Column("tick", Instant, nullable=False),
+    sa.Column("last_tick", Instant),  # of a gap
+    sa.Column("created_at", Instant, nullable=False),
+    # How it waits.
+    sa.Column("queue", sa.Text, nullable=False),
+    sa.Column("priority", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("part", sa.Text, nullable=False, server_default=sa.text("''")),  # parts take turns
+    sa.Column("ready_at", Instant),
+    sa.Column("lock", sa.Text),  # the runs of one lock go one at a time, in order of tick
+    sa.Column("blocked_by", sa.Text),
+    sa.Column("requested", sa.Boolean, nullable=False, server_default=sa.false()),  # by a person
+    sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # of its earlier attempts
+    # How it goes.
+    sa.Column("status", sa.Text, nullable=False, server_default="queued"),
     sa.Column("process", sa.Text),
     sa.Column("started_at", Instant),
+    sa.Column("progress", sa.Text),
+    sa.Column("cancel_at", Instant),  # when that was asked for
+    sa.Column("stuck", sa.Boolean, nullable=False, server_default=sa.false()),  # told to stop, and goes on
+    # How it ended.
+    sa.Column("ended_at", Instant),
     sa.Column("duration_ms", sa.BigInteger),
-    sa.Column("metrics", sa.Text),
+    sa.Column("result", sa.Text),
     sa.Column("error", sa.Text),
     sa.Column("stack", sa.Text),
     sa.Column("bad_rows", sa.Integer, nullable=False, server_default="0"),
-    sa.Column("origin", sa.Text, nullable=False, server_default="schedule"),  # or enqueued, or backfill
-    # In place of `start_at` in a run without the overlap lock, so that revision 0002's code never claims it.
-    sa.Column("ready_at", Instant),
-    sa.Column("key", sa.Text),
-    sa.Column("lock_name", sa.Text),  # what a one-off or backfilled run holds while it is at work
-    sa.Column("first_id", sa.BigInteger),  # NULL in the first attempt
-    sa.Column("failures", sa.Integer),  # of its earlier attempts; NULL if all of those failed
-    sa.Column("requested", sa.Boolean),  # a retry that a person asked for
-    sa.Column("cancel_at", Instant),
-    sa.Column("progress", sa.Text),
-    sa.Column("called_off_at", Instant),
-    sa.Column("unresolved", sa.Boolean),
+    sa.Column("note", sa.Text),  # the scheduler's own words, such as why it did not run
+    # No later tick will make up for its work. Still true at its end, it waits for a person.
+    sa.Column("owed", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
 )
 
-_r, _s = runs.c, schedules.c
-
-STORED = _s.pooled == sa.true()
-NEXT_TICKS = ((_s.next_tick, READABLE), (_s.upcoming, UPCOMING))
-"""The two columns that a schedule's next tick may be in, each with the condition of its index."""
-READY_AT = sa.func.coalesce(_r.start_at, _r.ready_at)
-WAITING = sa.and_(LOCKED, _r.process.is_(None))
-ONE_OFF = _r.origin == "enqueued"
-STUCK = sa.and_(NOTABLE, _r.status.in_(["timed_out", "cancelled"]), _r.flag | _r.lock_name.is_not(None))
-FINISHED = sa.and_(_r.flag.is_(None), _r.lock_name.is_(None), _r.status != "queued")
-AT_WORK = _r.id.in_(
-    sa.union_all(
-        sa.select(_r.id).where(LOCKED, _r.process.is_not(None)).correlate(None),
-        sa.select(_r.id).where(NAMED_LOCK).correlate(None),
-    )
+# What runs hold: a lock or a place within a limit until their work ends, a start within a rate for a time.
+permits = sa.Table(
+    "scheduler_permits",
+    metadata,
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("slot", sa.BigInteger, primary_key=True),
+    sa.Column("run", sa.BigInteger, nullable=False),
+    sa.Column("expires_at", Instant),
+    sqlite_with_rowid=False,
 )
-"""Running or stuck."""
+
+pauses = sa.Table(
+    "scheduler_pauses",
+    metadata,
+    sa.Column("job", sa.Text, primary_key=True),
+    sa.Column("paused_at", Instant, nullable=False),
+)
+
+# All of a timing's ticks from the first to the last have run, and their rows have been pruned.
+pruned = sa.Table(
+    "scheduler_pruned",
+    metadata,
+    sa.Column("id", Id, primary_key=True),
+    sa.Column("schedule", sa.Text, nullable=False),
+    sa.Column("timing", sa.JSON, nullable=False),
+    sa.Column("first_tick", Instant, nullable=False),
+    sa.Column("last_tick", Instant, nullable=False),
+    sa.Column("succeeded", sa.Boolean, nullable=False),
+)
 
 # Ended attempts summed by five minutes of ticks, so that no page has to read a million runs. Each process
 # adds to rows of its own, and so never waits for another.

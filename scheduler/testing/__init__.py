@@ -29,7 +29,7 @@ def make_run(
     """A run to call a job with, so as to test its body alone. The tick is now by default."""
     at = datetime.now(UTC) if tick is None else instant("tick", tick)
     values, its = json.loads(encode_args(args) or "{}"), scheduler or cast(Scheduler, _OnlyAClock())
-    return Run(1, job, schedule or job, at, at, attempt, manual, values, context, its, cancelled=cancelled)
+    return Run(1, job, schedule or job, at, at, attempt, manual, values, context, its, _cancelled=cancelled)
 
 
 class _OnlyAClock:

@@ -28,8 +28,8 @@ def store_runs(site, runs, members):
         connection.executescript(f"""
             DELETE FROM scheduler_runs;
             DELETE FROM scheduler_tallies;
-            INSERT INTO scheduler_runs (job, schedule, pooled, tick, started_at, attempt, status,
-                duration_ms, metrics, error, process)
+            INSERT INTO scheduler_runs (job, schedule, queue, origin, tick, created_at, ended_at,
+                last_tick, started_at, attempt, status, duration_ms, result, error, process)
             {numbers(runs)}, planned AS (
                 SELECT i, {start} + i * {MONTH // runs} AS tick,
                     CASE WHEN i % 5 < 3 THEN 'scheduled-report' WHEN i % 100 = 3 THEN 'heartbeat'
@@ -38,7 +38,9 @@ def store_runs(site, runs, members):
                     CASE WHEN i % 1000 = 4 OR i % 101 = 0 THEN 'failed' WHEN i % 103 = 0 THEN 'missed'
                         ELSE 'succeeded' END AS status
                 FROM n)
-            SELECT job, iif(i % 5 < 3, 'report-' || (i / 5 % {members} + 1), job), i % 5 < 3, tick,
+            SELECT job, iif(i % 5 < 3, 'report-' || (i / 5 % {members} + 1), job),
+                iif(i % 5 < 3, 'default', '(declared)'), 'tick', tick, tick, tick + 50000,
+                iif(status = 'missed', tick, NULL),
                 iif(status = 'missed', NULL, tick + i % 9000), status <> 'missed', status,
                 iif(status = 'missed', NULL, 5 + i % 40), iif(status = 'succeeded', '{{"reports": 1}}', NULL),
                 iif(status = 'failed', 'ConnectionError: refused', NULL), 'process-' || (i * 12 / {runs})
@@ -54,7 +56,7 @@ def store_runs(site, runs, members):
 def store_the_rest(site, mails, members):
     fill(site, "users", members, email="'member' || i || '@example.com'", name="'Name' || i")
     fill(site, "report_schedules", members - 1, user_id="i + 1")
-    fill(site, "scheduler_schedules", members - 1, "pooled", key="'report-' || (i + 1)")
+    fill(site, "scheduler_schedules", members - 1, "NOT declared", key="'report-' || (i + 1)")
     fill(
         site,
         "mail_messages",

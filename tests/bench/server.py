@@ -48,7 +48,7 @@ def store_schedules(site, count):
     server.stop()
     fill(site, "report_schedules", count - 1)
     renumbered = {"key": "'report-' || (i + 1)", "args": "json_object('id', i + 1)"}
-    fill(site, "scheduler_schedules", count - 1, "pooled", **renumbered)
+    fill(site, "scheduler_schedules", count - 1, "NOT declared", **renumbered)
 
 
 def idle(servers, seconds):

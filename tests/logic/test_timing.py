@@ -32,7 +32,7 @@ def test_any_other_interval_is_elapsed_time():
 def test_after_and_latest_agree(every, zone, elapsed):
     timing, now = Timing.parse(None, every, zone, MONDAY), MONDAY + timedelta(seconds=elapsed)
     assert timing.latest(now) <= now < timing.after(now) == timing.after(timing.latest(now))
-    assert Timing.read("", zone, timing.extras) == timing
+    assert Timing.read(*timing.columns.values()) == timing
 
 
 def test_jitter_is_fixed_by_key_and_tick_and_ends_before_the_next_tick():

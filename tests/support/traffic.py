@@ -17,13 +17,13 @@ def hold_time_for_redis(monkeypatch, redis):
     async def watched_add(producer, queue, waiting):
         if waiting:
             used.add(queue)
-            taken.difference_update(job_id(run) for run, _ in waiting)
+            taken.difference_update(job_id(run.id) for run in waiting)
         await add(producer, queue, waiting)
 
     def watched_construct(consumer, markers, queue, take, *, concurrency, lease):
-        def watched_take(run, job, pooled):
+        def watched_take(run, lane):
             taken.add(job_id(run))
-            in_hand[job_id(run)] = take(run, job, pooled)
+            in_hand[job_id(run)] = take(run, lane)
             return in_hand[job_id(run)]
 
         consumers[consumer] = queue, concurrency, (in_hand := {})

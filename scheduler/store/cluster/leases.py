@@ -145,10 +145,10 @@ def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime
     ended = []
     for row in connection.execute(processes.delete().where(which).returning(processes)).all():
         idempotent = {name for name, traits in row.jobs.items() if traits["idempotent"]}
-        ended += interrupt(connection, row.id, now, idempotent, _WHY[cause])
+        last_seen = now if cause == "stop" else min(row.renewed_at, now)
+        ended += interrupt(connection, row.id, now, last_seen, idempotent, _WHY[cause])
         duties.vacate(connection, row.id, now)
         if row.role != "command":
-            last_seen = now if cause == "stop" else min(row.renewed_at, now)
             life = {"started_at": min(row.started_at, last_seen), "ended_at": last_seen, "cause": cause}
             connection.execute(exits.insert(), {"process": row.id, "host": row.host, "role": row.role} | life)
             if row.role == "server" and cause in ("crash", "silence"):

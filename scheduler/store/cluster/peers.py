@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from ...clock import Clock
 from ...hosts.stalls import TouchedLocks
 from ...records import Row
+from ..runs.results import lock_all
 from ..tables import processes
 from . import duties
 from .outages import Cause
@@ -64,7 +65,9 @@ class Peers:
                 continue
             unchanged = sa.select(p.id).where(p.id == row.id, p.renewals == row.renewals)
             if (ended := self._locks.has_ended(row.id, row.life_lock)) or peer.silent_for >= row.lease:
-                if connection.scalar(unchanged.with_for_update(skip_locked=True)):
+                # What another transaction has locked is left for the next renewal.
+                locked = connection.scalar(unchanged.with_for_update(skip_locked=True))
+                if locked and lock_all(connection, row.id, patient=False):
                     dead[row.id] = "crash" if ended else "silence"
                 continue
             if peer.seen_alive and peer.silent_for < 2 * row.lease / RENEWALS:

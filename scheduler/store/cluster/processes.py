@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ...declaration import Job
 from ...records import Row
 from ..runs.claims import held_by
-from ..tables import AT_WORK, duties, processes, runs
+from ..tables import duties, processes, runs
 
 p = processes.c
 
@@ -21,6 +21,13 @@ def declared_names(connection: sa.Connection, jobs: Mapping[str, Job]) -> set[st
     for known in connection.scalars(_SERVERS):
         names.update(name for name, traits in known.items() if traits["declared"])
     return names
+
+
+def known_jobs(connection: sa.Connection) -> set[str]:
+    """Those that a live server or worker has."""
+    return {
+        name for jobs in connection.scalars(sa.select(p.jobs).where(p.role != "command")) for name in jobs
+    }
 
 
 def known_to_workers(connection: sa.Connection) -> set[str]:
@@ -50,5 +57,7 @@ def duties_by_process(connection: sa.Connection) -> dict[str, list[str]]:
 
 
 def runs_by_process(connection: sa.Connection) -> dict[str | None, int]:
-    held = sa.select(runs.c.process, sa.func.count()).where(AT_WORK).group_by(runs.c.process)
+    held = (
+        sa.select(runs.c.process, sa.func.count()).where(runs.c.status == "running").group_by(runs.c.process)
+    )
     return dict(connection.execute(held).all())

@@ -10,7 +10,8 @@ from ...database import MICROSECOND, Instant, micros
 from ...database.sql import among, joined
 from ...records import Row
 from ..runs.results import BUCKET
-from ..tables import ENDINGS, NOTABLE, runs, tallies
+from ..tables import ENDINGS, runs, tallies
+from .latest import latest
 from .summaries import total
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
@@ -53,7 +54,11 @@ def gaps(
     connection: sa.Connection, jobs: Sequence[str], declared: tuple[str, ...], start: datetime, now: datetime
 ) -> Sequence[Row]:
     """Each one's job, status, first tick and last tick."""
-    return connection.execute(_gaps(declared), {"names": jobs, "start": start, "now": now}).all()
+    # Those of stored schedules. Not `paused`: one that is off says nothing about its job.
+    stored = latest(connection, jobs, ["skipped", "missed"], ["tick"], most=MOST_GAPS)[: 2 * MOST_GAPS]
+    return connection.execute(
+        _gaps(declared), {"names": jobs, "start": start, "now": now, "ids": stored}
+    ).all()
 
 
 def by_hour(connection: sa.Connection, job: str, start: datetime, hours: int) -> Sequence[Row]:
@@ -75,9 +80,7 @@ def _gaps(declared: tuple[str, ...]) -> sa.Executable:
     # A gap that began before the picture is among the last rows before it.
     before = ids.where(r.tick < _start).order_by(r.tick.desc()).limit(20)
     parts += [before.where(r.schedule == name) for name in declared[:MOST_UNITED]]
-    # Those of stored schedules. Not `paused`: one that is off says nothing about its job.
-    latest = ids.where(NOTABLE).order_by(r.id.desc()).limit(MOST_GAPS)
-    parts += [latest.where(r.status == status) for status in ("skipped", "missed")]
+    parts.append(ids.where(among(r.id, "ids")))
     found = sa.union_all(*(sa.select(part.subquery()) for part in parts))
     gap = sa.select(r.job, r.status, r.tick, r.last_tick).where(
         r.id.in_(found), r.attempt == 0, r.last_tick >= _start

@@ -13,7 +13,9 @@ from ...clock import SKEW
 from ...database import Instant
 from ...database.sql import among
 from ...records import Row
-from ..tables import ENDED, NOTABLE, exits, processes, runs, schedules
+from ..tables import ENDINGS, exits, processes, runs, schedules
+from .history import find_runs
+from .latest import SCHEDULED, latest
 
 FEW, MANY = 3, 50
 """Stored schedules. So many failing are widespread if they are half of the latest to run, and in any case."""
@@ -26,34 +28,25 @@ Whose = Callable[[sa.Connection, Collection[str]], Mapping[str, Hashable]]
 r, s, x, p = runs.c, schedules.c, exits.c, processes.c
 
 _until = sa.bindparam("until", type_=Instant)
-_STORED = sa.and_(r.pooled, r.origin == "schedule", r.started_at <= _until)
-
-
-def _suspects(status: str) -> sa.Executable:
-    latest = sa.select(r.id).where(NOTABLE, r.status == status).order_by(r.id.desc()).limit(RECENT)
-    last = sa.select(sa.func.max(r.id)).where(r.id.in_(latest.correlate(None)), _STORED)
-    last = last.group_by(r.schedule + "").correlate(None)
-    later = runs.alias("later").c
-    mended = sa.exists().where(
-        later.schedule == r.schedule, later.tick >= r.tick, later.id > r.id, later.status + "" == "succeeded"
-    )
+_later = runs.alias("later").c
+_ids = among(r.id, "ids")
+_SUSPECTS = sa.select(r.id, r.job, r.schedule, r.tick).where(
+    r.id.in_(
+        sa.select(sa.func.max(r.id))
+        .where(_ids, r.started_at.is_not(None))
+        .group_by(r.schedule + "")
+        .correlate(None)
+    ),
     # One that was paused, deleted or given other work since has been seen to.
-    wanted = sa.exists().where(
-        s.key == r.schedule, s.paused_at.is_(None), sa.func.coalesce(s.since_run, 0) < r.id
-    )
-    found = sa.select(r.id, r.job, r.schedule, r.tick)
-    return found.where(r.id.in_(last), among(r.job + "", "jobs"), wanted, ~mended)
-
-
-_FAILED, _TIMED_OUT, _CANCELLED = map(_suspects, ("failed", "timed_out", "cancelled"))
-_ended = sa.select(r.id).where(ENDED, r.job == sa.bindparam("name"), r.origin == "schedule").correlate(None)
-_ended = _ended.order_by(r.id.desc())
-_SUCCESSES = (
-    sa.select(sa.func.max(r.tick))
-    .where(r.id.in_(_ended.limit(RECENT)), r.status + "" == "succeeded", _STORED)
-    .group_by(r.schedule + "")
+    sa.exists().where(s.key == r.schedule, ~s.declared, s.paused_at.is_(None), s.since_run < r.id),
+    ~sa.exists().where(
+        _later.schedule == r.schedule,
+        _later.tick >= r.tick,
+        _later.id > r.id,
+        _later.status + "" == "succeeded",
+    ),
 )
-_LAST_FEW = sa.select(r.id, r.status).where(r.id.in_(_ended.limit(FEW))).order_by(r.id.desc())
+_SUCCESSES = sa.select(sa.func.max(r.tick)).where(_ids, r.schedule + "" != r.job).group_by(r.schedule + "")
 _CRASHES = sa.union_all(
     sa.select(x.ended_at, x.started_at, x.host).where(
         x.cause.in_(["crash", "silence"]), x.ended_at.between(sa.bindparam("since", type_=Instant), _until)
@@ -83,10 +76,10 @@ def widespread(
     One owner's schedules count as one.
     """
     failing: dict[str, dict[str, Row]] = defaultdict(dict)
-    for query, names in ((_FAILED, jobs), (_TIMED_OUT, jobs), (_CANCELLED, replacing)):
-        for run in connection.execute(query, {"jobs": names, "until": now + SKEW}) if names else ():
-            known = failing[run.job].get(run.schedule, run)
-            failing[run.job][run.schedule] = max(known, run, key=attrgetter("id"))
+    ids = latest(connection, jobs, ["failed", "timed_out"], SCHEDULED, most=RECENT, until=now + SKEW)
+    ids += latest(connection, replacing, ["cancelled"], SCHEDULED, most=RECENT, until=now + SKEW)
+    for run in connection.execute(_SUSPECTS, {"ids": ids}) if ids else ():
+        failing[run.job][run.schedule] = run
     for job, by_key in sorted(failing.items()):
         owners = whose(connection, by_key.keys()) if whose else {}
         oldest_first = sorted(by_key.values(), key=attrgetter("id"))
@@ -97,7 +90,8 @@ def widespread(
 
 def _prevail(connection: sa.Connection, job: str, failed: Sequence[Row], now: datetime) -> bool:
     """Whether, back to some tick, at least half of the schedules that have run since are failing."""
-    succeeded = connection.scalars(_SUCCESSES, {"name": job, "until": now + SKEW})
+    ids = latest(connection, [job], ["succeeded"], SCHEDULED, most=RECENT, until=now + SKEW)
+    succeeded = connection.scalars(_SUCCESSES, {"ids": ids})
     outcomes = [*((run.tick, False) for run in failed), *((tick, True) for tick in succeeded)]
     so_far: Counter[bool] = Counter()
     for _, together in groupby(sorted(outcomes, reverse=True), key=lambda outcome: outcome[0]):
@@ -109,7 +103,8 @@ def _prevail(connection: sa.Connection, job: str, failed: Sequence[Row], now: da
 
 def always_cut_off(connection: sa.Connection, job: str) -> int | None:
     """The job's last run, if that and the ones before it were all cancelled while at work."""
-    last = connection.execute(_LAST_FEW, {"name": job}).all()
+    found = find_runs(connection, latest(connection, [job], ENDINGS, SCHEDULED, most=FEW))
+    last = [run for run in reversed(found) if run.started_at][:FEW]
     return last[0].id if [run.status for run in last] == ["cancelled"] * FEW else None
 
 

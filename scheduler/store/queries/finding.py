@@ -25,7 +25,7 @@ def _of_last_run(name: str) -> sa.ScalarSelect[Any]:
         own.schedule == s.key,
         own.tick <= sa.bindparam("until", type_=Instant),
         # `+ 0` keeps SQLite on the index of a schedule's ticks.
-        own.id + 0 > sa.func.coalesce(s.since_run, 0),
+        own.id + 0 > s.since_run,
     )
     return its.order_by(own.tick.desc(), own.attempt.desc()).limit(1).correlate(schedules).scalar_subquery()
 
@@ -50,12 +50,14 @@ def find_schedules(
     connection: sa.Connection, wanted: Wanted, after: str, limit: int, now: datetime
 ) -> list[tuple[Schedule, RunRecord | None]]:
     """A page in order of key, each with its last run."""
-    # `pooled` is compared so that SQLite stays on the primary key, which is in the order wanted.
-    query = schedules.select().where(sa.cast(s.pooled, sa.Integer) == 1, s.key > after)
+    # `declared` is compared so that SQLite stays on the primary key, which is in the order wanted.
+    query = schedules.select().where(sa.cast(s.declared, sa.Integer) == 0, s.key > after)
     if wanted.keys is not None:
         query = query.where(among(s.key + "", "keys") | (s.key == wanted.text) | (s.job == wanted.text))
     elif wanted.text:
-        said = sa.exists().where(r.id == _LAST_ID, _any_has(connection, wanted.text, r.metrics, r.error))
+        said = sa.exists().where(
+            r.id == _LAST_ID, _any_has(connection, wanted.text, r.result, r.error, r.note)
+        )
         query = query.where(_any_has(connection, wanted.text, s.key, s.job, s.args) | said)
     if wanted.outcome == NO_RUN:
         query = query.where(_LAST_ID.is_(None))

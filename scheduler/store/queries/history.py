@@ -1,41 +1,27 @@
 """Reading schedules and the ledger."""
 
 import json
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
 from operator import attrgetter
-from typing import Any
 
 import sqlalchemy as sa
 
 from ...clock import SKEW
-from ...cron.dialects import doubt_about
-from ...database import Instant
 from ...database.sql import among
 from ...declaration import Job
 from ...errors import InvalidSchedule, UnknownName, storable
 from ...records import DeclaredJob, Row, RunRecord, Schedule, readable_timing
 from ...timing import Timing
-from ..runs.attempts import each_value
-from ..tables import (
-    AT_WORK,
-    CLAIMABLE,
-    DECLARED_SUCCESS,
-    ENDED,
-    NAMED_LOCK,
-    NOTABLE,
-    ONE_OFF,
-    QUEUED,
-    READY_AT,
-    SIX_FIELDS_UNSAVED,
-    STATUSES,
-    UNRESOLVED,
-    runs,
-    schedules,
-)
+from ..tables import ENDINGS, ORIGINS, STATUSES, UNRESOLVED, runs, schedules
+from .latest import SCHEDULED, jobs_with, latest
 
 r, s = runs.c, schedules.c
+SHOWN = sa.case((~r.stuck, r.status), (r.cancel_at.is_(None), "timed_out"), else_="cancelled")
+"""The status as users see it."""
+_END = attrgetter("finished_at", "id")
+_BY_ID = runs.select().where(among(r.id, "ids")).order_by(r.id)
+_STUCK = sa.select(r.id, r.job, SHOWN).where(r.status == "running", r.stuck)
 
 
 def list_runs(
@@ -46,35 +32,36 @@ def list_runs(
     limit: int,
     before: int | None,
 ) -> list[RunRecord]:
-    page = sa.select(r.id).order_by(r.id.desc()).limit(_whole("limit", limit))
     if status is not None and status not in STATUSES:
         raise UnknownName("status", status, STATUSES)
-    if status:
-        page = page.where(r.status == status)
-    if status in ("queued", "running"):
-        # Sorting these beats walking the ledger from its end.
-        page = (
-            page.where(AT_WORK if status == "running" else QUEUED).order_by(None).order_by((r.id + 0).desc())
+    most, below = _whole("limit", limit), _whole("before", 2**63 if before is None else before)
+    job = job and storable(job, 200)
+    if schedule or not (job or status):
+        page = sa.select(r.id).where(
+            (id := r.id + 0 if schedule else r.id) < sa.literal(below, sa.BigInteger)
         )
-    elif status and status != "succeeded":
-        page = page.where(NOTABLE)
-    if job:
-        by_index = not schedule and status in (None, "succeeded")
-        page = page.where((r.job if by_index else r.job + "") == storable(job, 200))
-    if schedule:
-        name = storable(schedule, 200)
-        its = sa.union_all(
-            *(sa.select(r.id).where(column == name).correlate(None) for column in (r.schedule, r.key))
-        )
-        page = page.where(r.id.in_(its))
-    if before is not None:
-        page = page.where(r.id < _whole("before", before))
-    rows = connection.execute(runs.select().where(r.id.in_(page)).order_by(r.id.desc()))
-    return [RunRecord.from_row(row) for row in rows]
+        if schedule:
+            name = storable(schedule, 200)
+            page = page.where((r.schedule == name) | (r.key == name))
+        if job:
+            page = page.where(r.job + "" == job)
+        if status:
+            page = page.where(SHOWN.in_([status]))
+        ids = [*connection.scalars(page.order_by(id.desc()).limit(sa.literal(most, sa.BigInteger)))]
+    else:
+        stuck = connection.execute(_STUCK).all() if status else ()
+        jobs, kinds = [job] if job else jobs_with(connection, str(status)), [status] if status else STATUSES
+        found = {*latest(connection, jobs, kinds, most=min(most + len(stuck), below), before=below)}
+        found -= {run for run, _, _ in stuck}
+        found |= {run for run, its, shown in stuck if shown == status and job in (None, its) and run < below}
+        ids = sorted(found, reverse=True)[:most]
+    return find_runs(connection, ids)[::-1]
 
 
 def run_row(connection: sa.Connection, run_id: int) -> Row | None:
-    return connection.execute(runs.select().where(r.id == _whole("run", run_id))).first()
+    return connection.execute(
+        runs.select().where(r.id == sa.literal(_whole("run", run_id), sa.BigInteger))
+    ).first()
 
 
 def find_run(connection: sa.Connection, run_id: int) -> RunRecord | None:
@@ -83,86 +70,76 @@ def find_run(connection: sa.Connection, run_id: int) -> RunRecord | None:
 
 
 def find_runs(connection: sa.Connection, ids: Collection[int]) -> list[RunRecord]:
-    rows = (
-        connection.execute(runs.select().where(among(r.id, "ids")).order_by(r.id), {"ids": ids})
-        if ids
-        else ()
-    )
-    return [RunRecord.from_row(row) for row in rows]
+    return [RunRecord.from_row(row) for row in connection.execute(_BY_ID, {"ids": ids})] if ids else []
 
 
-def _attempts(run_id: int) -> sa.Select[Any]:
-    given = runs.alias("given").c
-    same = sa.and_(
-        given.schedule == r.schedule, given.tick == r.tick, (given.attempt == 0) == (r.attempt == 0)
-    )
-    return runs.select().where(given.id == _whole("run", run_id), same)
+def attempts_of(row: Row) -> sa.ColumnElement[bool]:
+    """All attempts at one tick are one run's, also those of a backfill."""
+    if row.schedule and row.attempt:
+        return sa.and_(r.schedule == row.schedule, r.tick == row.tick, r.attempt > 0)
+    first = row.first_id or row.id
+    return sa.or_(r.id == first, r.first_id == first)
 
 
 def last_attempt(connection: sa.Connection, run_id: int) -> Row | None:
-    return connection.execute(_attempts(run_id).order_by(r.attempt.desc()).limit(1)).first()
+    return next(iter(_attempts(connection, run_id, 1)), None)
 
 
 def attempts_at(connection: sa.Connection, run_id: int, limit: int) -> list[RunRecord]:
     """The latest, oldest first."""
-    rows = connection.execute(_attempts(run_id).order_by(r.attempt.desc()).limit(limit)).all()
-    return [RunRecord.from_row(row) for row in reversed(rows)]
+    return [RunRecord.from_row(row) for row in reversed(_attempts(connection, run_id, limit))]
+
+
+def _attempts(connection: sa.Connection, run_id: int, limit: int) -> Sequence[Row]:
+    if (row := run_row(connection, run_id)) is None:
+        return ()
+    return connection.execute(
+        runs.select().where(attempts_of(row)).order_by(r.attempt.desc()).limit(limit)
+    ).all()
 
 
 def last_runs(
-    connection: sa.Connection, names: Iterable[str], now: datetime, *, of_schedules: bool = False
+    connection: sa.Connection,
+    names: Collection[str],
+    now: datetime,
+    statuses: Collection[str] = ENDINGS,
+    origins: Collection[str] = ORIGINS,
 ) -> dict[str, RunRecord]:
-    """Each job's latest attempt that has ended, leaving out those dated in the future.
-
-    `of_schedules` also leaves out one-off, backfilled and cancelled runs, which say nothing of a schedule.
-    """
-    rows = connection.execute(_last_runs_query(frozenset(names), of_schedules), {"now": now + SKEW})
-    return {
-        run.job: run for run in sorted(map(RunRecord.from_row, rows), key=attrgetter("finished_at", "id"))
-    }
-
-
-@lru_cache(maxsize=64)
-def _last_runs_query(names: frozenset[str], of_schedules: bool) -> sa.Executable:
-    own = runs.alias("own").c
-    ended = sa.select(own.id).where(ENDED, own.started_at <= sa.bindparam("now", type_=Instant))
-    ended = (
-        (ended.where(own.status != "cancelled") if of_schedules else ended).order_by(own.id.desc()).limit(1)
-    )
-    origins = ["schedule"] if of_schedules else ["schedule", "enqueued", "backfill"]
-    ids = [
-        ended.where(own.job == name, own.origin == origin).scalar_subquery()
-        for name in names
-        for origin in origins
-    ]
-    return runs.select().where(r.id.in_(ids))
+    """Each job's latest attempt that has ended so, leaving out those dated in the future."""
+    found = find_runs(connection, latest(connection, names, statuses, origins, until=now + SKEW))
+    return {run.job: run for run in sorted((run for run in found if run.finished_at), key=_END)}
 
 
 def list_one_offs(connection: sa.Connection, limit: int) -> dict[str, list[RunRecord]]:
     """Some of those that are at work, that wait, and that have failed for good."""
-    waiting: list[Row] = []
-    for job in each_value(connection, r.job, CLAIMABLE):
-        for announced in (sa.false(), sa.true()):
-            its = runs.select().where(
-                CLAIMABLE, r.job == job, r.pooled == sa.true(), r.announced == announced, ONE_OFF
-            )
-            waiting += connection.execute(its.order_by(READY_AT, r.id).limit(limit))
+    waiting = sa.select(r.id).where(
+        r.status == "queued", r.job == sa.bindparam("name"), r.origin == "enqueued"
+    )
     found = {
-        "running": connection.execute(runs.select().where(NAMED_LOCK, ONE_OFF).limit(limit)).all(),
-        "waiting": sorted(waiting, key=attrgetter("ready_at", "id"))[:limit],
-        "failed": connection.execute(
-            runs.select().where(UNRESOLVED).order_by((r.id + 0).desc()).limit(limit)
+        "running": latest(
+            connection, jobs_with(connection, "running"), ["running"], ["enqueued"], most=limit
+        ),
+        "waiting": [
+            run
+            for job in jobs_with(connection, "queued")
+            for run in connection.scalars(waiting.order_by(r.id).limit(limit), {"name": job})
+        ],
+        "failed": connection.scalars(
+            sa.select(r.id).where(UNRESOLVED).order_by((r.id + 0).desc()).limit(limit)
         ).all(),
     }
-    return {kind: [RunRecord.from_row(row) for row in rows] for kind, rows in found.items()}
+    records = {kind: find_runs(connection, ids) for kind, ids in found.items()}
+    records["waiting"].sort(key=attrgetter("start_at", "id"))
+    records["failed"].reverse()
+    return {kind: some[:limit] for kind, some in records.items()}
 
 
 def in_progress(connection: sa.Connection, limit: int) -> list[RunRecord]:
     """Runs at work that have said how far they are."""
-    rows = connection.execute(
-        runs.select().where(AT_WORK, r.progress.is_not(None)).order_by(r.id + 0).limit(limit)
+    found = (
+        runs.select().where(r.status == "running", r.progress.is_not(None)).order_by(r.id + 0).limit(limit)
     )
-    return [RunRecord.from_row(row) for row in rows]
+    return [RunRecord.from_row(row) for row in connection.execute(found)]
 
 
 def timing_now(connection: sa.Connection, key: str) -> Timing | None:
@@ -170,17 +147,9 @@ def timing_now(connection: sa.Connection, key: str) -> Timing | None:
     return readable_timing(row)
 
 
-def doubtful_schedules(connection: sa.Connection, limit: int) -> list[Schedule]:
-    """Stored schedules whose six fields may have been pasted from AWS."""
-    rows = connection.execute(schedules.select().where(SIX_FIELDS_UNSAVED).limit(50 * limit))
-    return [Schedule.from_row(row) for row in rows if row.pooled and doubt_about(row.cron)][:limit]
-
-
 def _last_success(connection: sa.Connection, job: str, now: datetime) -> datetime | None:
-    """From an index of its own, because a job that keeps failing buries it under a month of runs."""
-    succeeded = runs.select().where(DECLARED_SUCCESS, r.job == job, r.started_at <= now + SKEW)
-    row = connection.execute(succeeded.order_by(r.started_at.desc()).limit(1)).first()
-    return RunRecord.from_row(row).finished_at if row else None
+    run = last_runs(connection, [job], now, ["succeeded"], SCHEDULED).get(job)
+    return run.finished_at if run else None
 
 
 def list_schedules(
@@ -192,8 +161,10 @@ def list_schedules(
 ) -> list[Schedule]:
     query = schedules.select().order_by(s.key)
     if keys is None:
-        # `pooled` is compared so that SQLite stays on the primary key, which is in the order wanted.
-        query = query.where(sa.cast(s.pooled, sa.Integer) == 1).limit(_whole("limit", limit))
+        # `declared` is compared so that SQLite stays on the primary key, which is in the order wanted.
+        query = query.where(sa.cast(s.declared, sa.Integer) == 0).limit(
+            sa.literal(_whole("limit", limit), sa.BigInteger)
+        )
     else:
         query = query.where(among(s.key, "keys")).params(keys=[storable(key, 200) for key in keys])
     if text := storable((search or "").strip(), 200):
@@ -219,7 +190,7 @@ def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datet
     return found
 
 
-def _whole(field: str, number: int) -> sa.ColumnElement[int]:
+def _whole(field: str, number: int) -> int:
     if not isinstance(number, int) or number < 0:
         raise InvalidSchedule(field, f"{field} is {str(number)[:80]!r}: use a whole number from 0")
-    return sa.literal(min(number, 2**63 - 1), sa.BigInteger)
+    return min(number, 2**63 - 1)

@@ -12,9 +12,9 @@ import sqlalchemy as sa
 from ...database import MICROSECOND
 from ...database.sql import among
 from ...records import Row, readable_timing
-from ...timing import Timing
+from ...timing import COLUMNS, Timing
 from ..cluster.outages import Outage
-from ..tables import NEXT_TICKS, NOTABLE, runs, schedules
+from ..tables import READABLE, runs, schedules
 
 MARGIN = timedelta(seconds=90)
 """A server starts nothing while it drains, nor what a dead one still holds."""
@@ -37,23 +37,20 @@ class Missed(NamedTuple):
 
 def accounted_for(connection: sa.Connection, outage: Outage, jobs: Collection[str]) -> bool:
     """Whether the ledger has all of these jobs' ticks up to the outage's end."""
-    due = (
-        sa.exists().where(indexed, s.pooled.in_([False, True]), tick <= outage.end, s.job.in_(jobs))
-        for tick, indexed in NEXT_TICKS
+    due = sa.exists().where(
+        READABLE, s.declared.in_([False, True]), s.next_tick <= outage.end, s.job.in_(jobs)
     )
-    return not connection.scalar(sa.select(sa.or_(*due)))
+    return not connection.scalar(sa.select(due))
 
 
 def rows_of(connection: sa.Connection, outage: Outage) -> Sequence[Row]:
     start, end = outage.start - MARGIN, outage.end + MARGIN
     gap = sa.and_(r.attempt == 0, r.last_tick >= outage.start, r.tick <= outage.end)
-    waited = sa.and_(
-        r.attempt == 1, r.called_off_at.between(outage.end, end), r.tick.between(start, outage.end)
-    )
+    waited = sa.and_(r.attempt == 1, r.ended_at.between(outage.end, end), r.tick.between(start, outage.end))
     last = sa.case((r.attempt == 0, r.last_tick), else_=r.tick).label("last")
-    timing = s["cron", "timezone", "extras", "next_tick"]
+    timing = s[COLUMNS]
     found = sa.select(r.job, r.schedule, r.tick, last, *timing).outerjoin(schedules, s.key == r.schedule)
-    found = found.where(NOTABLE, r.status == "missed", r.origin == "schedule", gap | waited)
+    found = found.where(r.status == "missed", r.origin == "tick", gap | waited)
     return connection.execute(found.order_by(r.job + "", r.schedule, r.tick)).all()
 
 

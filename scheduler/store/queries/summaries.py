@@ -1,6 +1,6 @@
 """Each job's state in figures, for the dashboard and /metrics. No query here reads the whole ledger."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -9,29 +9,18 @@ import sqlalchemy as sa
 
 from ...clock import SKEW
 from ...database import EPOCH, Instant
+from ...database.prepared import Prepared
 from ...database.sql import among
 from ...declaration import Job
-from ...records import NEVER, RunRecord, Schedule
+from ...records import RunRecord, Schedule
 from ..runs.results import BUCKET
-from ..tables import (
-    AT_WORK,
-    CLAIMABLE,
-    ENDED,
-    ENDINGS,
-    FAILURES,
-    IN_LINE,
-    NEXT_TICKS,
-    STORED,
-    UNRESOLVED,
-    runs,
-    schedules,
-    tallies,
-)
+from ..schedules.pauses import paused
+from ..tables import ENDINGS, FAILURES, READABLE, UNRESOLVED, runs, schedules, tallies
 from .history import last_runs, list_schedules
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 NEAR = 1_000
-"""How many rows a search looks through before it turns to the tallies, or gives up."""
+"""How many stored schedules are looked through for each job's next tick."""
 
 r, s, t = runs.c, schedules.c, tallies.c
 
@@ -52,6 +41,7 @@ class JobSummary:
     """Its runs that wait or are at work, as queued, running and stuck."""
     unresolved: int
     """Its one-off runs that have failed for good."""
+    paused: bool
 
     @property
     def failures(self) -> int:
@@ -67,7 +57,6 @@ def total(column: sa.ColumnElement[int]) -> sa.ColumnElement[int]:
     return sa.cast(sa.func.sum(column), sa.BigInteger)
 
 
-_job = sa.bindparam("name", type_=sa.Text)
 _week, _day, _until = (sa.bindparam(name, type_=Instant) for name in ("week", "day", "until"))
 
 _TALLIED = (
@@ -76,60 +65,35 @@ _TALLIED = (
     .where(among(t.job, "names"), t.bucket.between(_week, _until))
     .group_by(t.job)
 )
-_queued = sa.literal_column("'queued'", sa.Text)
-# `|| ''` keeps SQLite off the index of all runs by job.
-_lined_up_job = r.job + sa.literal_column("''", sa.Text)
-_UNFINISHED = [
-    sa.select(r.job, r.status, sa.func.count()).where(AT_WORK).group_by(r.status, r.job),
-    sa.select(r.job, _queued, sa.func.count()).where(CLAIMABLE).group_by(r.job),
-    sa.select(_lined_up_job, _queued, sa.func.count()).where(IN_LINE).group_by(_lined_up_job),
-]
-_UNRESOLVED = sa.select(r.job, sa.func.count()).where(UNRESOLVED).group_by(r.job)
-
-
-def _recent_success(origin: str) -> sa.Executable:
-    ended = (
-        sa.select(r.id).where(ENDED, r.job == _job, r.origin == origin).order_by(r.id.desc()).correlate(None)
-    )
-    recent = runs.select().where(r.id.in_(ended.limit(NEAR)), r.status == "succeeded", r.started_at <= _until)
-    return recent.order_by(r.id.desc()).limit(1)
-
-
-_RECENT_SUCCESSES = [_recent_success(origin) for origin in ("schedule", "enqueued", "backfill")]
-_TALLIED_SUCCESS = (
-    sa.select(t.bucket)
-    .where(t.job == _job, t.status == "succeeded", t.bucket <= _until)
-    .order_by(t.bucket.desc())
-    .limit(1)
+_AT_WORK = sa.select(r.job, r.stuck, sa.func.count()).where(r.status == "running").group_by(r.job, r.stuck)
+_COUNTS = Prepared(
+    "SELECT value, (SELECT count(*) FROM scheduler_runs WHERE status = 'queued' AND job = value), (SELECT "
+    f"count(*) FROM scheduler_runs INDEXED BY scheduler_runs_unresolved WHERE {UNRESOLVED} AND job = value "
+    "AND status IN ('failed', 'timed_out', 'interrupted', 'missed')) FROM EACH :jobs AS name"
 )
-
-
-def _next_stored(tick: sa.Column[datetime], indexed: sa.TextClause) -> sa.Executable:
-    due = (
-        sa.select(s.job, tick.label("tick"), s.paused_at).where(indexed, STORED, tick < NEVER).order_by(tick)
-    )
-    soon = due.limit(NEAR).subquery().c
-    return sa.select(soon.job, sa.func.min(soon.tick)).where(soon.paused_at.is_(None)).group_by(soon.job)
-
-
-_NEXT_STORED = [_next_stored(*column) for column in NEXT_TICKS]
+_soon = sa.select(s.job, s.next_tick, s.paused_at).where(
+    READABLE, s.declared == sa.false(), s.next_tick.is_not(None)
+)
+_near = _soon.order_by(s.next_tick).limit(NEAR).subquery().c
+_NEXT_STORED = (
+    sa.select(_near.job, sa.func.min(_near.next_tick)).where(_near.paused_at.is_(None)).group_by(_near.job)
+)
 
 
 def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> list[JobSummary]:
     """In order of name, the declared jobs first."""
     rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs)) if row.declared}
-    next_stored = dict(
-        sorted((tuple(row) for query in _NEXT_STORED for row in connection.execute(query)), reverse=True)
-    )
-    unresolved = dict(connection.execute(_UNRESOLVED).all())
+    next_stored = dict(connection.execute(_NEXT_STORED).all())
+    counts = {name: numbers for name, *numbers in _COUNTS(connection, jobs=list(jobs))}
     window = {"names": jobs, "week": bucket_of(now - WEEK), "day": bucket_of(now - DAY), "until": now + SKEW}
     tallied = {name: sums for name, *sums in connection.execute(_TALLIED, window)}
-    last = last_runs(connection, jobs, now)
-    unfinished: dict[str, Counter[str]] = defaultdict(Counter)
-    for query in _UNFINISHED:
-        for job, status, count in connection.execute(query):
-            unfinished[job][status if status in ("queued", "running") else "stuck"] += count
-
+    last, held = last_runs(connection, jobs, now), paused(connection, jobs)
+    successes = last | last_runs(
+        connection, [n for n in last if last[n].status != "succeeded"], now, ["succeeded"]
+    )
+    unfinished = {name: +Counter(queued=counts[name][0]) for name in jobs}
+    for name, stuck, count in connection.execute(_AT_WORK):
+        unfinished.setdefault(name, Counter())["stuck" if stuck else "running"] = count
     found = []
     for name, job in sorted(jobs.items(), key=lambda pair: (not pair[1].timing, pair[0])):
         schedule = None
@@ -142,22 +106,12 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
                 schedule,
                 schedule.next_tick if schedule else next_stored.get(name),
                 last.get(name),
-                _last_success(connection, last[name], now) if name in last else None,
+                run.finished_at if (run := successes.get(name)) and run.status == "succeeded" else None,
                 duration_ms / count if count else None,
                 {how: count for how, count in zip(ENDINGS, today, strict=False) if count},
                 unfinished[name],
-                unresolved.get(name, 0),
+                counts[name][1],
+                name in held,
             )
         )
     return found
-
-
-def _last_success(connection: sa.Connection, last: RunRecord, now: datetime) -> datetime | None:
-    if last.status == "succeeded":
-        return last.finished_at
-    values = {"name": last.job, "until": now + SKEW}
-    rows = [row for query in _RECENT_SUCCESSES for row in connection.execute(query, values)]
-    if rows:
-        return RunRecord.from_row(max(rows, key=lambda row: row.started_at)).finished_at
-    bucket: datetime | None = connection.scalar(_TALLIED_SUCCESS, values)
-    return bucket

@@ -2,85 +2,47 @@
 
 import uuid
 from collections.abc import Collection, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ...database import Instant, insert
+from ...database.prepared import Prepared
 from ...database.sql import among
-from ...records import NEVER, Row, RunRecord
+from ...records import Row, RunRecord
 from ..cluster import leaps
-from ..runs.attempts import each_value
-from ..tables import (
-    CLAIMABLE,
-    LAST_BEAT,
-    LOCKED,
-    NEXT_TICKS,
-    ONE_OFF,
-    QUEUED,
-    READABLE,
-    READY_AT,
-    STORED,
-    STUCK,
-    UNREADABLE,
-    UNRESOLVED,
-    WAITING,
-    heartbeats,
-    identity,
-    runs,
-    schedules,
-)
-
-MOST_COUNTED = 10_000
+from ..runs import permits
+from ..tables import IN_LINE, LAST_BEAT, READABLE, UNREADABLE, identity, runs, schedules
 
 r, s = runs.c, schedules.c
 _long_ago = sa.bindparam("long_ago", type_=Instant)
 
 # Built once: the alerter and every open dashboard ask again and again.
-_BEAT = heartbeats.insert()
-_PULSE = sa.select(
+_BEAT = Prepared("INSERT INTO scheduler_heartbeats (written_at) VALUES (:now)")
+_VITALS = sa.select(
     identity.c.database_id,
     sa.func.coalesce(LAST_BEAT, identity.c.first_served_at, identity.c.created_at),
     identity.c.watchdog_seen_at,
 )
-_next_tick = sa.case((s.next_tick == NEVER, s.upcoming), else_=s.next_tick)
-_waiting = sa.select(r.start_at).where(r.schedule == s.key, WAITING).scalar_subquery()
-_DECLARED = sa.select(s.key, s.paused_at, _next_tick, _waiting).where(READABLE, among(s.key, "names"))
-_STUCK = sa.select(r.job, sa.func.min(r.started_at), sa.func.min(r.id + 0)).where(STUCK).group_by(r.job)
-_NOT_QUEUED = sa.select(
-    sa.func.coalesce(
-        *(
-            sa.select(s.job).where(indexed, STORED, tick < _long_ago).limit(1).scalar_subquery()
-            for tick, indexed in NEXT_TICKS
+_its = sa.and_(IN_LINE, r.lock == permits.of_schedule("") + s.key)
+_head = sa.select(
+    sa.case(
+        (
+            sa.and_(r.process.is_(None), sa.func.coalesce(r.blocked_by, permits.WORKER) == permits.WORKER),
+            r.ready_at,
         )
     )
 )
-_OVERDUE = sa.select(sa.func.count()).select_from(
-    sa.select(r.id)
-    .where(CLAIMABLE, r.job == sa.bindparam("name"), r.pooled == sa.true(), r.announced.in_([False, True]))
-    .where(_long_ago > READY_AT, ONE_OFF)
-    .limit(MOST_COUNTED)
-    .subquery()
-)
-_latest = (
-    sa.select(sa.func.max(r.id).label("id"), sa.func.count().label("count"))
-    .where(UNRESOLVED)
-    .group_by(r.job)
-    .subquery()
-)
-_UNRESOLVED = (
-    sa.select(r.job, _latest.c["count"], r.id, r.error).join(_latest, _latest.c.id == r.id).order_by(r.job)
-)
-_LONG_WAIT = sa.select(
-    sa.exists().where(QUEUED, r.announced.in_([False, True]), r.pooled == sa.true(), r.start_at < _long_ago)
-)
+_waiting = _head.where(_its).order_by(r.tick, r.id).limit(1).scalar_subquery()
+_DECLARED = sa.select(s.key, s.paused_at, s.next_tick, _waiting).where(READABLE, among(s.key, "names"))
+_NOT_QUEUED = sa.select(s.job).where(READABLE, s.declared == sa.false(), s.next_tick < _long_ago).limit(1)
 _UNREADABLE = (
     sa.select(s.key, s.unreadable, sa.func.count().over()).where(UNREADABLE).order_by(s.key).limit(1)
 )
 
 
-class Pulse(NamedTuple):
+class Vitals(NamedTuple):
     database_id: str
     last_beat: datetime
     watchdog_seen_at: datetime | None
@@ -94,15 +56,15 @@ def name_database(connection: sa.Connection, now: datetime) -> None:
 
 def beat(connection: sa.Connection, now: datetime) -> None:
     leaps.note(connection, now)
-    connection.execute(_BEAT, {"written_at": now})
+    _BEAT(connection, now=now)
 
 
 def note_watchdog(connection: sa.Connection, now: datetime) -> None:
     connection.execute(identity.update().values(watchdog_seen_at=now))
 
 
-def pulse(connection: sa.Connection) -> Pulse:
-    return Pulse._make(connection.execute(_PULSE).one())
+def pulse(connection: sa.Connection) -> Vitals:
+    return Vitals._make(connection.execute(_VITALS).one())
 
 
 def declared(connection: sa.Connection, names: Collection[str]) -> Sequence[Row]:
@@ -111,44 +73,14 @@ def declared(connection: sa.Connection, names: Collection[str]) -> Sequence[Row]
 
 
 def retry_follows(connection: sa.Connection, run: RunRecord) -> bool:
-    later = sa.exists().where(r.schedule == run.schedule, r.tick == run.tick, r.attempt > run.attempt, LOCKED)
+    later = sa.exists().where(r.first_id == run.run_id, r.ended_at.is_(None))
     return bool(connection.scalar(sa.select(later)))
-
-
-def stuck_jobs(connection: sa.Connection) -> Sequence[Row]:
-    """Each with the start and id of its oldest run that will not stop."""
-    return connection.execute(_STUCK).all()
 
 
 def job_not_queued(connection: sa.Connection, since: datetime) -> str | None:
     """The job of a stored schedule that has been due since before this."""
     job: str | None = connection.scalar(_NOT_QUEUED, {"long_ago": since})
     return job
-
-
-def pool_stalled(connection: sa.Connection, now: datetime, silence: timedelta) -> bool:
-    """Whether runs have waited in the pool for this long, and none has started."""
-    if not connection.scalar(_LONG_WAIT, {"long_ago": now - silence}):
-        return False
-    oldest = sa.select(sa.func.min(r.id + 0)).where(WAITING, r.pooled == sa.true()).scalar_subquery()
-    # Oldest first: what the pool started last lies just before the oldest run that waits, or after it.
-    recent = sa.exists().where(
-        r.id > oldest - 10_000, r.pooled, r.started_at.between(now - silence, now + silence)
-    )
-    return not connection.scalar(sa.select(recent))
-
-
-def overdue_one_offs(connection: sa.Connection, since: datetime) -> dict[str, int]:
-    """How many of each job have been due since before this, up to `MOST_COUNTED`."""
-    jobs = each_value(connection, r.job, CLAIMABLE)
-    return {
-        job: count for job in jobs if (count := connection.scalar(_OVERDUE, {"name": job, "long_ago": since}))
-    }
-
-
-def unresolved(connection: sa.Connection) -> Sequence[Row]:
-    """Each job with one-off runs that have failed for good, how many, and the id and error of the latest."""
-    return connection.execute(_UNRESOLVED).all()
 
 
 def first_unreadable(connection: sa.Connection) -> Row | None:

@@ -1,128 +1,114 @@
-"""What the engine and the store say to each other about a run, and what several parts do to one."""
+"""What the engine and the store say to each other about an attempt, and how one that waits is ended."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from datetime import datetime
-from typing import Any, Literal, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...database import Instant, insert
-from ...database.sql import once_per_dialect
-from ..tables import runs, schedules
-
-r, s = runs.c, schedules.c
-
-NEWER_RUN = "The retry gave way to a newer run of its key."
-_SAME = ("schedule", "job", "tick", "manual", "pooled", "args", "origin", "key")
-
-Queue = Literal["declared", "pool", "backfill"]
+from ...database import from_micros
+from ...database.prepared import Prepared
+from ..tables import IN_LINE
 
 
 class Claim(NamedTuple):
+    """Its row as the driver gives it, with instants as microseconds."""
+
     id: int
     job: str
-    schedule: str
-    tick: datetime
-    attempt: int
-    manual: bool
-    queue: Queue
     args: str | None
-    ready_at: datetime
-    """From when it could have started."""
-    origin: str = "schedule"
+    schedule: str | None
+    lock: str | None
+    tick: int
+    ready_at: int
+    created_at: int
+    queue: str
+    priority: int = 0
+    attempt: int = 1
     failures: int = 0
-    """Of its earlier attempts. An interruption is none."""
-    keyed: bool = False
     requested: bool = False
+    owed: bool = False
+    key: str | None = None
+    part: str = ""
+    origin: str = "tick"
+
+    @property
+    def name(self) -> str:
+        return self.schedule or self.key or self.job
+
+    @property
+    def for_log(self) -> dict[str, Any]:
+        return {"job": self.job, "tick": from_micros(self.tick).isoformat(), "run": self.id}
+
+
+CLAIM = ", ".join(Claim._fields)
 
 
 class Result(NamedTuple):
     started_at: datetime
     status: str
     duration_ms: int
-    metrics: str | None = None
+    value: str | None = None
     error: str | None = None
     stack: str | None = None
     bad_rows: int = 0
     progress: str | None = None
+    note: str | None = None
     retry_at: datetime | None = None
     stuck: bool = False
-    """The work goes on, so the run keeps its lock. Another result follows when it stops."""
+    """The work goes on, so the run keeps its permits. Another result follows when it stops."""
 
 
 Ended = tuple[Claim, Result]
 
-STILL_WANTED = sa.or_(
-    r.origin == "enqueued",
-    r.manual & (r.schedule == r.job),
-    sa.exists().where(
-        s.key == r.schedule,
-        s.job == r.job,
-        s.args.is_not_distinct_from(r.args),
-        sa.func.coalesce(s.since_run, 0) < sa.func.coalesce(r.first_id, r.id),
-        r.manual | (r.origin == "backfill") | s.paused_at.is_(None),
-    ),
+# An edit of a schedule locks its row first, so on PostgreSQL it may be seen only after a retry was queued.
+STILL_WANTED = (
+    "(schedule IS NULL OR EXISTS (SELECT 1 FROM scheduler_schedules AS its WHERE its.key = schedule AND "
+    "its.job = scheduler_runs.job AND since_run < coalesce(first_id, id) AND (paused_at IS NULL OR origin <> "
+    "'tick')))"
 )
 """Its schedule has been neither paused, replaced nor deleted, so another attempt may follow."""
 
-
-def call_off(connection: sa.Connection, now: datetime, status: str, why: str, *which: Any) -> int:
-    """End those of these runs that still wait."""
-    # With `|| ''` the conditions in `which` choose the index, and not that of all queued runs.
-    waiting = runs.update().where(r.status + "" == "queued", *which)
-    return connection.execute(waiting.values(status=status, flag=None, error=why, called_off_at=now)).rowcount
-
-
-def queue_again(
-    connection: sa.Connection, run: int, at: datetime, failures: int, *, requested: bool = False
-) -> int | None:
-    """Queue the attempt after this one. None if it is no longer wanted, or another run has its place."""
-    values = {"run": run, "at": at, "so_far": failures, "asked": requested}
-    queued: int | None = connection.scalar(_again(connection), values)
-    return queued
+_CALL_OFF = "status = :to, note = :why, ended_at = :now, blocked_by = NULL, owed = owed AND :to = 'missed'"
+_SUPERSEDED = (
+    f"{IN_LINE} AND lock IN :locks AND attempt > 1 AND (key IS NOT NULL OR NOT requested) AND EXISTS "
+    f"(SELECT 1 FROM scheduler_runs AS newer WHERE {IN_LINE} AND lock = scheduler_runs.lock AND attempt = 1 "
+    "AND started_at IS NULL)"
+)
 
 
-def give_way(connection: sa.Connection, run: int, now: datetime) -> None:
-    """Record that the attempt after this one does not follow, because a newer run waits under its key."""
-    values: dict[str, Any] = {name: r[name] for name in _SAME}
-    values |= {
-        "attempt": r.attempt + 1,
-        "first_id": sa.func.coalesce(r.first_id, r.id),
-        "status": sa.literal("skipped"),
-    }
-    values |= {"error": sa.literal(NEWER_RUN), "called_off_at": sa.literal(now, Instant)}
-    connection.execute(
-        runs.insert().from_select(list(values), sa.select(*values.values()).where(r.id == run))
+def call_off(
+    connection: sa.Connection,
+    now: datetime,
+    status: str,
+    why: str,
+    which: str,
+    *,
+    patient: bool = True,
+    **values: Any,
+) -> list[int]:
+    """End those of these runs that have yet to start. Unless `patient`, leave what another has locked."""
+    ending = _change(_CALL_OFF, f"{which} AND process IS NULL AND ended_at IS NULL", patient)
+    return [run for (run,) in ending(connection, now=now, to=status, why=why, **values)]
+
+
+def ask_to_stop(
+    connection: sa.Connection, now: datetime, which: str, *, patient: bool = True, **values: Any
+) -> list[int]:
+    asking = _change(
+        "cancel_at = coalesce(cancel_at, :now)", f"{which} AND status || '' = 'running'", patient
     )
+    return [run for (run,) in asking(connection, now=now, **values)]
 
 
-def each_value(connection: sa.Connection, column: sa.Column[str], *conditions: Any) -> Iterator[str]:
-    """The distinct values of an index's next column, without reading the million rows that may share one."""
-    following = sa.select(column).where(*conditions, column > sa.bindparam("after")).order_by(column).limit(1)
-    value: str | None = ""
-    while value := connection.scalar(following, {"after": value}):
-        yield value
+def give_way(connection: sa.Connection, now: datetime, locks: Collection[str]) -> list[int]:
+    """End the retries that wait under these locks, where a newer run waits too."""
+    why = "The retry gave way to a newer run."
+    return call_off(connection, now, "skipped", why, _SUPERSEDED, patient=False, locks=list(locks))
 
 
-@once_per_dialect
-def _again(connection: sa.Connection) -> sa.Executable:
-    at, asked = (
-        sa.cast(sa.bindparam("at", type_=Instant), sa.BigInteger),
-        sa.bindparam("asked", type_=sa.Boolean),
-    )
-    locks = r.origin == "schedule"
-    values: dict[str, Any] = {name: r[name] for name in _SAME}
-    values |= {
-        "attempt": r.attempt + 1,
-        "status": sa.literal_column("'queued'"),
-        "flag": sa.case((locks, sa.true())),
-        "start_at": sa.case((locks, at)),
-        "ready_at": sa.case((~locks, at)),
-        "last_tick": sa.case((~locks, at)),
-        "first_id": sa.func.coalesce(r.first_id, r.id),
-        "failures": sa.bindparam("so_far", type_=sa.Integer),
-        "requested": asked,
-    }
-    again = sa.select(*(value.label(name) for name, value in values.items()))
-    again = again.where(r.id == sa.bindparam("run"), asked | STILL_WANTED)
-    return insert(connection, runs).from_select(list(values), again).on_conflict_do_nothing().returning(r.id)
+@cache
+def _change(changes: str, which: str, patient: bool) -> Prepared:
+    choice = f"SELECT id FROM scheduler_runs WHERE {which} FOR UPDATE{'' if patient else ' SKIP LOCKED'}"
+    return Prepared(f"UPDATE scheduler_runs SET {changes} WHERE id IN ONCE(({choice})) RETURNING id")

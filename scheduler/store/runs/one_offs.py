@@ -1,85 +1,67 @@
 """Queues runs that have no schedule."""
 
 import json
-import os
-import time
-from collections.abc import Sequence
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...database import micros
-from ...database.prepared import Prepared
+from ...declaration import Job
 from ...records import RunRecord
 from .. import wakeups
-from ..tables import KEY_WAITS, runs
-from ..wakeups import SOON
-from .attempts import NEWER_RUN, call_off
+from . import inserts, permits
+from .attempts import give_way
 
-_INSERT = (
-    "INSERT INTO scheduler_runs (schedule, job, args, key, tick, ready_at, origin, status, attempt, pooled)"
-)
-_QUEUED = ":due, :due, 'enqueued', 'queued', 1, true"
-_ONE = f"{_INSERT} VALUES (:name, :job, :args, :key, {_QUEUED})"
-_ADD = Prepared(f"{_ONE} RETURNING id")
-_ADD_OR_REPLACE = Prepared(
-    f"{_ONE} ON CONFLICT (key) WHERE {KEY_WAITS} DO UPDATE SET job = excluded.job, args = excluded.args, "
-    "tick = excluded.tick, ready_at = excluded.ready_at, announced = false WHERE scheduler_runs.attempt = "
-    "1 RETURNING id"
-)
-_ADD_MANY = Prepared(
-    f"{_INSERT} SELECT CAST(:name AS text) || place, :job, value, NULL, {_QUEUED} "
-    "FROM unnest(CAST(:args AS text[])) WITH ORDINALITY AS item(value, place)",
-    sqlite=f"{_INSERT} SELECT :name || key, :job, value, NULL, {_QUEUED} FROM json_each(:args)",
-)
+PIECE = 1_000_000
+"""Characters of arguments in one statement, roughly."""
 
 
 class OneOff(NamedTuple):
-    job: str
+    job: Job
     args: str | None
     key: str | None
     due: datetime
 
     def record(self, id: int) -> RunRecord:
-        unset: dict[str, Any] = dict.fromkeys(
-            ("last_tick", "started_at", "duration_ms", "error", "stack", "process")
-        )
-        return RunRecord(
-            id,
-            self.job,
-            self.key or self.job,
-            self.due,
-            status="queued",
-            attempt=1,
-            manual=False,
-            args=json.loads(self.args or "{}"),
-            metrics={},
-            bad_rows=0,
-            stuck=False,
-            origin="enqueued",
-            run_id=id,
-            start_at=self.due,
-            **unset,
-        )
+        name, args = self.job.name, json.loads(self.args or "{}")
+        fields: tuple[Any, ...] = (id, name, self.key or name, self.due, None, "queued", 1, False, args)
+        fields += (None, None, {}, None, None, 0, None, False, "enqueued", id, self.due)
+        return RunRecord(*fields)
 
 
 def add(connection: sa.Connection, run: OneOff, now: datetime) -> int:
     """Returns its id, which is that of the waiting run that it has replaced, if any."""
-    values = {"name": _name(), "job": run.job, "args": run.args, "key": run.key, "due": micros(run.due)}
-    while not (added := (_ADD_OR_REPLACE if run.key else _ADD)(connection, **values)):
-        call_off(connection, now, "skipped", NEWER_RUN, KEY_WAITS, runs.c.key == run.key, runs.c.attempt > 1)
-    if run.due < now + SOON:
+    values = _shared(run.job, now, run.due) | {"args": run.args}
+    if run.job.per and run.due <= now:
+        values["part"] = permits.part_of(run.job, run.args)
+    if run.key:
+        values |= {"key": run.key, "lock": permits.of_key(run.job.name, run.key)}
+    ((added, _),) = inserts.add(connection, values, conflict=inserts.REPLACE if run.key else "")
+    if run.key:
+        give_way(connection, now, [permits.of_key(run.job.name, run.key)])
+    if run.due < now + wakeups.SOON:
         wakeups.notify(connection)
-    return int(added[0][0])
+    return added
 
 
-def add_many(connection: sa.Connection, job: str, args: Sequence[str | None], due: datetime) -> None:
-    for start in range(0, len(args), 10_000):
-        _ADD_MANY(connection, name=f"{_name()}-", job=job, args=list(args[start : start + 10_000]), due=due)
+def add_many(
+    connection: sa.Connection, job: Job, args: Iterable[str | None], now: datetime, due: datetime
+) -> int:
+    """A piece at a time, so that no more than that is in memory twice. Returns how many."""
+    shared, count, size = _shared(job, now, due), 0, 0
+    piece: list[tuple[str | None, str]] = []
+    for count, each in enumerate(args, 1):  # noqa: B007
+        piece.append((each, permits.part_of(job, each) if job.per and due <= now else ""))
+        if (size := size + len(each or "") + 100) > PIECE:
+            inserts.add(connection, shared, ("args", "part"), piece, returning=False)
+            piece, size = [], 0
+    if piece:
+        inserts.add(connection, shared, ("args", "part"), piece, returning=False)
     wakeups.notify(connection)
+    return count
 
 
-def _name() -> str:
-    """In order of time, so that new entries of the ledger's index lie together."""
-    return f"~{time.time_ns() // 1000:x}{os.urandom(5).hex()}"
+def _shared(job: Job, now: datetime, due: datetime) -> dict[str, Any]:
+    times = {"created_at": now, "tick": due, "ready_at": due}
+    return inserts.placed(job.name, job) | times | {"origin": "enqueued", "owed": True}

@@ -1,41 +1,44 @@
-"""Records how attempts end and how far they are, and queues the attempts that follow."""
+"""The one release: records how attempts end, lets go of their permits, and queues those that follow."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ...database import MICROSECOND, micros
 from ...database.prepared import Prepared
+from ...declaration import Job
 from ...log import log
-from ..tables import CANCELLING, FAILURES, runs
-from .attempts import Ended, Result, give_way, queue_again
+from ..tables import FAILURES, UNRESOLVED, runs
+from . import inserts, permits
+from .attempts import Ended, Result, give_way
 from .claims import held_by
 
 BUCKET = timedelta(minutes=5)
 MILLISECOND = timedelta(milliseconds=1)
 
 r = runs.c
-
-_CANCEL_REQUESTS = "SELECT id, cancel_at FROM scheduler_runs WHERE id IN :ids FOR UPDATE"
-_LOCK = {True: Prepared(_CANCEL_REQUESTS), False: Prepared(f"{_CANCEL_REQUESTS} SKIP LOCKED")}
-_SUCCEED = Prepared(
-    "UPDATE scheduler_runs SET status = 'succeeded', flag = NULL, lock_name = NULL, duration_ms = took, "
-    "metrics = result FROM unnest(CAST(:took AS bigint[]), CAST(:result AS text[]), CAST(:run AS "
-    "bigint[])) AS ended(took, result, run) WHERE id = run",
-    sqlite=(
-        "UPDATE scheduler_runs SET status = 'succeeded', flag = NULL, lock_name = NULL, duration_ms = "
-        ":took, metrics = :result WHERE id = :run"
-    ),
+_LOCK = Prepared("SELECT id, cancel_at FROM scheduler_runs WHERE id IN :runs FOR UPDATE SKIP LOCKED")
+_SUCCESS = (
+    "UPDATE scheduler_runs SET status = 'succeeded', owed = false, ended_at = {0}now, duration_ms = "
+    "{0}took, result = {0}value"
 )
-_VERDICT = ("status", "duration_ms", "metrics", "error", "stack", "bad_rows")
-_stuck = sa.bindparam("stuck", type_=sa.Boolean)
-_RECORD = (
-    runs.update()
-    .where(r.id == sa.bindparam("run"))
-    .values(flag=sa.case((_stuck, r.flag)), lock_name=sa.case((_stuck, r.lock_name)))
-    .values(progress=sa.func.coalesce(sa.bindparam("reached", type_=sa.Text), r.progress))
+_SUCCEED = Prepared(
+    f"{_SUCCESS.format('')} FROM unnest(CAST(:now AS bigint[]), CAST(:took AS bigint[]), CAST(:value AS "
+    "text[]), CAST(:run AS bigint[])) AS ended(now, took, value, run) WHERE id = run",
+    sqlite=f"{_SUCCESS.format(':')} WHERE id = :run",
+)
+_RECORD = Prepared(
+    "UPDATE scheduler_runs SET status = :status, stuck = :stuck, owed = :owed, ended_at = :ended_at, "
+    "duration_ms = :duration_ms, result = :value, error = :error, stack = :stack, bad_rows = :bad_rows, "
+    "note = :note, progress = coalesce(:progress, progress) WHERE id = :run"
+)
+_MADE_UP = Prepared(
+    "UPDATE scheduler_runs SET owed = false WHERE id IN ONCE((SELECT id FROM scheduler_runs INDEXED BY "
+    f"scheduler_runs_unresolved WHERE {UNRESOLVED} AND job IN :jobs AND status = 'succeeded' AND lock IN "
+    ":locks FOR UPDATE SKIP LOCKED))"
 )
 _TALLY = Prepared(
     "INSERT INTO scheduler_tallies AS old (job, bucket, status, process, runs, duration_ms, lateness_ms) "
@@ -47,91 +50,90 @@ _PROGRESS = Prepared(
     "UPDATE scheduler_runs SET progress = :progress "
     "WHERE id = (SELECT id FROM scheduler_runs WHERE id = :run FOR UPDATE SKIP LOCKED)"
 )
-_CANCELLING = Prepared(f"SELECT id FROM scheduler_runs WHERE {CANCELLING} AND process = :me")
+_CANCELLING = Prepared("SELECT id FROM scheduler_runs WHERE id IN :runs AND cancel_at IS NOT NULL")
+
+
+class Recorded(NamedTuple):
+    left: Sequence[Ended] = ()
+    """Those whose rows a host's open transaction has locked."""
+    released: Sequence[str] = ()
+    """The names of their permits."""
+    queued: bool = False
+    """Whether another attempt follows any."""
 
 
 def record(
-    connection: sa.Connection, process: str, results: Sequence[Ended], *, patient: bool = True
-) -> list[Ended]:
-    """The caller has locked the process's lease, so no verdict of another process can be overwritten.
-
-    Unless `patient`, it leaves the runs that a host's open transaction has locked, and returns those.
-    """
+    connection: sa.Connection,
+    process: str,
+    now: datetime,
+    results: Sequence[Ended],
+    jobs: Mapping[str, Job] | None,
+) -> Recorded:
+    """The caller has locked the process's lease, so no verdict of another process can be overwritten."""
     left: list[Ended] = []
     cancelled: Mapping[int, int | None] = {}
     if connection.dialect.name != "sqlite" or any(result.status != "succeeded" for _, result in results):
-        cancelled = dict(_LOCK[patient](connection, ids=[claim.id for claim, _ in results]))
+        cancelled = dict(_LOCK(connection, runs=[claim.id for claim, _ in results]))
         left = [each for each in results if each[0].id not in cancelled]
-
-    plain, others, written = [], [], []
+        results = [
+            (claim, result._replace(status="cancelled", retry_at=None))
+            if cancelled[claim.id] and result.status != "succeeded"
+            else (claim, result)
+            for claim, result in results
+            if claim.id in cancelled
+        ]
+    over = [claim for claim, result in results if not result.stuck]
+    # A schedule's bad rows are a problem until its next run.
+    if ticks := [claim for claim in over if not claim.owed]:
+        _MADE_UP(connection, jobs=list({claim.job for claim in ticks}), locks=[claim.lock for claim in ticks])
+    plain, queued, at = [], False, micros(now)
     for claim, result in results:
-        if left and claim.id not in cancelled:
-            continue
-        if result.status == "succeeded" and not (result.bad_rows or result.progress):
-            plain.append((result.duration_ms, result.metrics, claim.id))
+        if result.status == "succeeded" and not (result.bad_rows or result.progress or result.note):
+            plain.append((at, result.duration_ms, result.value, claim.id))
         else:
-            if result.status != "succeeded" and cancelled.get(claim.id):
-                result = result._replace(status="cancelled", retry_at=None)
-            lost = (
-                claim.origin != "schedule"
-                and result.status in FAILURES
-                and not (result.retry_at or result.stuck)
-            )
-            verdict = {name: getattr(result, name) for name in _VERDICT}
-            others.append(
-                verdict
-                | {
-                    "run": claim.id,
-                    "stuck": result.stuck,
-                    "reached": result.progress,
-                    "unresolved": lost or None,
-                }
-            )
-        written.append((claim, result))
+            queued |= _record_one(connection, now, (claim, result), jobs)
     if plain:
         _SUCCEED.many(connection, plain)
-    if others:
-        connection.execute(_RECORD, others)
-        for claim, result in written:
-            failures = claim.failures + (result.status != "interrupted")
-            if (
-                result.retry_at
-                and not queue_again(connection, claim.id, result.retry_at, failures)
-                and claim.keyed
-            ):
-                give_way(connection, claim.id, result.retry_at)
-    _tally(connection, process, written)
-    return left
+    _tally(connection, process, results)
+    return Recorded(left, permits.release(connection, over, jobs), queued)
+
+
+def lock_all(connection: sa.Connection, process: str, *, patient: bool) -> bool:
+    """Lock a process's runs, and say whether that has got all. A host's open transaction may have one."""
+    ids = [claim.id for claim in held_by(connection, process)]
+    its = sa.select(r.id).where(r.id.in_(ids)).with_for_update(skip_locked=not patient)
+    return not ids or len(connection.execute(its).all()) == len(ids)
 
 
 def interrupt(
-    connection: sa.Connection, process: str, now: datetime, idempotent: Collection[str], why: str
+    connection: sa.Connection,
+    process: str,
+    now: datetime,
+    last_seen: datetime,
+    idempotent: Collection[str],
+    why: str,
 ) -> list[int]:
     """End the runs of a process that has lost or given up its lease. Returns their ids."""
     earlier = runs.alias("earlier").c
-    repeated = sa.exists().where(
-        earlier.schedule == r.schedule,
-        earlier.tick == r.tick,
-        earlier.status == "interrupted",
-        earlier.id >= sa.func.coalesce(r.first_id, 0),
-        r.attempt > 1,
+    repeated = sa.or_(
+        *(
+            sa.exists().where(same == r.first_id, earlier.status + "" == "interrupted")
+            for same in (earlier.id, earlier.first_id)
+        )
     )
     claims = {claim.id: claim for claim in held_by(connection, process)}
-    held = sa.select(r.id, r.started_at, r.status, r.duration_ms, r.error, r.stack, repeated).where(
-        r.id.in_(claims)
-    )
+    held = sa.select(r.id, r.started_at, r.stuck, r.error, r.stack, repeated).where(r.id.in_(claims))
     results = []
-    for run, started_at, status, duration_ms, error, stack, again in connection.execute(held):
-        claim = claims[run]
-        if status != "running":
-            results.append((claim, Result(started_at, status, duration_ms, error=error, stack=stack)))
+    for run, started_at, stuck, error, stack, again in connection.execute(held) if claims else ():
+        claim, took = claims[run], max((last_seen - started_at) // MILLISECOND, 0)
+        if stuck:
+            results.append((claim, Result(started_at, "timed_out", took, error=error, stack=stack)))
             continue
         retry_at = now if claim.job in idempotent and not again else None
-        duration_ms = max((now - started_at) // MILLISECOND, 0)
-        results.append((claim, Result(started_at, "interrupted", duration_ms, error=why, retry_at=retry_at)))
-        log.error("run.interrupted", job=claim.job, tick=claim.tick.isoformat(), run=claim.id, error=why)
+        results.append((claim, Result(started_at, "interrupted", took, error=why, retry_at=retry_at)))
+        log.error("run.interrupted", **claim.for_log, error=why)
     if results:
-        record(connection, process, results)
+        permits.wake(connection, now, record(connection, process, now, results, None).released, {})
     return list(claims)
 
 
@@ -140,25 +142,47 @@ def write_progress(connection: sa.Connection, progress: Mapping[int, str]) -> No
         _PROGRESS(connection, run=run, progress=reached)
 
 
-def asked_to_stop(connection: sa.Connection, process: str) -> list[int]:
-    return [run for (run,) in _CANCELLING(connection, me=process)]
+def asked_to_stop(connection: sa.Connection, ids: Collection[int]) -> list[int]:
+    return [run for (run,) in _CANCELLING(connection, runs=list(ids))] if ids else []
+
+
+def _record_one(
+    connection: sa.Connection, now: datetime, ended: Ended, jobs: Mapping[str, Job] | None
+) -> bool:
+    claim, result = ended
+    lost = bool(claim.owed) and result.status in FAILURES and not result.retry_at
+    values = result._asdict() | {"run": claim.id, "ended_at": now}
+    values["owed"] = lost or (result.status == "succeeded" and result.bad_rows > 0)
+    if result.stuck:
+        values |= {"status": "running", "ended_at": None, "owed": bool(claim.owed)}
+    _RECORD(connection, **values)
+    failures = claim.failures + (result.status != "interrupted")
+    if not (result.retry_at and inserts.again(connection, claim.id, now, result.retry_at, failures)):
+        return False
+    if claim.lock and jobs and permits.gives_way(claim.lock, jobs[claim.job]):
+        give_way(connection, now, [claim.lock])
+    return True
 
 
 def _tally(connection: sa.Connection, process: str, results: Sequence[Ended]) -> None:
-    sums: dict[tuple[str, datetime, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    sums: dict[tuple[str, int, str], list[int]] = defaultdict(lambda: [0, 0, 0])
+    width, instant, started = BUCKET // MICROSECOND, None, 0
     for claim, result in results:
         if not result.stuck:
-            total = sums[
-                claim.job, claim.tick if claim.origin == "schedule" else result.started_at, result.status
-            ]
+            if result.started_at is not instant:
+                started = micros(instant := result.started_at)
+            total = sums[claim.job, (started if claim.owed else claim.tick) // width, result.status]
             total[0] += 1
             total[1] += result.duration_ms
-            retried_tick = claim.attempt > 1 and claim.origin == "schedule" and not claim.requested
-            total[2] += max(
-                (result.started_at - (claim.tick if retried_tick else claim.ready_at)) // MILLISECOND, 0
-            )
-    for (job, at, status), (count, took, late) in sums.items():
-        bucket = micros(at) - micros(at) % (BUCKET // MICROSECOND)
+            total[2] += max(started - claim.ready_at, 0) // 1000
+    for (job, bucket, status), (count, took, late) in sums.items():
         _TALLY(
-            connection, job=job, bucket=bucket, status=status, me=process, runs=count, took=took, late=late
+            connection,
+            job=job,
+            bucket=bucket * width,
+            status=status,
+            me=process,
+            runs=count,
+            took=took,
+            late=late,
         )

@@ -1,24 +1,23 @@
 """Turns due ticks into rows of the ledger and moves their schedules on, in the caller's transaction."""
 
+import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 import sqlalchemy as sa
 
-from ...database import Instant, insert
-from ...database.sql import among, once_per_dialect
+from ...database import micros
+from ...database.prepared import Prepared
 from ...declaration import Job
 from ...errors import describe_error
 from ...log import log
-from ...records import Row
-from ...timing import Timing, too_late
-from .. import wakeups
-from ..runs import overlap
-from ..runs.attempts import Claim, Queue, call_off
-from ..tables import LOCKED, WAITING, runs, schedules
-from . import due, ticks
+from ...timing import Timing
+from ..runs import inserts, permits
+from ..runs.attempts import Claim
+from ..tables import DECLARED, DEFAULT, runs, schedules
+from . import due, overlap, pruned, ticks
 
 DOWNTIME = timedelta(minutes=1)
 """A tick that is found this late had no server to find it."""
@@ -26,14 +25,14 @@ MOST_LINED_UP = 1_000
 """Ticks of `catch_up="all"` in one transaction. The rest stay due."""
 
 r, s = runs.c, schedules.c
-_tick = sa.bindparam("due_tick", type_=Instant)
-
-_ADVANCE = schedules.update().where(among(s.key, "keys"))
-_LATER_TICK = "It gave way to a later tick."
+_ADVANCE = Prepared(
+    "UPDATE scheduler_schedules SET next_tick = :next_tick, gap_status = :status, gap_start = :start, "
+    "computed_at = :now WHERE key IN :keys"
+)
 
 
 class Dispatch:
-    """Given a process's free slots, so many runs begin as its claims, which saves writing them twice."""
+    """`room` says how many runs of a job and queue may begin as claims, and so be written only once."""
 
     def __init__(
         self,
@@ -41,157 +40,137 @@ class Dispatch:
         now: datetime,
         jobs: Mapping[str, Job],
         process: str = "",
-        slots: int = 0,
+        room: Callable[[str, str], int] = lambda job, queue: 0,
+        started: Callable[[list[Claim]], object] = len,
         up_since: datetime | None = None,
     ) -> None:
         self._connection, self._now, self._jobs = connection, now, jobs
-        self._process, self._slots = process, slots
+        self._process, self._room, self._started = process, room, started
         self.down_until = max(now - DOWNTIME, min(up_since, now)) if up_since else now - DOWNTIME
-        self._gaps: list[dict[str, Any]] = []
-        self._to_run: dict[tuple[datetime, datetime, str, bool], list[str]] = defaultdict(list)
-        self._to_line_up: list[dict[str, Any]] = []
+        self._to_run: dict[tuple[Any, ...], list[tuple[str, str | None]]] = defaultdict(list)
         self._to_advance: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+        self._lined_up = 0
         self.more = False
-        """Ticks have been left due."""
+        """Ticks have been left due, or a run has been asked to stop."""
+        self.queued = False
+        """Runs have been left waiting."""
 
-    def account_for(self, groups: Iterable[due.Group]) -> list[Claim]:
-        connection = self._connection
-        claims: list[Claim] = []
+    def account_for(self, groups: Sequence[due.Group]) -> list[int]:
+        """Returns their next ticks."""
+        keys = [key for group in groups if not self._every_tick(group) for key, _ in group.members]
+        lines = overlap.lines(self._connection, keys)
         for group in groups:
-            self._plan(group)
-        if self._gaps:
-            connection.execute(_extend_gap(connection), self._gaps)
-        for (tick, start_at, job, pooled), keys in self._to_run.items():
-            free = self._slots - len(claims)
-            if not free or start_at != tick or self._jobs[job].limit:
-                free = 0
-            rows = self._write_runs(tick, start_at, keys[:free], "running")
-            queue: Queue = "pool" if pooled else "declared"
-            started = [Claim(run, job, key, tick, 1, False, queue, args, tick) for run, key, args in rows]
-            claims += started
-            if len(started) + len([*self._write_runs(tick, start_at, keys[free:], "queued")]) < len(keys):
-                connection.execute(_skip_unqueued(connection), {"due_tick": tick, "keys": keys})
-        if self._to_line_up:
-            connection.execute(_line_up(connection), self._to_line_up)
-            overlap.move_up(connection, self._now, self._jobs, {row["one"] for row in self._to_line_up})
-        for (next_tick, upcoming, status, start), keys in self._to_advance.items():
-            values = {
-                "next_tick": next_tick,
-                "upcoming": upcoming,
-                "stretch_status": status,
-                "stretch_start": start,
-            }
-            connection.execute(_ADVANCE, values | {"computed_at": self._now, "keys": keys})
-        return claims
+            self._plan(group, lines)
+        for (name, declared, tick, ready_at, free), members in self._to_run.items():
+            self._add_runs(name, declared, tick, ready_at, members, free=free)
+        for (next_tick, status, start), keys in self._to_advance.items():
+            _ADVANCE(
+                self._connection, next_tick=next_tick, status=status, start=start, now=self._now, keys=keys
+            )
+        return [micros(tick) for tick, _, _ in self._to_advance if tick]
 
-    def _write_runs(self, tick: datetime, start_at: datetime, keys: list[str], status: str) -> Iterable[Row]:
-        if not keys:
-            return []
-        claim = (self._process, self._now) if status == "running" else (None, None)
-        values = {
-            "due_tick": tick,
-            "ready": start_at,
-            "keys": keys,
-            "as_status": status,
-            "me": claim[0],
-            "now": claim[1],
-        }
-        return self._connection.execute(_queue(self._connection), values).all()
-
-    def _plan(self, group: due.Group) -> None:
-        job, first, key = self._jobs.get(group.job), group.next_tick, group.keys[0]
+    def _plan(self, group: due.Group, lines: Mapping[str, list[overlap.Unfinished]]) -> None:
+        job, first, (key, _) = self._jobs.get(group.job), group.next_tick, group.members[0]
         replaying = group.replay_until is not None and first < group.replay_until
+        if group.members[1:] and lines and (busy := [each for each in group.members if each[0] in lines]):
+            self._plan_singly(group._replace(members=busy), lines)
+            free = [each for each in group.members if each[0] not in lines]
+            return self._plan(group._replace(members=free), {}) if free else None
+        if self._every_tick(group) and not group.paused and self._lined_up >= MOST_LINED_UP:
+            self.more = True
+            return None
         try:
-            due.check_args(group)
-            timing = Timing.read(group.cron, group.timezone, group.extras)
-            if group.keys[1:] and (replaying or timing.jitter or overlap.lines_up(job)):
-                return self._plan_singly(group)
-            if job and job.every_tick and not group.paused and len(self._to_line_up) >= MOST_LINED_UP:
-                self.more = True
-                return None
+            _check_args(group)
+            timing = Timing.read(*group.timing)
+            if group.members[1:] and (replaying or timing.jitter or self._every_tick(group)):
+                return self._plan_singly(group, lines)
             plan = self._ticks(group, timing, "paused" if group.paused else None, replaying)
         except (ValueError, TypeError, OverflowError, StopIteration, RecursionError) as error:
-            return self._plan_singly(group) if group.keys[1:] else set_aside(self._connection, key, error)
+            if group.members[1:]:
+                return self._plan_singly(group, lines)
+            return set_aside(self._connection, key, error)
+        if plan.runs and key in lines:
+            late = first <= self.down_until
+            self.more |= bool(job and job.overlap == "replace")
+            if not overlap.make_way(self._connection, self._now, job, lines[key], after_downtime=late):
+                # Whatever holds the lock now, it is not why the ticks of downtime did not run.
+                plan = self._ticks(group, timing, "missed" if late else "skipped", replaying)
+        return self._note(
+            group, timing, plan, replaying, free=key not in lines and not self._every_tick(group)
+        )
 
-        move = overlap.decide(job, self._holder(group)) if plan.runs else "start"
-        if move == "displace" and group.keys[1:]:
-            return self._plan_singly(group)
-        if move == "skip" or (
-            move != "start" and not self._make_way(group, move) and not overlap.lines_up(job)
-        ):
-            # Whatever holds the lock now, it is not why the ticks of downtime did not run.
-            obstacle = "missed" if first <= self.down_until else "skipped"
-            plan = self._ticks(group, timing, obstacle, replaying)
-        self._note(group, timing, plan, replaying)
-        return None
+    def _plan_singly(self, group: due.Group, lines: Mapping[str, list[overlap.Unfinished]]) -> None:
+        for member in group.members:
+            self._plan(group._replace(members=[member]), lines)
+
+    def _every_tick(self, group: due.Group) -> bool:
+        return group.job in self._jobs and self._jobs[group.job].every_tick
 
     def _ticks(self, group: due.Group, timing: Timing, obstacle: str | None, replaying: bool) -> ticks.Plan:
-        job, first, key, now = self._jobs.get(group.job), group.next_tick, group.keys[0], self._now
+        job, first, key, now = self._jobs.get(group.job), group.next_tick, group.members[0][0], self._now
         if job and job.every_tick and not obstacle:
             plan = ticks.plan_all(timing, first, now, MOST_LINED_UP)
+            self._lined_up += len(plan.runs)
         else:
             plan = ticks.plan(timing, key, first, now, obstacle, job.catch_up if job else None)
         return (
             ticks.without(plan, timing, _recorded(self._connection, key, first, now)) if replaying else plan
         )
 
-    def _holder(self, group: due.Group) -> overlap.Holder | None:
-        if group.holder != "first" or group.waits_since is None:
-            return group.holder
-        job = self._jobs.get(group.job)
-        after_downtime = group.next_tick <= self.down_until
-        return (
-            "stale"
-            if after_downtime or too_late(group.waits_since, self._now, job.catch_up if job else None)
-            else "first"
-        )
-
-    def _make_way(self, group: due.Group, move: overlap.Move) -> bool:
-        """Says whether the lock is free now. On PostgreSQL another process may just have claimed the run."""
-        connection, now, its = self._connection, self._now, r.schedule == group.keys[0]
-        if move == "cancel":
-            connection.execute(runs.update().where(its, LOCKED, r.cancel_at.is_(None)).values(cancel_at=now))
-            wakeups.notify(connection)
-            self.more = True
-        if move != "displace":
-            return False
-        if group.holder == "retry":
-            return bool(call_off(connection, now, "skipped", overlap.GAVE_WAY, its, WAITING))
-        status = "missed" if self._holder(group) == "stale" else "skipped"
-        if called_off := call_off(connection, now, status, _LATER_TICK, its, WAITING):
-            _log_gap(group, ticks.Gap(status, since := group.waits_since or now, since))
-        return bool(called_off)
-
-    def _note(self, group: due.Group, timing: Timing, plan: ticks.Plan, replaying: bool) -> None:
-        job, first, key = self._jobs.get(group.job), group.next_tick, group.keys[0]
-        status, start = group.stretch_status, group.stretch_start
+    def _note(
+        self, group: due.Group, timing: Timing, plan: ticks.Plan, replaying: bool, *, free: bool
+    ) -> None:
+        status, start, keys = group.gap_status, group.gap_start, [key for key, _ in group.members]
         for gap in plan.gaps:
-            if (gap.status, gap.first) != (status, first):
+            if (gap.status, gap.first) != (status, group.next_tick):
                 status, start = gap.status, gap.first
-            row = {"job": group.job, "pooled": group.pooled, "status": status, "attempt": 0, "tick": start}
-            self._gaps += [row | {"schedule": key, "last_tick": gap.last} for key in group.keys]
-            _log_gap(group, gap)
+            add_gaps(self._connection, self._now, group.job, keys, gap._replace(first=start or gap.first))
+            span = {"tick": gap.first.isoformat(), "last_tick": gap.last.isoformat()}
+            for key in keys if gap.status in overlap.EVENTS else ():
+                log.warning(overlap.EVENTS[gap.status], job=group.job, schedule=key, **span)
         for tick in plan.runs:
-            start_at = tick + timing.delay(key, tick)
-            if not (job and overlap.lines_up(job)):
-                self._to_run[tick, start_at, group.job, group.pooled] += group.keys
-                continue
-            if not job.every_tick and call_off(
-                self._connection, self._now, "skipped", _LATER_TICK, r.schedule == key, overlap.BEHIND
-            ):
-                log.warning("tick.skipped", job=group.job, schedule=key, gave_way_to=tick.isoformat())
-            self._to_line_up.append({"one": key, "due_tick": tick, "ready": start_at, "now": self._now})
+            ready_at = tick + timing.delay(keys[0], tick)
+            self._to_run[group.job, group.declared, tick, ready_at, free and ready_at == tick] += (
+                group.members
+            )
         if plan.runs or not plan.gaps or (replaying and timing.after(plan.gaps[-1].last) != plan.next_tick):
             status = start = None
         self.more |= bool(plan.next_tick and plan.next_tick <= self._now)
-        self._to_advance[*due.next_columns(group.extras, plan.next_tick).values(), status, start] += (
-            group.keys
-        )
+        self._to_advance[plan.next_tick, status, start] += keys
 
-    def _plan_singly(self, group: due.Group) -> None:
-        for key in group.keys:
-            for single in due.of_key(self._connection, key, self._now):
-                self._plan(single)
+    def _add_runs(
+        self,
+        name: str,
+        declared: bool,
+        tick: datetime,
+        ready_at: datetime,
+        members: list[tuple[str, str | None]],
+        *,
+        free: bool,
+    ) -> None:
+        shared = inserts.placed(name, self._jobs.get(name), DECLARED if declared else DEFAULT)
+        shared |= {"origin": "tick", "tick": tick, "ready_at": ready_at, "created_at": self._now}
+        rows = [(args, key, permits.of_schedule(key)) for key, args in members]
+        columns, room = ("args", "schedule", "lock"), self._room(name, shared["queue"]) if free else 0
+        if room:
+            running = shared | {"status": "running", "process": self._process, "started_at": self._now}
+            added = inserts.add(self._connection, running, columns, rows[:room], conflict=inserts.PASS_OVER)
+            by_key: dict[Any, tuple[Any, ...]] = {row[1]: row for row in rows[:room]}
+            same: tuple[Any, ...] = (
+                micros(tick),
+                micros(tick),
+                micros(self._now),
+                shared["queue"],
+                shared["priority"],
+            )
+            claims = [Claim(run, name, *by_key[key], *same) for run, key in added]
+            permits.take(self._connection, [(claim.lock or "", 0, claim.id, None) for claim in claims])
+            self._started(claims)
+        if rows[room:]:
+            self.queued = True
+            inserts.add(
+                self._connection, shared, columns, rows[room:], conflict=inserts.PASS_OVER, returning=False
+            )
 
 
 def settle(connection: sa.Connection, key: str, now: datetime, jobs: Mapping[str, Job]) -> None:
@@ -200,71 +179,34 @@ def settle(connection: sa.Connection, key: str, now: datetime, jobs: Mapping[str
         Dispatch(connection, now, jobs).account_for(groups)
 
 
+def add_gaps(
+    connection: sa.Connection,
+    now: datetime,
+    job: str,
+    keys: list[str],
+    gap: ticks.Gap,
+    why: str | None = None,
+) -> None:
+    shared = inserts.placed(job, None) | {"origin": "tick", "attempt": 0, "status": gap.status, "note": why}
+    shared |= {"tick": gap.first, "last_tick": gap.last, "ended_at": gap.last, "created_at": now}
+    rows = [(key,) for key in keys]
+    inserts.add(connection, shared, ("schedule",), rows, conflict=inserts.EXTEND_GAP, returning=False)
+
+
 def set_aside(connection: sa.Connection, key: str, error: Exception) -> None:
     log.error("schedule.unreadable", schedule=key, error=describe_error(error))
     connection.execute(schedules.update().where(s.key == key).values(unreadable=describe_error(error)))
 
 
-def _log_gap(group: due.Group, gap: ticks.Gap) -> None:
-    first, last = gap.first.isoformat(), gap.last.isoformat()
-    event = {"skipped": "tick.skipped", "missed": "tick.missed"}.get(gap.status, "")
-    for key in group.keys if event else ():
-        log.warning(event, job=group.job, schedule=key, tick=first, last_tick=last)
+def _check_args(group: due.Group) -> None:
+    kinds = json.loads(f"[{','.join([args for _, args in group.members if args])}]", object_hook=type)
+    if kinds.count(dict) < len(kinds):
+        raise ValueError("the arguments are not a JSON object")
 
 
 def _recorded(
     connection: sa.Connection, key: str, first: datetime, now: datetime
 ) -> list[tuple[datetime, datetime]]:
-    ran = sa.select(runs.c.tick, runs.c.tick).where(runs.c.schedule == key, runs.c.tick.between(first, now))
-    pruned = sa.select(s.pruned_from, s.pruned_through).where(s.key == key, s.pruned_from.is_not(None))
-    ran = ran.where(runs.c.attempt == 1, ~runs.c.manual)
-    return [(low, high) for query in (ran, pruned) for low, high in connection.execute(query)]
-
-
-@once_per_dialect
-def _queue(connection: sa.Connection) -> sa.Executable:
-    values: dict[str, Any] = {"schedule": s.key, "job": s.job, "args": s.args, "pooled": s.pooled}
-    values |= {
-        "tick": _tick,
-        "start_at": sa.bindparam("ready", type_=Instant),
-        "attempt": sa.text("1"),
-        "flag": sa.true(),
-    }
-    values["status"] = sa.bindparam("as_status", type_=sa.Text)
-    values |= {"process": sa.bindparam("me", type_=sa.Text), "started_at": sa.bindparam("now", type_=Instant)}
-    rows = sa.select(*values.values()).where(among(s.key, "keys"))
-    statement = insert(connection, runs).from_select(list(values), rows).on_conflict_do_nothing()
-    return statement.returning(runs.c.id, runs.c.schedule, runs.c.args)
-
-
-@once_per_dialect
-def _line_up(connection: sa.Connection) -> sa.Executable:
-    ready, now = (sa.bindparam(name, type_=Instant) for name in ("ready", "now"))
-    values: dict[str, Any] = {
-        "schedule": s.key,
-        "job": s.job,
-        "args": s.args,
-        "pooled": s.pooled,
-        "tick": _tick,
-    }
-    values |= {"ready_at": ready, "last_tick": now, "attempt": sa.text("1"), "status": sa.text("'queued'")}
-    rows = sa.select(*values.values()).where(s.key == sa.bindparam("one"))
-    return insert(connection, runs).from_select(list(values), rows).on_conflict_do_nothing()
-
-
-@once_per_dialect
-def _skip_unqueued(connection: sa.Connection) -> sa.Executable:
-    """On PostgreSQL a manual run or a retry can take the lock between the query for due ticks and this."""
-    has_row = sa.exists().where(runs.c.schedule == s.key, runs.c.tick == _tick)
-    constants = (sa.text("0"), sa.text("'skipped'"))
-    lost = sa.select(s.key, s.job, s.pooled, _tick, _tick.label("last_tick"), *constants)
-    columns = ["schedule", "job", "pooled", "tick", "last_tick", "attempt", "status"]
-    return runs.insert().from_select(columns, lost.where(among(s.key, "keys"), ~has_row))
-
-
-@once_per_dialect
-def _extend_gap(connection: sa.Connection) -> sa.Executable:
-    statement = insert(connection, runs)
-    return statement.on_conflict_do_update(
-        index_elements=["schedule", "tick", "attempt"], set_={"last_tick": statement.excluded.last_tick}
-    )
+    ran = sa.select(r.tick).where(r.schedule == key, r.tick.between(first, now), r.attempt == 1)
+    kept = [(tick, tick) for tick in connection.scalars(ran.where(r.origin != "manual"))]
+    return kept + [(span.first, span.last) for span in pruned.spans(connection, key, first, now)]

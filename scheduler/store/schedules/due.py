@@ -1,113 +1,86 @@
 """Finds the schedules whose next tick has come, in groups that are alike in all but key and arguments."""
 
-import json
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
-from itertools import compress
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from ...database import Instant
+from ...database import from_micros
 from ...database.prepared import Prepared
-from ...database.sql import among, gathered, joined
-from ...records import NEVER
-from ..runs.overlap import Holder
-from ..tables import LOCKED, NEXT_TICKS, runs, schedules
+from ...records import readable_timing
+from ...timing import COLUMNS
+from ..runs.attempts import Claim
+from ..tables import READABLE, schedules
 
 BATCH = 500
-
-r, s = runs.c, schedules.c
 
 
 class Group(NamedTuple):
     job: str
-    cron: str
-    timezone: str
-    extras: str | None
-    pooled: bool
-    next_tick: datetime
+    declared: bool
     paused: bool
+    gap_status: str | None
+    gap_start: datetime | None
     replay_until: datetime | None
-    stretch_status: str | None
-    stretch_start: datetime | None
-    holder: Holder | None
-    """What has the overlap lock."""
-    waits_since: datetime | None
-    keys: list[str]
-    args: str | None
-    """Of all, joined by commas."""
+    next_tick: datetime
+    timing: tuple[Any, ...]
+    members: list[tuple[str, str | None]]
+    """Each one's key and arguments."""
 
 
-_HOLDER = sa.literal_column(
-    "CASE WHEN scheduler_runs.id IS NULL THEN NULL WHEN process IS NOT NULL THEN 'running' WHEN requested "
-    "OR (manual AND attempt = 1) THEN 'requested' WHEN attempt = 1 THEN 'first' ELSE 'retry' END",
-    sa.Text,
+_DUE = (
+    "SELECT key, args, job, declared, paused_at IS NOT NULL, gap_status, gap_start, replay_until, next_tick, "
+    f"{', '.join(COLUMNS)} FROM scheduler_schedules WHERE {READABLE} AND next_tick <= :now"
 )
-_SHARED = Group._fields[:-2]
-
-
-def _due(tick: sa.Column[datetime], indexed: sa.TextClause) -> sa.Select[Any]:
-    derived: dict[str, Any] = {
-        "extras": s.extras if tick is s.upcoming else sa.cast(sa.null(), sa.Text),
-        "next_tick": tick,
-        "paused": s.paused_at.is_not(None),
-        "holder": _HOLDER,
-        "waits_since": sa.case((r.process.is_(None), r.start_at)),
-    }
-    columns = (derived[name].label(name) if name in derived else s[name] for name in _SHARED)
-    due = sa.select(s.key, s.args, *columns).outerjoin(runs, sa.and_(r.schedule == s.key, LOCKED))
-    return due.where(indexed, tick <= sa.bindparam("now", type_=Instant))
-
-
-def _grouped(due: sa.Subquery) -> sa.Executable:
-    shared = [due.c[name] for name in _SHARED]
-    groups = sa.select(*shared, gathered(due.c.key), joined(due.c.args))
-    return groups.group_by(*shared).order_by(due.c.next_tick)
-
-
-_ANY = Prepared(
+_BATCH = Prepared(
+    f"{_DUE} AND declared = :declared AND job IN :jobs AND key NOT IN (SELECT schedule FROM scheduler_runs "
+    "WHERE status = 'running' AND process NOT IN :alive AND lock || '' = 'schedule ' || schedule) ORDER BY "
+    f"next_tick LIMIT {BATCH} FOR UPDATE SKIP LOCKED"
+)
+_ONE = Prepared(f"{_DUE} AND key = :key")
+_FIRSTS = Prepared(
     "SELECT "
     + ", ".join(
-        f"(SELECT 1 FROM scheduler_schedules WHERE {indexed} AND pooled = :pooled AND {tick.name} <= :now "
-        f"ORDER BY {tick.name} LIMIT 1)"
-        for tick, indexed in NEXT_TICKS
+        f"(SELECT min(next_tick) FROM scheduler_schedules WHERE {READABLE} AND declared = {declared} AND "
+        f"next_tick {when} :now)"
+        for when in ("<=", ">")
+        for declared in ("true", "false")
     )
 )
-_IN_QUEUE = [
-    _grouped(
-        _due(tick, indexed)
-        .where(sa.or_(r.process.is_(None), among(r.process, "alive")))
-        .where(s.pooled == sa.bindparam("in_pool"), among(s.job, "jobs"))
-        .order_by(tick)
-        .limit(sa.literal_column(str(BATCH)))
-        .with_for_update(of=schedules, skip_locked=True)
-        .subquery()
-    )
-    for tick, indexed in NEXT_TICKS
-]
-_ONE = [_grouped(_due(*column).where(s.key == sa.bindparam("one")).subquery()) for column in NEXT_TICKS]
 
 
-def in_queue(
-    connection: sa.Connection, now: datetime, jobs: Collection[str], alive: Sequence[str], *, pooled: bool
+def outlook(connection: sa.Connection, now: datetime) -> tuple[list[bool], list[int | None]]:
+    """For the declared and the stored: whether any is due, and the first tick after now."""
+    first = _FIRSTS(connection, now=now)[0]
+    return [first[0] is not None, first[1] is not None], [*first[2:]]
+
+
+def batch(
+    connection: sa.Connection, now: datetime, jobs: Collection[str], alive: Sequence[str], *, declared: bool
 ) -> list[Group]:
-    """Locks one batch. A tick that meets the lock of a process that is not known to be `alive` stays due."""
-    values = {"now": now, "in_pool": pooled, "jobs": jobs, "alive": alive}
-    queries = compress(_IN_QUEUE, _ANY(connection, now=now, pooled=pooled)[0])
-    return [Group._make(row) for query in queries for row in connection.execute(query, values)]
+    """Locks them. A tick that meets the run of a process that is not known to be `alive` stays due."""
+    return _grouped(_BATCH(connection, now=now, declared=declared, jobs=list(jobs), alive=list(alive)))
 
 
 def of_key(connection: sa.Connection, key: str, now: datetime) -> list[Group]:
-    return [Group._make(row) for query in _ONE for row in connection.execute(query, {"now": now, "one": key})]
+    return _grouped(_ONE(connection, now=now, key=key))
 
 
-def next_columns(extras: str | None, tick: datetime | None) -> dict[str, datetime | None]:
-    """How a schedule's next tick is stored."""
-    return {"next_tick": NEVER, "upcoming": tick} if extras else {"next_tick": tick, "upcoming": None}
+def latest_tick(connection: sa.Connection, claim: Claim) -> datetime:
+    """The last tick of a manual run's schedule before it was asked for."""
+    row = connection.execute(schedules.select().where(schedules.c.key == claim.schedule)).first()
+    asked, timing = from_micros(claim.tick), readable_timing(row)
+    return (timing and timing.latest(asked)) or asked
 
 
-def check_args(group: Group) -> None:
-    kinds = json.loads(f"[{group.args or ''}]", object_hook=type)
-    if kinds.count(dict) < len(kinds):
-        raise ValueError("the arguments are not a JSON object")
+def _grouped(rows: Iterable[Any]) -> list[Group]:
+    alike = defaultdict(list)
+    for row in rows:
+        alike[row[2:]].append(row[:2])
+    groups = []
+    for shared, members in alike.items():
+        instants = (None if each is None else from_micros(each) for each in shared[4:7])
+        groups.append(Group._make((*shared[:4], *instants, shared[7:], members)))
+    return groups

@@ -11,35 +11,33 @@ from ...database.prepared import Prepared
 from ...database.sql import once_per_dialect
 from ...declaration import Job
 from ...errors import InvalidSchedule, UnknownName, storable
-from ...records import Row, Schedule, next_tick_of, readable_timing
-from ...timing import JUST_NOW, Timing
-from ...values import MAX_KEY
+from ...records import Row, Schedule, readable_timing
+from ...timing import COLUMNS, JUST_NOW, Timing
+from ...values import MAX_KEY, same_args
 from .. import wakeups
 from ..cluster.processes import declared_names
+from ..runs import inserts, permits
 from ..runs.attempts import call_off
-from ..runs.overlap import BEHIND
-from ..tables import IN_LINE, UNREADABLE, WAITING, runs, schedules
-from . import dispatch
+from ..tables import IN_LINE, UNREADABLE, UNRESOLVED, runs, schedules
+from . import dispatch, pauses, pruned
 from .clock_steps import WAIT_OUT, recompute
-from .due import next_columns
+from .ticks import Gap
 
 r, s = runs.c, schedules.c
-
 _CHANGE = schedules.update().where(s.key == sa.bindparam("one")).returning(schedules)
 # SQLite has no FOR UPDATE, and a transaction on the host's own engine holds no lock until it writes.
-_LOCK = _CHANGE.values(cron=s.cron)
+_LOCK = _CHANGE.values(timezone=s.timezone)
 _LAST_RECORDED = (
-    sa.select(sa.case((r.attempt == 0, r.last_tick), else_=r.tick))
-    .where(r.schedule == sa.bindparam("one"), ~r.manual)
+    sa.select(sa.func.coalesce(r.last_tick, r.tick))
+    .where(r.schedule == sa.bindparam("one"), r.origin != "manual")
     .order_by(r.tick.desc())
     .limit(1)
 )
-_LAST_RUN = sa.select(sa.func.coalesce(sa.func.max(r.id), 0))
+_GIVEN = ("key", "job", "args", "paused_at", "next_tick", "computed_at", *COLUMNS)
 _CREATE_UNUSED = Prepared(
-    "INSERT INTO scheduler_schedules (key, job, cron, timezone, extras, args, pooled, paused_at, "
-    "next_tick, upcoming, computed_at, since_run) SELECT :key, :job, :cron, :timezone, :extras, :args, "
-    "true, :paused_at, :next_tick, :upcoming, :now, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE "
-    "schedule = :key) ON CONFLICT DO NOTHING RETURNING 1"
+    f"INSERT INTO scheduler_schedules ({', '.join(_GIVEN)}, declared, rescheduled, since_run) SELECT "
+    f":{', :'.join(_GIVEN)}, false, false, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE schedule "
+    "= :key) ON CONFLICT DO NOTHING RETURNING 1"
 )
 
 
@@ -53,28 +51,28 @@ class Edits:
         # Processes that boot together lock the rows in one order.
         for name, job in sorted(self.jobs.items()):
             if job.timing and not ((row := self.lock(name)) and row.rescheduled):
-                self._put(name, row, name, job.timing, None, None, pooled=False)
+                self._put(name, row, name, job.timing, None, None, declared=True)
 
     def put(self, key: str, job: str, timing: Timing, args: str | None, paused: bool | None) -> Schedule:
         if not (key in self.jobs and self.jobs[key].timing):
             # A key that has never been used takes one statement.
             new = timing.stored(self.now)
             first = new.first(self.now, None)
-            values = _columns(new) | next_columns(new.extras, first) | {"key": key, "job": job, "args": args}
+            values = new.columns | {"key": key, "job": job, "args": args, "next_tick": first}
             if _CREATE_UNUSED(
-                self.connection, now=self.now, paused_at=self.now if paused else None, **values
+                self.connection, computed_at=self.now, paused_at=self.now if paused else None, **values
             ):
                 if first and first < self.now + wakeups.SOON:
                     wakeups.notify(self.connection)
                 return Schedule.of(key, job, new, args, False, bool(paused), first)
         row = self._lock_stored(key, "choose another key, or use reschedule")
-        return Schedule.from_row(self._put(key, row, job, timing, args, paused, pooled=True))
+        return Schedule.from_row(self._put(key, row, job, timing, args, paused, declared=False))
 
     def reschedule(self, key: str, change: Callable[[Timing], Timing] | None) -> Schedule:
         """None goes back to what the code declares."""
         row, job = self.existing(key), self.jobs.get(key)
-        declared = job.timing if job and not row.pooled else None
-        if not declared and not row.pooled:
+        declared = job.timing if job and row.declared else None
+        if not declared and row.declared:
             raise UnknownName("job", key, self._declared)
         if change is None and declared is None:
             raise InvalidSchedule(
@@ -82,26 +80,43 @@ class Edits:
             )
         before = (readable_timing(row) if change else None) or declared or Timing(None, None, "UTC")
         timing = change(before) if change else before
-        self._put(key, row, row.job, timing, row.args, None, pooled=row.pooled)
-        differs = {"one": key, "rescheduled": bool(change and declared) or None}
+        self._put(key, row, row.job, timing, row.args, None, declared=row.declared)
+        differs = {"one": key, "rescheduled": bool(change and declared)}
         return Schedule.from_row(self.connection.execute(_CHANGE, differs).one())
 
     def delete(self, key: str) -> bool:
         if (row := self._lock_stored(key, "pause it, or remove it from the code")) is None:
             return False
         self.settled(row)
-        self._call_off(row.key, "skipped", "The schedule was deleted.", WAITING, IN_LINE)
+        for lock in (permits.of_schedule(row.key), permits.of_backfill(row.key)):
+            self._call_off(lock, "skipped", "The schedule was deleted.")
+        bad_rows = runs.update().where(UNRESOLVED, r.schedule == row.key, r.status + "" == "succeeded")
+        self.connection.execute(bad_rows.values(owed=False))
+        pruned.forget(self.connection, row.key)
         self.connection.execute(schedules.delete().where(s.key == row.key))
         return True
 
     def set_paused(self, key: str, paused: bool) -> Schedule:
-        return Schedule.from_row(self._change(self.existing(key), {}, None, paused))
+        """A schedule's key, or a job's name."""
+        job = self.jobs.get(key)
+        row = self.lock(key) if job and not job.timing else self.existing(key)
+        if job and (row is None or not paused):
+            pauses.set_paused(self.connection, key, self.now if paused else None)
+            wakeups.notify(self.connection)
+        if row is None:
+            return Schedule(key, key, None, self.jobs[key].timezone, {}, True, paused, None)
+        return Schedule.from_row(self._change(row, {}, None, paused))
+
+    def job(self, name: str) -> Job:
+        if name not in self.jobs:
+            raise UnknownName("job", name, self.jobs)
+        return self.jobs[name]
 
     def existing(self, key: str) -> Row:
         if row := self.lock(key):
             return row
         if key in self.jobs and (timing := self.jobs[key].timing):
-            return self._put(key, None, key, timing, None, None, pooled=False)
+            return self._put(key, None, key, timing, None, None, declared=True)
         if key in self.jobs:
             raise UnknownName("schedule", key, self._declared)
         raise UnknownName("job", key, self._declared)
@@ -113,7 +128,7 @@ class Edits:
         """Bring a locked schedule's ledger up to now."""
         if row.computed_at > self.now + WAIT_OUT:
             recompute(self.connection, [row], self.now)
-        elif (tick := next_tick_of(row)) and tick <= self.now:
+        elif row.next_tick and row.next_tick <= self.now:
             dispatch.settle(self.connection, row.key, self.now, self.jobs)
         else:
             return row
@@ -127,7 +142,7 @@ class Edits:
         """Refuses what this code declares and, for a rolling deploy's sake, what a live server does."""
         row = self.lock(key)
         here = key in self.jobs and self.jobs[key].timing
-        if here or (row and not row.pooled and key in declared_names(self.connection, self.jobs)):
+        if here or (row and row.declared and key in declared_names(self.connection, self.jobs)):
             raise InvalidSchedule("key", f"{key!r} is the schedule of a declared job: {fix}")
         return row
 
@@ -140,35 +155,40 @@ class Edits:
         args: str | None,
         paused: bool | None,
         *,
-        pooled: bool,
+        declared: bool,
     ) -> Row:
-        wanted: dict[str, Any] = {"job": job, "args": args, "pooled": pooled}
+        wanted: dict[str, Any] = {"job": job, "args": args, "declared": declared}
         while row is None:
             if created := self._create(key, timing.stored(self.now), wanted, bool(paused)):
                 return created
             row = self.lock(key)
-        if row.pooled and not pooled:
+        if declared and not row.declared:
             raise InvalidSchedule("name", f"a stored schedule has the key {key!r}: give the job another name")
-        if pooled:
-            wanted |= {"since_run": row.since_run or 0, "rescheduled": None}
+        if not declared:
+            wanted["rescheduled"] = False
         return self._change(row, wanted, timing, paused)
 
     def _create(self, key: str, timing: Timing, wanted: dict[str, Any], paused: bool) -> Row | None:
         """None if another process has just created it."""
         # A deleted schedule of this key may have left ticks in the ledger before the clock stepped back.
         recorded = self.connection.scalar(_LAST_RECORDED, {"one": key})
-        values = wanted | _columns(timing) | next_columns(timing.extras, timing.first(self.now, recorded))
+        values = (
+            wanted | timing.columns | {"next_tick": timing.first(self.now, recorded), "rescheduled": False}
+        )
         values |= {
             "key": key,
             "computed_at": max(self.now, recorded or self.now),
             "paused_at": self.now if paused else None,
         }
-        values["since_run"] = self.connection.scalar(_LAST_RUN)
+        values["since_run"] = inserts.last_id(self.connection)
         row = self.connection.execute(_create(self.connection), values).first()
         wakeups.notify(self.connection)
         return self.settled(row) if row else None
 
     def _change(self, row: Row, wanted: dict[str, Any], timing: Timing | None, paused: bool | None) -> Row:
+        if wanted.get("args", row.args) != row.args and same_args(wanted["args"], row.args):
+            # Only their order is new.
+            row = self.connection.execute(_CHANGE, {"one": row.key, "args": wanted["args"]}).one()
         changes = {name: value for name, value in wanted.items() if value != getattr(row, name)}
         if paused is not None and paused != bool(row.paused_at):
             changes["paused_at"] = self.now if paused else None
@@ -177,45 +197,33 @@ class Edits:
             return row
         row = self.settled(row)
         if changes.get("paused_at"):
-            self._call_off(row.key, "paused", "The schedule was paused.", WAITING, BEHIND)
+            self._call_off(permits.of_schedule(row.key), "paused", "The schedule was paused.")
         if "job" in changes or "args" in changes:
-            changes["since_run"] = self.connection.scalar(_LAST_RUN)
-            outdated = (WAITING & (r.attempt > 1), sa.and_(IN_LINE, r.origin == "backfill"))
-            self._call_off(row.key, "skipped", "The schedule was replaced.", *outdated)
+            changes["since_run"] = inserts.last_id(self.connection)
+            why = "The schedule was replaced."
+            self._call_off(permits.of_schedule(row.key), "skipped", why, "AND attempt > 1")
+            self._call_off(permits.of_backfill(row.key), "skipped", why)
         if timing and (retimed or row.unreadable):
-            timing, due = timing.stored(self.now, readable_timing(row)), next_tick_of(row)
+            timing, due = timing.stored(self.now, readable_timing(row)), row.next_tick
             if row.unreadable and due and due <= self.now:
-                self._record_unread(row, due, max(due, timing.latest(self.now) or due))
+                gap = Gap(
+                    "paused" if row.paused_at else "missed", due, max(due, timing.latest(self.now) or due)
+                )
+                dispatch.add_gaps(self.connection, self.now, row.job, [row.key], gap, row.unreadable)
             # A new `start` of just now may tick at once, unless a tick of that instant is in the ledger.
             recorded = self.connection.scalar(_LAST_RECORDED, {"one": row.key}) or self.now - 2 * JUST_NOW
             settled = row.computed_at if row.computed_at > self.now else min(recorded, self.now)
-            changes |= _columns(timing) | next_columns(timing.extras, timing.first(self.now, settled))
+            changes |= timing.columns | {"next_tick": timing.first(self.now, settled)}
             changes |= {
                 "computed_at": max(self.now, row.computed_at),
                 "unreadable": None,
-                "stretch_status": None,
+                "gap_status": None,
             }
         wakeups.notify(self.connection)
         return self.connection.execute(_CHANGE, changes | {"one": row.key}).one()
 
-    def _call_off(self, key: str, status: str, why: str, *kinds: Any) -> None:
-        for kind in kinds:
-            call_off(self.connection, self.now, status, why, r.schedule == key, kind)
-
-    def _record_unread(self, row: Row, first: datetime, last: datetime) -> None:
-        gap = insert(self.connection, runs).values(
-            schedule=row.key, job=row.job, pooled=row.pooled, tick=first, last_tick=last
-        )
-        why = {"attempt": 0, "status": "paused" if row.paused_at else "missed", "error": row.unreadable}
-        self.connection.execute(gap.on_conflict_do_nothing(), why)
-
-
-def _columns(timing: Timing) -> dict[str, Any]:
-    return {
-        "cron": timing.cron.expression if timing.cron else "",
-        "timezone": timing.timezone,
-        "extras": timing.extras,
-    }
+    def _call_off(self, lock: str, status: str, why: str, only: str = "") -> None:
+        call_off(self.connection, self.now, status, why, f"{IN_LINE} AND lock = :lock {only}", lock=lock)
 
 
 @once_per_dialect

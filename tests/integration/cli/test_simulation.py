@@ -15,7 +15,7 @@ from mentoring.mail import Outbox
 from mentoring.mail.sending import queue, sender
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler.store.runs import claims
+from scheduler.store.runs import claims, permits, results
 from scheduler.store.schedules.dispatch import Dispatch
 
 
@@ -66,9 +66,12 @@ def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
 
 @pytest.mark.slow
 def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
-    write = Dispatch._write_runs
-    monkeypatch.setattr(Dispatch, "_write_runs", lambda self, *run: write(self, *run[:-1], "queued"))
-    monkeypatch.setattr(claims, "_CLAIM_OLDEST", claims._take("started_at = :now", claims._OLDEST))
+    # Each process takes a tick for its own and runs it, but leaves its row for the next.
+    add = Dispatch._add_runs
+    monkeypatch.setattr(Dispatch, "_add_runs", lambda self, *runs, free: add(self, *runs, free=False))
+    monkeypatch.setattr(results, "record", lambda *_: results.Recorded())
+    monkeypatch.setattr(claims, "_START", lambda *_, **__: ())
+    monkeypatch.setattr(permits, "take", lambda *_: None)
 
     code, output = simulate(deploy=56)
 

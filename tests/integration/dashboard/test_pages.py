@@ -60,10 +60,11 @@ async def test_the_first_screen_gives_the_verdict_and_each_jobs_figures(shop, op
     assert (await operator.cells("tidy"))["Average, 7 d"] == "\N{EN DASH}"
 
 
-async def test_a_success_behind_many_failures_is_found_in_the_tallies(shop, operator, clock, database):
+async def test_a_success_behind_many_failures_is_found(shop, operator, clock, database):
     await clock.advance(minutes=15)
     failure = {"job": "tidy", "schedule": "tidy", "tick": clock.now(), "started_at": clock.now()}
-    failure |= {"status": "failed", "pooled": False, "duration_ms": 1}
+    failure |= {"status": "failed", "origin": "tick", "queue": "(declared)", "duration_ms": 1}
+    failure |= dict.fromkeys(("created_at", "ended_at"), clock.now())
     async with database.write() as connection:
         rows = [failure | {"attempt": n + 1} for n in range(summaries.NEAR)]
         await connection.execute(summaries.runs.insert(), rows)

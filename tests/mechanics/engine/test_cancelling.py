@@ -88,14 +88,14 @@ async def test_work_that_will_not_stop_keeps_its_key_and_gives_its_slot_back(sta
     await scheduler.enqueue("tidy", key="k")
     await clock.advance(1)
     await scheduler.cancel("k")
-    for key in ("k", "free"):
-        await scheduler.enqueue("other", key=key)
+    await scheduler.enqueue("tidy", key="k")
+    await scheduler.enqueue("other", key="free")
     await clock.advance(30)
-    assert [run.schedule for run in other.runs] == ["free"]
+    assert (len(other.runs), await statuses(scheduler, "tidy")) == (1, ["cancelled", "queued"])
     assert list(await problems(scheduler)) == ["job-stuck:tidy"]
     release.set()
     await clock.advance(1)
-    assert [run.schedule for run in other.runs] == ["free", "k"]
+    assert await statuses(scheduler, "tidy") == ["cancelled", "succeeded"]
     assert await problems(scheduler) == {}
 
 

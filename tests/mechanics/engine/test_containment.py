@@ -132,11 +132,11 @@ def circular():
     [object(), {"when": at("00:00")}, {"ratio": float("nan")}, circular(), {"text": "x" * 100_000}],
     ids=["object", "datetime", "nan", "circular", "huge"],
 )
-async def test_a_result_that_cannot_be_stored_fails_the_run_and_is_not_retried(start, clock, value):
+async def test_work_whose_result_cannot_be_kept_has_succeeded_with_a_note(start, clock, value):
     scheduler = await start(job("tidy", MINUTELY, retries=1, retry_delay=1)(lambda run: value))
     await clock.advance(120)
-    assert await ledger(scheduler) == ["00:01 failed", "00:02 failed"]
-    assert "the result" in (await scheduler.history("tidy"))[0].error
+    assert await ledger(scheduler) == ["00:01 succeeded", "00:02 succeeded"]
+    assert "Its result was not kept" in (await scheduler.history("tidy"))[0].note
 
 
 @pytest.mark.parametrize(

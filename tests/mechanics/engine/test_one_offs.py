@@ -70,6 +70,66 @@ async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock
     assert [entry for entry in scheduler_log if entry["log_level"] == "error"] == []
 
 
+async def test_a_key_belongs_to_its_job_and_cancels_every_jobs(start, clock):
+    scheduler = await start(
+        invoice := Probe("invoice", None, takes=9), nudge := Probe("nudge", None, takes=9)
+    )
+    queued = [await scheduler.enqueue(each.job, key="order-7", delay=60) for each in (invoice, nudge)]
+    assert [(await scheduler.wait(run.id)).job for run in queued] == ["invoice", "nudge"]
+    assert invoice.starts == nudge.starts == ["00:01"]
+    for each in (invoice, nudge):
+        await scheduler.enqueue(each.job, key="order-7", delay=60)
+    await scheduler.cancel("order-7")
+    assert [run.status for run in await scheduler.history(schedule="order-7", limit=2)] == ["cancelled"] * 2
+
+
+@pytest.mark.stages("postgres")
+@pytest.mark.parametrize("cancels", [False, True])
+async def test_no_cycle_waits_for_a_transaction_that_holds_a_key(start, clock, cancels):
+    nudge = Probe("nudge", None, takes=10, raises=KeyError(), retries=1, retry_delay=3600)
+    scheduler = await start(nudge, tidy := Probe())
+    await scheduler.enqueue("nudge", {"v": 1}, key="k")
+    await clock.advance(1)
+    async with scheduler.database.write() as connection:
+        await scheduler.enqueue("nudge", {"v": 2}, key="k", connection=connection)
+        await clock.advance(minutes=3)
+        if cancels:
+            assert await scheduler.cancel("k", connection=connection)
+        await clock.advance(minutes=2)
+        assert len(tidy.finished) == 5
+    await clock.advance(1)
+    ends = ["failed", "cancelled", "cancelled"] if cancels else ["failed", "running", "skipped"]
+    assert await statuses(scheduler, "nudge") == ends
+
+
+async def test_arguments_keep_their_order(start, clock):
+    scheduler = await start(nudge := Probe("nudge", None))
+    await scheduler.enqueue("nudge", args := {"z": 1, "a": {"y": 2, "b": 3}})
+    await scheduler.enqueue_many("nudge", [args])
+    for each in (dict(sorted(args.items())), args):
+        await scheduler.put_schedule("r", job="nudge", cron="1 0 * * *", args=each)
+    await clock.advance(60)
+    assert [str(run.args) for run in nudge.runs] == [str(args)] * 3
+
+
+async def test_many_are_stored_in_pieces_in_their_order(start, clock, monkeypatch):
+    monkeypatch.setattr("scheduler.store.runs.one_offs.PIECE", 300)
+    scheduler = await start(nudge := Probe("nudge", None), concurrency=1)
+    assert await scheduler.enqueue_many("nudge", ({"n": n} for n in range(10))) == 10
+    await clock.advance()
+    assert [run.args["n"] for run in nudge.runs] == [*range(10)]
+
+
+async def test_a_crash_takes_as_long_as_its_process_was_seen_to_live(start, clock):
+    scheduler = await start(nudge := Probe("nudge", None, takes=100))
+    await scheduler.enqueue("nudge")
+    await clock.advance(19)
+    await crash(scheduler, same_host=True)
+    await clock.advance(minutes=5)
+    (run,) = await (await start(nudge)).history("nudge")
+    assert (run.status, run.duration_ms) == ("interrupted", 19_000)
+
+
 async def test_a_retry_gives_way_to_a_newer_run_of_its_key(start, clock):
     scheduler = await start(nudge := Probe("nudge", None, takes=10, raises=KeyError(), retries=1))
     for version, pause in enumerate((5, 20, 300)):
@@ -85,7 +145,7 @@ async def test_of_many_who_enqueue_one_key_at_once_one_run_waits(make_scheduler)
     assert await statuses(schedulers[0], "nudge") == ["queued"]
 
 
-async def test_it_shares_the_pool_oldest_first_across_jobs(start, clock):
+async def test_jobs_take_turns_in_the_pool_each_oldest_first(start, clock):
     order = []
 
     async def work(run):
@@ -97,7 +157,7 @@ async def test_it_shares_the_pool_oldest_first_across_jobs(start, clock):
     for name, n, delay in (("b", 4, 70), ("a", 0, 0), ("b", 1, 10), ("a", 2, 20)):
         await scheduler.enqueue(name, args={"n": n}, delay=delay)
     await clock.advance(minutes=10)
-    assert order == [0, 1, 2, 3, 4]
+    assert order == [0, 1, 2, 4, 3]
 
 
 @pytest.mark.parametrize("commits", [True, False])
@@ -245,12 +305,12 @@ async def test_bad_input_is_named_and_stores_nothing(make_scheduler, bad, says):
 
 
 @pytest.mark.stages("sqlite")
-async def test_a_result_too_deep_fails_its_run_and_one_stored_before_the_limit_can_be_read(start):
+async def test_a_result_too_deep_is_not_kept_and_one_stored_before_the_limit_can_be_read(start):
     scheduler = await start(job("deep")(lambda run: nested(run.args["depth"])))
     ends = [await scheduler.wait((await scheduler.enqueue("deep", {"depth": n})).id) for n in (100, 900)]
-    assert [run.status for run in ends] == ["succeeded", "failed"]
-    assert "nested over 100 deep" in ends[1].error
-    await execute(scheduler, runs.update().values(metrics=(text := '{"a":' * 900 + "1" + "}" * 900)))
+    assert [run.status for run in ends] == ["succeeded"] * 2
+    assert "nested over 100 deep" in ends[1].note
+    await execute(scheduler, runs.update().values(result=(text := '{"a":' * 900 + "1" + "}" * 900)))
     assert asdict((await scheduler.history("deep"))[0])["metrics"] == {"json": text}
 
 

@@ -156,7 +156,7 @@ async def test_health_is_down_while_the_database_cannot_be_read(make_scheduler, 
 async def test_a_fault_of_ours_in_the_loop_shows_as_ours(start, clock, scheduler_log, monkeypatch):
     await start(tidy := Probe())
     with monkeypatch.context() as patch:
-        patch.setattr("scheduler.store.schedules.due.in_queue", None)
+        patch.setattr("scheduler.store.schedules.due.outlook", None)
         await clock.advance(70)
     await clock.advance(5)
     (entry,) = events(scheduler_log, "loop.failed")

@@ -7,7 +7,7 @@ import pytest
 import sqlalchemy as sa
 
 from scheduler import AlreadyRunning, UnknownName, job
-from scheduler.store.tables import runs, schedules
+from scheduler.store.tables import permits, runs, schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, execute, ledger
 
@@ -33,21 +33,26 @@ async def test_ticks_that_meet_a_running_run_are_skipped_with_a_warning(start, c
     assert (first["log_level"], first["job"], first["tick"]) == ("warning", "tidy", at("00:02").isoformat())
 
 
-@pytest.mark.parametrize(
-    "row",
-    [{"tick": at("00:09"), "flag": True, "status": "queued"}, {"tick": at("00:01"), "status": "succeeded"}],
-    ids=["a second flag", "a second first attempt"],
-)
-async def test_the_database_itself_refuses(start, clock, row):
+@pytest.mark.stages("sqlite", "postgres")
+async def test_the_database_itself_refuses_what_cannot_be(start, clock):
     scheduler = await start(Probe(takes=30))
     await clock.advance(60)
-    with pytest.raises(sa.exc.IntegrityError, match=r"(?i)unique"):
-        await execute(
-            scheduler, runs.insert().values(schedule="tidy", job="tidy", attempt=1, pooled=False, **row)
-        )
+    (row,) = await execute(scheduler, runs.select())
+    impossible = [
+        runs.insert().values({**row._mapping, "id": 99}),
+        permits.insert().values(name=row.lock, slot=0, run=99),
+        *(runs.update().values(status=status) for status in ("queued", "succeeded", "dozing")),
+        *(runs.update().values({name: None}) for name in ("process", "started_at")),
+        *(runs.update().values({name: "x"}) for name in ("blocked_by", "key", "origin")),
+        runs.update().values(attempt=0),
+        runs.update().values(status="failed", ended_at=at("00:02"), stuck=True),
+    ]
+    for statement in impossible:
+        with pytest.raises(sa.exc.IntegrityError, match=r"(?i)unique|check"):
+            await execute(scheduler, statement)
 
 
-async def test_a_manual_run_takes_the_flag_and_leaves_the_schedule_alone(start, make_scheduler, clock):
+async def test_a_manual_run_takes_the_lock_and_leaves_the_schedule_alone(start, make_scheduler, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, takes=120))
     await clock.advance_to(at("01:59"))
     await scheduler.run_now("tidy")

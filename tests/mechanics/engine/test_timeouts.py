@@ -45,7 +45,7 @@ async def test_a_run_that_timed_out_is_retried(start, clock):
     assert await ledger(scheduler) == ["01:00 timed_out", "01:00 #2 timed_out"]
 
 
-async def test_work_that_will_not_stop_keeps_its_flag_and_shows_as_stuck(start, clock):
+async def test_work_that_will_not_stop_keeps_its_lock_and_shows_as_stuck(start, clock):
     release = asyncio.Event()
 
     @job("tidy", MINUTELY, timeout=10)
@@ -79,13 +79,14 @@ async def test_a_plain_function_runs_in_a_thread_and_the_loop_goes_on(start):
     assert (await (await start(tidy)).run_now("tidy", wait=True)).metrics == {"from the loop": 1}
 
 
-async def test_a_stuck_thread_keeps_its_flag_and_its_retry_waits_for_it(make_scheduler):
+async def test_a_stuck_thread_keeps_its_lock_and_its_retry_waits_for_it(make_scheduler):
     release, attempts = threading.Event(), []
 
     @job("tidy", timeout=0.2, retries=1, retry_delay=0)
     def tidy(run):
         attempts.append(run.attempt)
         release.wait(60)
+        return run.cancelled
 
     async def stuck():
         return [record for record in await scheduler.history("tidy") if record.stuck]
@@ -104,3 +105,39 @@ async def test_a_stuck_thread_keeps_its_flag_and_its_retry_waits_for_it(make_sch
         release.set()
         await eventually(retried)
         assert (attempts, await stuck()) == ([1, 2], [])
+
+
+@pytest.mark.stages("sqlite")
+@pytest.mark.parametrize(("told", "note"), [("timeout", "after its timeout"), ("cancel", "asked to stop")])
+async def test_a_thread_that_runs_to_its_end_has_succeeded_and_is_not_repeated(
+    make_scheduler, monkeypatch, told, note
+):
+    monkeypatch.setattr("scheduler.engine.attempt.GRACE", 0.05)
+    monkeypatch.setattr("scheduler.engine.attempt.CANCEL_GRACE", 0.05)
+    began, release = threading.Event(), threading.Event()
+
+    @job("tidy", timeout=0.1 if told == "timeout" else None, retries=2, retry_delay=0)
+    def tidy(run):
+        began.set()
+        release.wait(60)
+        return {"done": 1}
+
+    async def stuck():
+        return [record for record in await scheduler.history("tidy") if record.stuck]
+
+    async with make_scheduler(tidy, clock=Clock()) as scheduler:
+        run = await scheduler.enqueue("tidy")
+        await asyncio.to_thread(began.wait, 30)
+        if told == "cancel":
+            await scheduler.cancel(run.id)
+        (overdue,) = await eventually(stuck)
+        release.set()
+        ended = await scheduler.wait(run.id, 30)
+        assert (ended.status, ended.attempt, ended.metrics, ended.error) == (
+            "succeeded",
+            1,
+            {"done": 1},
+            None,
+        )
+        assert note in ended.note and ended.duration_ms > overdue.duration_ms
+        assert await problems(scheduler) == {}

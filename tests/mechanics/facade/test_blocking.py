@@ -7,7 +7,7 @@ import os
 import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import pytest
 import sqlalchemy as sa
@@ -19,7 +19,6 @@ from sqlalchemy.orm import Session
 
 from scheduler import InvalidSchedule, Scheduler, SchedulerError, job, migrations
 from scheduler.testing import make_run
-from tests.support.guide import ROOT
 from tests.support.ledger import MONDAY, YEARLY, Probe
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
@@ -123,17 +122,6 @@ def test_a_forked_child_has_connections_of_its_own(scheduler):
         os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
     assert len(scheduler.sync.history("echo")) == 1
-
-
-@pytest.mark.stages("sqlite")
-@pytest.mark.empty_database
-async def test_a_file_that_a_rolled_back_first_call_left_half_made_is_repaired(database_url, tmp_path):
-    (tmp_path / "data").mkdir()
-    dump = (ROOT / "tests/released/format_1/sqlite.sql").read_text()
-    with closing(sqlite3.connect(tmp_path / "data/test.db")) as connection:
-        connection.executescript("".join(re.findall(r"(?s)CREATE TABLE scheduler_(?!alerts).*?;", dump)))
-    async with Scheduler(database_url) as scheduler:
-        assert (await scheduler.health()).status == "ok"
 
 
 @pytest.mark.empty_database

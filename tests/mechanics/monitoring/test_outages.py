@@ -7,7 +7,6 @@ import pytest
 from scheduler.channels import Channel
 from scheduler.database import EPOCH
 from scheduler.problem import Loss
-from scheduler.records import NEVER
 from scheduler.store.cluster import outages
 from scheduler.store.tables import exits
 from scheduler.testing import crash
@@ -40,7 +39,7 @@ def serve(start, heard):
 
 async def recorded(scheduler):
     async with scheduler.reading() as connection:
-        found = await connection.run_sync(outages.between, EPOCH, NEVER, deploys=True)
+        found = await connection.run_sync(outages.between, EPOCH, EPOCH.replace(year=9000), deploys=True)
     return [f"{short(each.start)}..{short(each.end)} {each.cause}" for each in reversed(found)]
 
 

@@ -112,3 +112,28 @@ async def test_a_backfilled_tick_that_fails_is_a_problem_until_it_is_run_again(s
         await clock.advance(1)
         assert list(await problems(scheduler)) == standing
         tidy.raises = None
+
+
+@pytest.mark.stages("sqlite", "postgres")
+async def test_pruning_turns_neither_what_never_ran_nor_what_failed_into_a_success(start, clock):
+    scheduler = await start(tidy := Probe(cron=HOURLY), crons=QUIET, history_days=1)
+    await scheduler.backfill("tidy", year_ago := MONDAY - timedelta(days=365), year_ago + timedelta(hours=2))
+    await clock.advance_to(at("02:30"))
+    await scheduler.stop()
+    await clock.advance_to(at("06:30"))
+    scheduler = await start(tidy, crons=QUIET, history_days=1)
+    for raises in (KeyError(), None, KeyError(), None):
+        tidy.raises = raises
+        await clock.advance(hours=1)
+    await scheduler.pause("tidy")
+    await clock.advance(days=2)
+    await scheduler.prune_history()
+    await scheduler.resume("tidy")
+    tidy.runs.clear()
+    assert await scheduler.backfill("tidy", year_ago, year_ago + timedelta(hours=5)) == 3
+    await scheduler.backfill("tidy", at("00:00"), at("11:00"))
+    await clock.advance()
+    assert tidy.ticks[3:] == ["00:00", "03:00", "04:00", "05:00", "07:00", "09:00"]
+
+    await scheduler.reschedule("tidy", cron="*/30 * * * *")
+    assert await scheduler.backfill("tidy", at("01:00"), at("02:15")) == 1

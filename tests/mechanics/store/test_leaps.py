@@ -89,3 +89,25 @@ async def test_a_wrong_clock_that_outstays_the_history_costs_no_tick_once_it_is_
     await clock.advance(days=1)
     assert tidy.ticks[-2:] == ["2026-01-10 00:00", "2026-01-10 12:00"]
     assert tidy.ticks.count("12:00") == 1
+
+
+@pytest.mark.parametrize("right", [True, False], ids=["confirmed", "taken back"])
+async def test_what_only_the_leap_made_due_waits(start, clock, right):
+    once, report = Probe("once", None), Probe("report", None)
+    scheduler = await start(once, report, each := Probe("each", "0 6 1 * *", catch_up="all"))
+    await scheduler.put_schedule("r", job="report", cron="0 6 * * *")
+    await scheduler.enqueue("once", {"when": "tomorrow"}, delay=86_400)
+    await clock.advance(minutes=3)
+    clock.step(days=70)
+    await scheduler.enqueue("once", {"when": "now"})
+    await clock.advance(minutes=20)
+    assert ([run.args["when"] for run in once.runs], report.runs, each.runs) == (["now"], [], [])
+    assert list(await problems(scheduler)) == ["clock-ahead"]
+    if right:
+        await scheduler.confirm_date()
+        await clock.advance()
+        assert (len(once.runs), report.ticks, len(each.runs)) == (2, ["2026-03-15 06:00"], 2)
+    else:
+        clock.step(days=-70)
+        await clock.advance(days=1)
+        assert (once.starts[1], report.ticks, each.runs) == ("2026-01-06 00:00", ["06:00"], [])

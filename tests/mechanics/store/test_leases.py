@@ -4,7 +4,8 @@ from functools import partial
 
 import pytest
 
-from scheduler.engine.cycle import Request, Room, run_cycle
+from scheduler.engine.cycle import Cycles, Request
+from scheduler.engine.turns import Slots
 from scheduler.store.cluster.leases import Lease, LeaseLost
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, ledger, problems
@@ -125,9 +126,8 @@ async def test_a_cycle_of_a_process_without_a_lease_claims_nothing(make_schedule
     scheduler = make_scheduler(Probe())
     await scheduler.run_now("tidy")
     lease = Lease(clock, scheduler.jobs, "server", 60)
-    cycle = partial(
-        run_cycle, request=Request((), Room(1), survey=True), clock=clock, lease=lease, jobs=scheduler.jobs
-    )
+    request = Request((), Slots(default=1), look=True, dispatches=True)
+    cycle = partial(Cycles(clock, lease, scheduler.jobs).run, request=request)
     with pytest.raises(LeaseLost):
         await scheduler.database.transact(cycle)
     await scheduler.database.transact(lease.take)

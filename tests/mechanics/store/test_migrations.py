@@ -20,29 +20,24 @@ pytestmark = [pytest.mark.stages("sqlite", "postgres"), pytest.mark.empty_databa
 
 INDEXES = """
 exits_ended (ended_at)
-UNIQUE runs_once (schedule, tick, attempt)
-UNIQUE runs_flag (schedule) WHERE flag IS NOT NULL
-UNIQUE alerts_standing (key) WHERE ended_at IS NULL AND key <> 'database' AND key <> 'database-unwritable'
-runs_job (job, id)
-runs_success (job, started_at) WHERE status = 'succeeded' AND NOT pooled
-runs_queue (announced, pooled, start_at, id) WHERE status = 'queued'
-runs_notable (status, id, job) WHERE status <> 'queued' AND status <> 'running' AND status <> 'succeeded'
-schedules_due (pooled, next_tick) WHERE unreadable IS NULL
-schedules_computed (computed_at) WHERE unreadable IS NULL
-schedules_unreadable ("key") WHERE unreadable IS NOT NULL
 alerts_ended (ended_at)
-UNIQUE runs_key_waits (key) WHERE status = 'queued' AND key IS NOT NULL
-UNIQUE runs_lock (lock_name) WHERE lock_name IS NOT NULL
-runs_ready (job, pooled, announced, coalesce(start_at, ready_at), id) \
-WHERE status = 'queued' AND (flag IS NOT NULL OR origin = 'enqueued')
-runs_line (origin, schedule, tick) WHERE status = 'queued' AND flag IS NULL AND origin <> 'enqueued'
-runs_key (key, id) WHERE key IS NOT NULL
-runs_cancelling (process) WHERE status = 'running' AND cancel_at IS NOT NULL
-runs_ended (job, origin, id) WHERE duration_ms IS NOT NULL
-runs_unresolved (job, id) WHERE unresolved IS NOT NULL
-schedules_upcoming (pooled, upcoming) \
-WHERE unreadable IS NULL AND upcoming IS NOT NULL AND next_tick = 253370764800000000
-schedules_six_fields (key) WHERE since_run IS NULL AND cron LIKE '_% _% _% _% _% *'
+UNIQUE alerts_standing (key) WHERE ended_at IS NULL AND key <> 'database' AND key <> 'database-unwritable'
+UNIQUE runs_once (schedule, tick, attempt) WHERE schedule IS NOT NULL
+UNIQUE runs_key_waits (job, key) \
+WHERE key IS NOT NULL AND attempt = 1 AND started_at IS NULL AND ended_at IS NULL
+runs_state (status, job, origin, id)
+runs_ready (job, queue, priority, part, ready_at, id) \
+WHERE process IS NULL AND ended_at IS NULL AND blocked_by IS NULL
+runs_blocked (blocked_by, priority DESC, ready_at, id) WHERE blocked_by IS NOT NULL
+runs_line (lock, tick, id) WHERE lock IS NOT NULL AND ended_at IS NULL
+runs_unresolved (job, status, id) WHERE owed AND ended_at IS NOT NULL
+runs_attempts (first_id) WHERE first_id IS NOT NULL
+runs_key (key) WHERE key IS NOT NULL
+schedules_due (declared, next_tick) WHERE unreadable IS NULL
+schedules_computed (computed_at) WHERE unreadable IS NULL
+schedules_unreadable (key) WHERE unreadable IS NOT NULL
+permits_expiry (expires_at) WHERE expires_at IS NOT NULL
+pruned_schedule (schedule, last_tick)
 """
 BOOT = """
 import asyncio, sys
@@ -89,7 +84,6 @@ async def test_a_database_newer_than_the_code_is_refused_and_left_alone(make_sch
     assert await first.schedule("tidy") is None
 
 
-@pytest.mark.filterwarnings("ignore:Skipped unsupported reflection")
 async def test_the_tables_in_the_code_are_those_that_the_migrations_make(make_scheduler, database):
     def differences(connection):
         options = {"version_table": "scheduler_version", "compare_server_default": True}

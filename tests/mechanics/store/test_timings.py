@@ -4,15 +4,12 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler.store.tables import schedules
 from tests.support.ledger import (
     HOURLY,
     MONDAY,
     QUIET,
     Probe,
     at,
-    events,
-    execute,
     ledger,
     problems,
     short,
@@ -113,19 +110,3 @@ async def test_the_jobs_zone_is_the_default_for_every_cron_that_it_is_given(star
     scheduler = await start(paris, crons={"x": "0 6 * * *"})
     assert stored.next_tick == (await scheduler.schedule("x")).next_tick == at("05:00")
     assert (await scheduler.reschedule("x", cron="0 7 * * *")).next_tick == at("06:00")
-
-
-@pytest.mark.stages("sqlite")
-async def test_a_cron_pasted_from_aws_before_that_was_refused_keeps_its_ticks_and_warns(
-    start, clock, scheduler_log
-):
-    scheduler = await start(report := Probe("report", None))
-    await scheduler.put_schedule("r", job="report", cron="0 12 * * * *")
-    await execute(scheduler, schedules.update().values(since_run=None))
-    await scheduler.stop()
-    await scheduler.start()
-    await clock.advance(minutes=15)
-    (warning,) = events(scheduler_log, "schedule.doubtful")
-    assert (report.ticks, warning["schedule"]) == (["00:12"], "r")
-    assert "write '0 12 * * *'" in warning["advice"]
-    assert (await scheduler.put_schedule("r", job="report", cron="0 12 * * * *")).warning is None
