@@ -6,7 +6,15 @@ from .cron import Cron
 from .database import Database
 from .declaration import Job, job
 from .discovery import discover
-from .errors import AlreadyRunning, InvalidSchedule, SchedulerError, UnknownName, Unrecoverable
+from .errors import (
+    AlreadyRunning,
+    InvalidArgument,
+    InvalidSchedule,
+    SchedulerError,
+    UnknownName,
+    Unrecoverable,
+    WrongConnection,
+)
 from .health import Health
 from .problem import Problem
 from .records import Progress, RunRecord, Schedule
@@ -20,6 +28,7 @@ __all__ = [
     "Cron",
     "Database",
     "Health",
+    "InvalidArgument",
     "InvalidSchedule",
     "Job",
     "Problem",
@@ -32,6 +41,7 @@ __all__ = [
     "Shift",
     "UnknownName",
     "Unrecoverable",
+    "WrongConnection",
     "discover",
     "heartbeat",
     "job",

@@ -6,7 +6,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
 from .client import Client
 from .database.joining import Joined
-from .errors import InvalidSchedule
+from .errors import WrongConnection
 from .hosts.background import background
 
 P = ParamSpec("P")
@@ -30,9 +30,7 @@ def blocking(
         if (connection := options.get("connection")) is None:
             return background.run(method(*args, **options), client._home)
         if not (joined := Joined(connection, client.database.path)).blocking:
-            raise InvalidSchedule(
-                "connection", f"connection is async: await scheduler.{call.__name__}() without .sync"
-            )
+            raise WrongConnection(f"connection is async: await scheduler.{call.__name__}() without .sync")
         if file := client.database.file:
             file.keep_whole()
         if client._must_migrate_for(joined):

@@ -20,7 +20,7 @@ from .run import Run
 from .secrecy import keep_address_secret
 from .sentry_scope import hide_in_event, own_scope
 
-PATIENCE = 5.0
+SEND_TIMEOUT = 5.0
 """Real seconds for a channel to take a message."""
 MOST_LISTED = 20
 ROOM = 1_500
@@ -210,10 +210,10 @@ class Sentry(Channel):
 async def send_test(channel: Channel) -> str | None:
     """Why the channel did not take it, if it did not."""
     try:
-        async with asyncio.timeout(PATIENCE):
+        async with asyncio.timeout(SEND_TIMEOUT):
             await channel.send([Alert(_TEST, ended=False)])
     except TimeoutError:
-        return f"no answer within {PATIENCE:g} s"
+        return f"no answer within {SEND_TIMEOUT:g} s"
     except Exception as error:
         return describe_error(error)
     return None

@@ -18,7 +18,7 @@ from .database.group_commit import GroupCommit
 from .database.joining import HostConnection, Joined, mark_of, require_read_committed
 from .declaration import Job
 from .engine.process import Process
-from .errors import InvalidSchedule, UnknownName
+from .errors import InvalidArgument, InvalidSchedule, UnknownName, of_a_schedule
 from .hosts.background import running_loop
 from .hosts.unawaited import noting_calls
 from .log import log
@@ -91,14 +91,9 @@ class Client:
         timing = Timing.parse(cron, every, timezone, start, end, jitter).ticking()
         if paused not in (None, True, False):
             raise InvalidSchedule("paused", f"paused is {str(paused)[:80]!r}: use True or False")
-        change = partial(
-            Edits.put,
-            key=checked_key(key),
-            job=known.name,
-            timing=timing,
-            args=encode_args(args),
-            paused=paused,
-        )
+        with of_a_schedule():
+            key, text = checked_key(key), encode_args(args)
+        change = partial(Edits.put, key=key, job=known.name, timing=timing, args=text, paused=paused)
         return _warned(await self._edit(change, connection))
 
     async def reschedule(
@@ -177,13 +172,13 @@ class Client:
         """Queue a run for each item of `args`, all or none. Returns how many."""
         known, due = self._job(job), _due(now := self.clock.now(), delay, at)
         if isinstance(args, Mapping | str) or not isinstance(args, Iterable):
-            raise InvalidSchedule("args", f"args is {args!r:.80}: use a list, with a mapping for each run")
+            raise InvalidArgument("args", f"args is {args!r:.80}: use a list, with a mapping for each run")
         encoded = []
         for place, item in enumerate(args):
             try:
                 encoded.append(encode_args(item))
-            except InvalidSchedule as error:
-                raise InvalidSchedule(
+            except InvalidArgument as error:
+                raise InvalidArgument(
                     "args", f"item {place} (args[{place}]): {error}. Nothing was queued"
                 ) from None
         return await self._write(
@@ -362,7 +357,7 @@ def name_of(job: str | Job) -> str:
 
 def _due(now: datetime, delay: Duration | None, at: datetime | None) -> datetime:
     if at is not None and delay is not None:
-        raise InvalidSchedule("at", f"at is {at!s:.80} and delay is {delay!r:.80}: give one of the two")
+        raise InvalidArgument("at", f"at is {at!s:.80} and delay is {delay!r:.80}: give one of the two")
     if at is not None:
         return max(instant("at", at), now)
     if (

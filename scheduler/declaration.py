@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from .cron import Cron
-from .errors import InvalidSchedule
+from .errors import InvalidArgument
 from .hosts.imports import refuse_if_missed
 from .run import Run
 from .timing import Timing
@@ -96,29 +96,29 @@ def job(
     `idempotent` lets a run that was interrupted run once more. `backoff` multiplies each retry's delay.
     """
     if callable(name) or "* " in str(name):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "name", f"invalid job name {name!r:.60}: the name comes first, as in @job('tidy', '0 6 * * *')"
         )
     if not isinstance(name, str) or not re.fullmatch(r"\w[\w.:-]{0,99}", name):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "name", f"invalid job name {name!r}: use up to 100 letters, digits and dashes, as in @job('tidy')"
         )
     if not isinstance(retries, int) or retries < 0:
-        raise InvalidSchedule("retries", f"retries of {name!r} is {retries!r}: use a whole number from 0")
+        raise InvalidArgument("retries", f"retries of {name!r} is {retries!r}: use a whole number from 0")
     if not isinstance(backoff, int | float) or not 1 <= backoff < math.inf:
-        raise InvalidSchedule("backoff", f"backoff of {name!r} is {backoff!r}: use a factor from 1")
+        raise InvalidArgument("backoff", f"backoff of {name!r} is {backoff!r}: use a factor from 1")
     if overlap not in ("skip", "queue", "replace"):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "overlap", f"overlap of {name!r} is {overlap!r}: use 'skip', 'queue' or 'replace'"
         )
     if limit is not None and (type(limit) is not int or limit < 1):
-        raise InvalidSchedule("limit", f"limit of {name!r} is {limit!r}: use a whole number from 1")
+        raise InvalidArgument("limit", f"limit of {name!r} is {limit!r}: use a whole number from 1")
     if isinstance(catch_up, str) and catch_up != "all":
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "catch_up", f"catch_up of {name!r} is {catch_up!r}: use 'all', False, seconds or a timedelta"
         )
     if catch_up == "all" and overlap == "replace":
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "overlap", f"overlap of {name!r} is 'replace', but catch_up='all' runs every tick: drop one"
         )
     timing = Timing.parse(cron, every, timezone, start, end, jitter)
@@ -127,16 +127,16 @@ def job(
         refuse_if_missed(name)
         if isinstance(function, Job):
             # Discovery would find only the outer one.
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "job",
                 f"{name!r} and {function.name!r} decorate one function: give each a function of its own",
             )
         if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-            raise InvalidSchedule("job", f"the job {name!r} yields, so its body would never run: use return")
+            raise InvalidArgument("job", f"the job {name!r} yields, so its body would never run: use return")
         try:
             inspect.signature(function).bind(None)
         except TypeError:
-            raise InvalidSchedule("job", f"the job {name!r} must take one argument, the run") from None
+            raise InvalidArgument("job", f"the job {name!r} must take one argument, the run") from None
         return Job(
             name=name,
             function=function,

@@ -10,7 +10,7 @@ from types import ModuleType
 from .builtin import heartbeat, prune_history
 from .cron import Cron
 from .declaration import Job
-from .errors import InvalidSchedule, UnknownName
+from .errors import InvalidArgument, UnknownName
 from .hosts.imports import note_if_half_imported
 
 
@@ -38,10 +38,10 @@ def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:
     jobs = [jobs] if isinstance(jobs, Job) else list(jobs)
     for job in jobs if heartbeat in jobs else [*jobs, heartbeat]:
         if not isinstance(job, Job):
-            raise InvalidSchedule("jobs", f"{job!r} is not a job: decorate it with @job('name', 'cron')")
+            raise InvalidArgument("jobs", f"{job!r} is not a job: decorate it with @job('name', 'cron')")
         if job.name in named:
             places = " and ".join(_place(twin) for twin in (named[job.name], job))
-            raise InvalidSchedule("name", f"duplicate job name {job.name!r}, in {places}: rename one")
+            raise InvalidArgument("name", f"duplicate job name {job.name!r}, in {places}: rename one")
         named[job.name] = job
     named.setdefault(prune_history.name, prune_history)
 

@@ -11,12 +11,23 @@ class SchedulerError(Exception):
     """The base of every refusal. Its message is fit to show to a person."""
 
 
-class InvalidSchedule(SchedulerError, ValueError):
-    """A declaration or a schedule cannot work. `field` names the argument at fault."""
+class InvalidArgument(SchedulerError, ValueError):
+    """A call or a declaration was given what cannot work. `field` names the argument at fault."""
 
     def __init__(self, field: str, message: str) -> None:
         super().__init__(message)
         self.field = field
+
+
+class InvalidSchedule(InvalidArgument):
+    """A schedule, or the timing of a job, cannot work."""
+
+
+class WrongConnection(InvalidArgument):
+    """The `connection` is not one that the call can join."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__("connection", message)
 
 
 class UnknownName(SchedulerError, LookupError, ValueError):
@@ -44,6 +55,15 @@ class QueueUnreachable(SchedulerError, ConnectionError):
 
 class Unrecoverable(Exception):
     """Raise this from a job to fail it without a retry."""
+
+
+@contextmanager
+def of_a_schedule() -> Iterator[None]:
+    """Whatever is wrong with an argument in this block is wrong with the schedule that it is for."""
+    try:
+        yield
+    except InvalidArgument as error:
+        raise InvalidSchedule(error.field, str(error)) from None
 
 
 @contextmanager

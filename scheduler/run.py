@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic
 from typing_extensions import TypeVar
 
 from .database import is_outage
-from .errors import InvalidSchedule, describe_error
+from .errors import InvalidArgument, describe_error
 from .log import log
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ class Run(Generic[Context]):
         except (TypeError, OverflowError):
             fine = False
         if not fine:
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "progress", f"progress is {done!r:.40} of {total!r:.40}: use numbers from 0"
             )
         self._progress = done, total, text if type(text) is str else str(text or "")

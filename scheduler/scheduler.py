@@ -25,7 +25,7 @@ from .engine.runner import Runner
 from .engine.services import Post, posts_of
 from .engine.starter import Starter
 from .engine.transport import Synced, Transport
-from .errors import AlreadyRunning, InvalidSchedule, needs_extra
+from .errors import AlreadyRunning, InvalidArgument, needs_extra
 from .health import Health
 from .hosts import servers
 from .hosts.background import background, running_loop
@@ -91,17 +91,17 @@ class Scheduler(Client):
         whose: Whose | None = None,
     ) -> None:
         if not isinstance(concurrency, int) or concurrency < 1:
-            raise InvalidSchedule("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
+            raise InvalidArgument("concurrency", f"concurrency is {concurrency!r}: use a whole number from 1")
         if not isinstance(history_days, int | float) or not 0 < history_days <= 36_500:
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "history_days", f"history_days is {history_days!r}: use a number of days above 0, up to 36500"
             )
         if worker and not queue_url:
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "queue_url", "a worker needs a queue: pass queue_url, as in redis://host:6379"
             )
         if on_run is not None and not callable(on_run):
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "on_run", f"on_run is {on_run!r:.80}: use a function that takes a RunRecord"
             )
         named = by_name(jobs, crons or {})
@@ -141,7 +141,7 @@ class Scheduler(Client):
         self._started = False
         self._starter: Starter | None = None
         self._stopping = asyncio.Lock()
-        self._minders: list[asyncio.Task[None]] = []
+        self._watchers: list[asyncio.Task[None]] = []
         self.sync = Sync(self)
         """Every call, blocking, for any thread and for plain jobs."""
         reset_in_children(self)
@@ -207,7 +207,7 @@ class Scheduler(Client):
         With `wait` it returns the ended attempt, and if this scheduler is not running it runs that here.
         """
         if wait and connection is not None:
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "wait",
                 "wait is True inside your transaction, where the run cannot start: commit, "
                 "then call wait(id)",
@@ -298,7 +298,7 @@ class Scheduler(Client):
                 await self.stop()
                 raise
             self._starter = Starter(self.clock, self._try_to_start, error)
-        self._minders.append(asyncio.create_task(self._mind_the_loop()))
+        self._watchers.append(asyncio.create_task(self._watch_the_loop()))
 
     async def _try_to_start(self) -> None:
         await self.migrate()
@@ -320,9 +320,9 @@ class Scheduler(Client):
             if starter.task.cancel():
                 await asyncio.wait([starter.task])
         process, self._process = self._process, None
-        while self._minders:
-            if (minder := self._minders.pop()) is not asyncio.current_task():
-                minder.cancel()
+        while self._watchers:
+            if (watcher := self._watchers.pop()) is not asyncio.current_task():
+                watcher.cancel()
         try:
             if process:
                 await process.stop()
@@ -345,9 +345,9 @@ class Scheduler(Client):
 
         await self._start(may_wait)
         background.residents[self] = self.stop
-        self._minders.append(asyncio.create_task(leave_to_the_child()))
+        self._watchers.append(asyncio.create_task(leave_to_the_child()))
 
-    async def _mind_the_loop(self) -> None:
+    async def _watch_the_loop(self) -> None:
         """`asyncio.run` cancels what is left when its coroutine returns."""
         try:
             await asyncio.Event().wait()
@@ -364,9 +364,9 @@ class Scheduler(Client):
                 warnings.warn(advice, RuntimeWarning, stacklevel=1)
 
     def _after_fork(self) -> object:
-        parents = self._process, self._minders, self._group_commit, self._starter
+        parents = self._process, self._watchers, self._group_commit, self._starter
         self._starter = None
-        self._process, self._home, self._started, self._minders = None, None, False, []
+        self._process, self._home, self._started, self._watchers = None, None, False, []
         self._group_commit = GroupCommit(self.database)
         return parents
 
@@ -438,16 +438,16 @@ class Scheduler(Client):
 
     def _open_transport(self, url: str) -> Transport:
         if not url.startswith(("redis://", "rediss://")):
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "queue_url", "the queue URL cannot be read: use redis://host:6379 or rediss://…"
             )
-        with needs_extra("bullmq", "A queue", partial(InvalidSchedule, "queue_url")):
+        with needs_extra("bullmq", "A queue", partial(InvalidArgument, "queue_url")):
             from .bull.transport import BullTransport
         return BullTransport(url, self.database, self.clock, self.jobs, self.concurrency, self.lease)
 
     def _queue(self) -> Transport:
         if self._transport is None:
-            raise InvalidSchedule("queue_url", "there is no queue: set its URL, as in redis://host:6379")
+            raise InvalidArgument("queue_url", "there is no queue: set its URL, as in redis://host:6379")
         return self._transport
 
 

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 from .cron import SECOND, Cron
 from .cron.zones import find_zone, offset_change
 from .database import MICROSECOND, from_micros, micros
-from .errors import InvalidSchedule
+from .errors import InvalidSchedule, of_a_schedule
 from .values import Duration, instant, seconds
 
 DAY = timedelta(days=1)
@@ -69,6 +69,7 @@ class Timing:
     """What an interval without a `start` counts from."""
 
     @staticmethod
+    @of_a_schedule()
     def parse(
         cron: str | None,
         every: Duration | None,

@@ -5,7 +5,7 @@ import re
 from datetime import datetime
 from typing import Any
 
-from .errors import InvalidSchedule
+from .errors import InvalidArgument
 
 _UNITS = {
     **dict.fromkeys(("", "s", "sec", "secs", "second", "seconds"), 1),
@@ -30,7 +30,7 @@ def duration(field: str, text: str | None) -> float | None:
         or not set(units) <= _UNITS.keys()
         or ("" in units and units[1:])
     ):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1h30m or 2 weeks"
         )
     return sum(float(count) * _UNITS[unit] for count, unit in parts)
@@ -40,11 +40,11 @@ def instant(field: str, text: str) -> datetime:
     try:
         found = datetime.fromisoformat(re.sub(r" ?(UTC|Z)$", "Z", " ".join(text.upper().split())))
     except ValueError:
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field, f"{field} {text[:80]!r} is not a time: write it as in 2026-03-06T05:55:00Z"
         ) from None
     if found.tzinfo is None:
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field, f"{field} {text[:80]!r} has no offset: write it as in {found.isoformat()}Z"
         )
     return found
@@ -56,7 +56,7 @@ def arguments(field: str, text: str | None) -> dict[str, Any]:
         found = json.loads(line or "{}")
     except (ValueError, RecursionError) as error:
         cause = error if isinstance(error, ValueError) else "it is nested too deep"
-        raise InvalidSchedule(field, f"{field} is {line[:80]!r} ({cause}): {example}") from None
+        raise InvalidArgument(field, f"{field} is {line[:80]!r} ({cause}): {example}") from None
     if not isinstance(found, dict):
-        raise InvalidSchedule(field, f"{field} is {line[:80]!r}: {example}")
+        raise InvalidArgument(field, f"{field} is {line[:80]!r}: {example}")
     return found

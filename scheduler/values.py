@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from .errors import InvalidSchedule, storable
+from .errors import InvalidArgument, storable
 
 Duration = float | timedelta
 
@@ -22,7 +22,7 @@ def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
     value = duration.total_seconds() if isinstance(duration, timedelta) else duration
     if not isinstance(value, int | float) or not 0 <= value <= LONGEST or not (value or zero):
         least = "from 0" if zero else "above 0"
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field, f"{field} is {duration!r:.80}: use seconds or a timedelta {least}, up to 100 years"
         )
     return float(value)
@@ -31,22 +31,22 @@ def seconds(field: str, duration: Duration, *, zero: bool = False) -> float:
 def instant(field: str, value: datetime) -> datetime:
     """In UTC."""
     if not isinstance(value, datetime):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field, f"{field} is {value!r:.80}: use an aware datetime, as from datetime.now(UTC)"
         )
     if value.utcoffset() is None:
-        raise InvalidSchedule(
+        raise InvalidArgument(
             field,
             f"{field} is {value.isoformat()}, a naive datetime: give it a time zone, as with tzinfo=UTC",
         )
     if not 1900 <= value.year <= 9000:
-        raise InvalidSchedule(field, f"{field} is {value.isoformat()}: use a year from 1900 to 9000")
+        raise InvalidArgument(field, f"{field} is {value.isoformat()}: use a year from 1900 to 9000")
     return value.astimezone(UTC)
 
 
 def checked_key(key: str) -> str:
     if not isinstance(key, str) or not key or storable(key, MAX_KEY) != key:
-        raise InvalidSchedule("key", f"invalid key {str(key)[:80]!r}: use text of 1 to {MAX_KEY} characters")
+        raise InvalidArgument("key", f"invalid key {str(key)[:80]!r}: use text of 1 to {MAX_KEY} characters")
     return key
 
 
@@ -56,13 +56,13 @@ def encode_args(args: Mapping[str, Any] | None, field: str = "args") -> str | No
     try:
         text = _encode_args(plain := {**args})
     except (TypeError, ValueError) as error:
-        raise InvalidSchedule(field, f"{field} must be a mapping of JSON values: {error}") from None
+        raise InvalidArgument(field, f"{field} must be a mapping of JSON values: {error}") from None
     except RecursionError:
         text = ""
     if len(text) > MAX_JSON:
-        raise InvalidSchedule(field, f"{field} take {len(text)} bytes, over {MAX_JSON}: pass an id instead")
+        raise InvalidArgument(field, f"{field} take {len(text)} bytes, over {MAX_JSON}: pass an id instead")
     if not text or too_deep(plain, text):
-        raise InvalidSchedule(field, f"{field} are nested over {MAX_DEPTH} deep: flatten them, or pass an id")
+        raise InvalidArgument(field, f"{field} are nested over {MAX_DEPTH} deep: flatten them, or pass an id")
     return text
 
 

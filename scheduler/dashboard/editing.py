@@ -7,7 +7,7 @@ from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
 from .. import typed
-from ..errors import InvalidSchedule
+from ..errors import InvalidArgument
 from ..store.queries.history import timing_now
 from ..timing import Timing
 from .section import Visit
@@ -37,7 +37,7 @@ async def page(visit: Visit) -> Response:
             timing = (
                 Timing.parse(**_typed(visit), start=start, end=schedule.end).ticking().stored(now, timing)
             )
-        except InvalidSchedule as error:
+        except InvalidArgument as error:
             timing, fault = None, str(error)
     ticks = [*islice(timing.ticks(timing.after(now)), 5)] if timing else []
     return visit.page("edit.html", schedule=schedule, typed=values, timing=timing, ticks=ticks, fault=fault)
@@ -68,7 +68,7 @@ async def reset(visit: Visit) -> str:
 
 def _typed(visit: Visit) -> dict[str, Any]:
     if visit.text("cron") and visit.text("every"):
-        raise InvalidSchedule("every", "both a cron and an interval are filled in: give one of the two")
+        raise InvalidArgument("every", "both a cron and an interval are filled in: give one of the two")
     return {
         "cron": visit.text("cron") or None,
         "every": typed.duration("every", visit.text("every")),

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from .. import typed
 from ..database import MICROSECOND
-from ..errors import InvalidSchedule, UnknownName
+from ..errors import InvalidArgument, UnknownName
 from ..store.queries.history import find_run, list_one_offs, timing_now
 from .section import Section, Visit
 from .words import counted
@@ -58,7 +58,7 @@ async def backfill(visit: Visit) -> str:
     if gap is None:
         raise UnknownName("run", visit.text("run"))
     if timing and any(timing.latest(tick) != tick for tick in (gap.tick, gap.last_tick or gap.tick)):
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "run",
             f"{gap.schedule} has been rescheduled since, and no longer has these ticks: run it now, or "
             "backfill a range by command",

@@ -123,9 +123,9 @@ class Database:
         return local is not None and asyncio.current_task() is local.writer
 
     @property
-    def pooled(self) -> bool:
+    def behind_pooler(self) -> bool:
         """Whether PostgreSQL has been found to be behind a pooler, such as PgBouncer."""
-        return bool(self._postgres and self._postgres.pooled)
+        return bool(self._postgres and self._postgres.behind_pooler)
 
     async def data_version(self) -> object:
         """Changes when SQLite gets a commit that did not come through `transact`."""

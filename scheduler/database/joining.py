@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 import sqlalchemy as sa
 
-from ..errors import InvalidSchedule
+from ..errors import WrongConnection
 
 T = TypeVar("T")
 
@@ -36,8 +36,7 @@ class Joined:
             and not isinstance(connection, sa.Connection)
             and not hasattr(connection, "in_atomic_block")
         ):
-            raise InvalidSchedule(
-                "connection",
+            raise WrongConnection(
                 f"connection is a {type(connection).__name__}: pass a SQLAlchemy connection, such as "
                 "session.connection(), or Django's connection",
             )
@@ -105,17 +104,14 @@ def require_read_committed(connection: sa.Connection) -> None:
         return
     level = connection.exec_driver_sql("SHOW transaction_isolation").scalar()
     if level in ("repeatable read", "serializable"):
-        raise InvalidSchedule(
-            "connection",
+        raise WrongConnection(
             f"connection is in a {level} transaction, which cannot see the latest runs: make this call in a "
             "read committed one, or without connection. Only enqueueing and reading work at every level",
         )
 
 
-def _elsewhere(place: str) -> InvalidSchedule:
-    return InvalidSchedule(
-        "connection", f"connection is to {place}: pass one to the scheduler's own database"
-    )
+def _elsewhere(place: str) -> WrongConnection:
+    return WrongConnection(f"connection is to {place}: pass one to the scheduler's own database")
 
 
 class _Lent:

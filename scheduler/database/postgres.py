@@ -77,7 +77,7 @@ def choose_driver(url: sa.URL) -> sa.URL:
 class Postgres:
     def __init__(self, url: sa.URL, connect_args: dict[str, Any]) -> None:
         self._url, self._connect_args = url.difference_update_query(_OF_PROVIDERS), connect_args
-        self.pooled: bool | None = True if url.query.get("pgbouncer") in ("true", "1") else None
+        self.behind_pooler: bool | None = True if url.query.get("pgbouncer") in ("true", "1") else None
         """None until the first connection has told."""
 
     def engine(self, **options: Any) -> AsyncEngine:
@@ -102,19 +102,19 @@ class Postgres:
             if dialect.driver == "asyncpg"
             else {"connect_timeout": 10, "prepare_threshold": None} | shared
         )
-        if self.pooled is None:
+        if self.behind_pooler is None:
             probe = dialect.connect(*args, **given | (_unprepared() if dialect.driver == "asyncpg" else {}))
             try:
                 cursor, driver = probe.cursor(), probe.driver_connection
                 cursor.execute("SELECT pg_backend_pid()")
                 # A pooler makes up the process id that it greets with.
                 greeted = driver.get_server_pid() if dialect.driver == "asyncpg" else driver.info.backend_pid
-                self.pooled = cursor.fetchone()[0] != greeted
+                self.behind_pooler = cursor.fetchone()[0] != greeted
                 probe.rollback()
             finally:
                 probe.close()
         return dialect.connect(
-            *args, **given | (_unprepared() if self.pooled and dialect.driver == "asyncpg" else {})
+            *args, **given | (_unprepared() if self.behind_pooler and dialect.driver == "asyncpg" else {})
         )
 
 

@@ -11,7 +11,7 @@ from ..log import log
 from ..records import RunRecord
 from .containment import Call
 
-PATIENCE = 30.0
+CALL_TIMEOUT = 30.0
 """Seconds for one call."""
 MOST_WAITING = 100_000
 
@@ -52,7 +52,7 @@ class Reporter:
         self._task.add_done_callback(self._next)
 
     async def _tell(self, record: RunRecord) -> None:
-        timer = self._clock.call_later(PATIENCE, self._give_up)
+        timer = self._clock.call_later(CALL_TIMEOUT, self._give_up)
         try:
             await self._call.make(self._on_run, record, is_async=inspect.iscoroutinefunction(self._on_run))
         except BaseException as error:

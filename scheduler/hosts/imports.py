@@ -4,7 +4,7 @@ import sys
 import traceback
 from types import FrameType, ModuleType
 
-from ..errors import InvalidSchedule
+from ..errors import InvalidArgument
 
 _read_early: set[FrameType] = set()
 
@@ -23,7 +23,7 @@ def refuse_if_missed(job: str) -> None:
     for frame, _ in traceback.walk_stack(sys._getframe()) if _read_early else ():
         if frame in _read_early:
             module = frame.f_globals["__name__"]
-            raise InvalidSchedule(
+            raise InvalidArgument(
                 "jobs",
                 f"the job {job!r} would never run, because discover() read {module!r} while that was only "
                 f"half imported. If {module!r} imports the module that calls discover(), move that import "

@@ -13,8 +13,10 @@ from ..database import Database, is_outage, micros
 from ..engine.containment import Call
 from ..engine.naming import digest
 from ..engine.services import Post
-from ..errors import InvalidSchedule
+from ..errors import InvalidArgument
 from ..log import log
+from ..secrecy import keep_address_secret
+from ..sentry_scope import own_scope
 from ..shift import Shift
 from ..store.cluster import duties
 from ..store.tables import LAST_BEAT
@@ -34,6 +36,7 @@ class Pinger:
 
     def __init__(self, database: Database, clock: Clock, url: str) -> None:
         check_url(url)
+        keep_address_secret(url)
         self._database, self._clock, self.url = database, clock, url
         self._duty = f"ping {digest(url)}"
         self.post = Post(self.serve, [self._duty])
@@ -76,7 +79,7 @@ def check_url(url: str) -> None:
     except (ValueError, TypeError, AttributeError):
         usable = False
     if not usable or parts.username or len(url.split()) > 1:
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "ping_url", "ping_url cannot be read: use a whole address without a login, as in https://host/id"
         )
 
@@ -86,7 +89,8 @@ async def ping(url: str) -> str | None:
     try:
         # A socket's timeout would bound neither a DNS look-up nor a server that drips bytes.
         async with asyncio.timeout(TIMEOUT):
-            await Call().make(_request, url, is_async=False)
+            with own_scope():
+                await Call().make(_request, url, is_async=False)
     except TimeoutError:
         return f"no answer within {TIMEOUT:g} s"
     except Exception as error:

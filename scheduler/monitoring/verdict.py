@@ -46,7 +46,7 @@ async def examine(
 ) -> Findings:
     try:
         async with asyncio.timeout(CHECK_TIMEOUT), reading() as connection:
-            database_id, beat, watchdog_seen_at = await connection.run_sync(vitals.pulse)
+            database_id, beat, watchdog_seen_at = await connection.run_sync(vitals.vitals)
     except Exception as error:
         summary = f"The database cannot be read: {describe_error(error).splitlines()[0]}"
         advice = "See that the database is up and its disk has room. Nothing starts until it is back."

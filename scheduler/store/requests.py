@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ..cron import SECOND
 from ..database import MICROSECOND, micros
-from ..errors import AlreadyRunning, InvalidSchedule, UnknownName, storable
+from ..errors import AlreadyRunning, InvalidArgument, UnknownName, storable
 from ..records import Row, RunRecord, readable_timing, timing_of
 from ..values import MAX_KEY
 from . import wakeups
@@ -55,7 +55,7 @@ def backfill(edits: Edits, key: str, start: datetime, end: datetime, again: bool
     row = edits.settled(edits.existing(key))
     job = edits.job(row.job)
     if row.unreadable:
-        raise InvalidSchedule("key", f"the schedule {key!r} cannot be read ({row.unreadable}): save it again")
+        raise InvalidArgument("key", f"the schedule {key!r} cannot be read ({row.unreadable}): save it again")
     # Later ticks are the live schedule's to run.
     until = min(end, now + MICROSECOND, row.next_tick or end)
     timing = timing_of(row)
@@ -63,7 +63,7 @@ def backfill(edits: Edits, key: str, start: datetime, end: datetime, again: bool
         islice(takewhile(until.__gt__, timing.ticks(timing.after(start - MICROSECOND))), MOST_BACKFILLED + 1)
     )
     if len(ticks) > MOST_BACKFILLED:
-        raise InvalidSchedule(
+        raise InvalidArgument(
             "end",
             f"end is {end.isoformat()}, over {MOST_BACKFILLED:,} ticks of {key!r} after the start: "
             f"backfill up to {ticks[-1].isoformat()} first",
@@ -133,11 +133,11 @@ def retry(edits: Edits, run_id: int) -> RunRecord:
         edits.lock(schedule)
     last = history.last_attempt(connection, run_id)
     if last is None or not last.attempt:
-        raise InvalidSchedule("run", f"{run_id} is a row of ticks that did not run: backfill them instead")
+        raise InvalidArgument("run", f"{run_id} is a row of ticks that did not run: backfill them instead")
     if not last.ended_at:
         raise AlreadyRunning(f"run {run_id} is still {last.status}: wait for it to end")
     if last.status == "succeeded":
-        raise InvalidSchedule("run", f"run {run_id} has succeeded: enqueue or backfill it to run it again")
+        raise InvalidArgument("run", f"run {run_id} has succeeded: enqueue or backfill it to run it again")
     edits.job(last.job)
     if last.key and connection.scalar(
         sa.select(r.id).where(IN_LINE, r.lock == last.lock, r.process.is_(None))

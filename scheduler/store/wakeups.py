@@ -46,7 +46,7 @@ async def _on_sqlite(database: Database, wake: Callable[[], None]) -> None:
 
 
 async def _on_postgres(database: Database, wake: Callable[[], None]) -> None:
-    while database.pooled:
+    while database.behind_pooler:
         # A pooler may lend the server that listens to someone else.
         await asyncio.sleep(POOLER_POLL)
         wake()

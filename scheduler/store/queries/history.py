@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ...clock import SKEW
 from ...database.sql import among
 from ...declaration import Job
-from ...errors import InvalidSchedule, UnknownName, storable
+from ...errors import InvalidArgument, UnknownName, storable
 from ...records import DeclaredJob, Row, RunRecord, Schedule, readable_timing
 from ...timing import Timing
 from ..tables import ENDINGS, ORIGINS, STATUSES, UNRESOLVED, runs, schedules
@@ -192,5 +192,5 @@ def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datet
 
 def _whole(field: str, number: int) -> int:
     if not isinstance(number, int) or number < 0:
-        raise InvalidSchedule(field, f"{field} is {str(number)[:80]!r}: use a whole number from 0")
+        raise InvalidArgument(field, f"{field} is {str(number)[:80]!r}: use a whole number from 0")
     return min(number, 2**63 - 1)

@@ -63,7 +63,7 @@ def note_watchdog(connection: sa.Connection, now: datetime) -> None:
     connection.execute(identity.update().values(watchdog_seen_at=now))
 
 
-def pulse(connection: sa.Connection) -> Vitals:
+def vitals(connection: sa.Connection) -> Vitals:
     return Vitals._make(connection.execute(_VITALS).one())
 
 

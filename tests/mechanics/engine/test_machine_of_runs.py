@@ -11,7 +11,7 @@ from datetime import timedelta
 
 import pytest
 
-from scheduler import AlreadyRunning, InvalidSchedule, job
+from scheduler import AlreadyRunning, InvalidArgument, job
 from scheduler.testing import crash
 from tests.support.ledger import MONDAY, QUIET
 
@@ -91,7 +91,7 @@ class Walk:
             self.cancelled.add(self.keyed[run])
 
     async def retry(self):
-        with suppress(AlreadyRunning, InvalidSchedule):
+        with suppress(AlreadyRunning, InvalidArgument):
             if self.keyed:
                 self.retried.add((await self.client.retry(self.chance.choice([*self.keyed]))).args["n"])
 

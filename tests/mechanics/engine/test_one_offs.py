@@ -10,7 +10,7 @@ import pytest
 from scheduler import (
     AlreadyRunning,
     Clock,
-    InvalidSchedule,
+    InvalidArgument,
     UnknownName,
     job,
 )
@@ -185,7 +185,7 @@ async def test_a_call_without_the_connection_inside_a_transaction_fails_instead_
     async with scheduler.database.write() as connection:
         with pytest.raises(RuntimeError, match="pass on its connection"):
             await scheduler.enqueue("nudge")
-        with pytest.raises(InvalidSchedule, match="commit, then"):
+        with pytest.raises(InvalidArgument, match="commit, then"):
             await scheduler.run_now("nudge", wait=True, connection=connection)
 
 
@@ -234,7 +234,7 @@ async def test_only_a_run_that_ended_without_success_is_retried(start, clock):
     await scheduler.pause("tidy")
     await scheduler.wait((await scheduler.retry(run.id)).id)
     assert await ledger(scheduler) == ["01:00 failed", "01:00 #2 succeeded"]
-    with pytest.raises(InvalidSchedule, match="has succeeded"):
+    with pytest.raises(InvalidArgument, match="has succeeded"):
         await scheduler.retry(run.id)
 
 
@@ -296,10 +296,10 @@ async def test_one_that_waited_longer_than_catch_up_is_missed_and_a_problem(make
 )
 async def test_bad_input_is_named_and_stores_nothing(make_scheduler, bad, says):
     scheduler = make_scheduler(Probe("nudge", None))
-    with pytest.raises((InvalidSchedule, UnknownName), match=says):
+    with pytest.raises((InvalidArgument, UnknownName), match=says):
         await scheduler.enqueue(**{"job": "nudge"} | bad)
     if "args" in bad:
-        with pytest.raises(InvalidSchedule, match=f"item 1 .*{says}"):
+        with pytest.raises(InvalidArgument, match=f"item 1 .*{says}"):
             await scheduler.enqueue_many("nudge", [nested(100), bad["args"], {}])
     assert await scheduler.history() == []
 

@@ -5,7 +5,7 @@ from collections import Counter
 
 import pytest
 
-from scheduler import InvalidSchedule
+from scheduler import InvalidArgument
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, OwnClock, Probe, events, ledger, problems
 
@@ -108,9 +108,9 @@ async def test_old_code_takes_no_run_of_a_job_that_only_new_code_has(start, cloc
 async def test_old_code_neither_replaces_nor_deletes_what_new_code_declares(start):
     report = Probe("report", None)
     old, new = await start(report), await start(report, Probe("fresh"))
-    with pytest.raises(InvalidSchedule, match="'fresh' is the schedule of a declared job"):
+    with pytest.raises(InvalidArgument, match="'fresh' is the schedule of a declared job"):
         await old.put_schedule("fresh", job="report", cron=HOURLY)
-    with pytest.raises(InvalidSchedule, match="'fresh' is the schedule of a declared job"):
+    with pytest.raises(InvalidArgument, match="'fresh' is the schedule of a declared job"):
         await old.delete_schedule("fresh")
     await new.stop()
     assert await old.delete_schedule("fresh")

@@ -17,7 +17,7 @@ from alembic.migration import MigrationContext
 from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.orm import Session
 
-from scheduler import InvalidSchedule, Scheduler, SchedulerError, job, migrations
+from scheduler import InvalidArgument, Scheduler, SchedulerError, job, migrations
 from scheduler.testing import make_run
 from tests.support.ledger import MONDAY, YEARLY, Probe
 
@@ -77,7 +77,7 @@ def test_calls_join_a_blocking_transaction_even_as_the_first_ever(database_url, 
                 "echo", {"end": end.__name__}, key="k", connection=session.connection()
             )
             scheduler.sync.put_schedule(end.__name__, job="echo", every=3600, connection=session.connection())
-            with pytest.raises(InvalidSchedule, match=r"session\.connection"):
+            with pytest.raises(InvalidArgument, match=r"session\.connection"):
                 scheduler.sync.cancel("k", connection=session)
             end(session)
     scheduler.start_in_thread()
@@ -179,5 +179,5 @@ def test_a_connection_to_another_database_is_refused(scheduler, database_url, st
     if stage == "sqlite" and "server" in other:
         Scheduler(other := f"sqlite:///{tmp_path}/migrated.db").sync.migrate()
     engine = blocking_engine(other.format(folder=tmp_path, server=database_url.rpartition("/")[0]))
-    with engine.connect() as connection, pytest.raises(InvalidSchedule, match="the scheduler's own database"):
+    with engine.connect() as connection, pytest.raises(InvalidArgument, match="the scheduler's own database"):
         scheduler.sync.enqueue("echo", connection=connection)

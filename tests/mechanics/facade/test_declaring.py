@@ -6,7 +6,7 @@ from functools import partial
 
 import pytest
 
-from scheduler import AlreadyRunning, InvalidSchedule, Scheduler, SchedulerError, UnknownName, discover, job
+from scheduler import AlreadyRunning, InvalidArgument, Scheduler, SchedulerError, UnknownName, discover, job
 from tests.support.ledger import HOURLY, Probe, events, ledger
 
 URL = "sqlite:///never-opened.db"
@@ -57,7 +57,7 @@ def package(tmp_path, monkeypatch):
     ],
 )
 def test_a_bad_option_is_refused_with_its_field_and_value(field, value):
-    with pytest.raises(InvalidSchedule) as refusal:
+    with pytest.raises(InvalidArgument) as refusal:
         job(**{"name": "tidy", "cron": HOURLY, field: value})(work)
     assert refusal.value.field == field
     assert repr(value) in str(refusal.value)
@@ -73,7 +73,7 @@ def test_a_bad_option_is_refused_with_its_field_and_value(field, value):
     ],
 )
 def test_a_function_that_could_not_run_is_refused(function, says):
-    with pytest.raises(InvalidSchedule, match=says):
+    with pytest.raises(InvalidArgument, match=says):
         job("tidy", HOURLY)(function)
 
 
@@ -90,7 +90,7 @@ def test_a_function_that_could_not_run_is_refused(function, says):
     ],
 )
 def test_a_bad_scheduler_option_is_refused(field, value):
-    with pytest.raises(InvalidSchedule) as refusal:
+    with pytest.raises(InvalidArgument) as refusal:
         Scheduler(URL, **{field: value})
     assert refusal.value.field == field
 
@@ -133,13 +133,13 @@ def test_a_module_that_cannot_be_imported_is_not_passed_over(package):
 def test_a_duplicate_name_is_refused_with_both_places(package):
     jobs = discover(package({"a.py": SOURCE.format("tidy"), "b.py": SOURCE.format("tidy")}))
     with pytest.raises(
-        InvalidSchedule, match=r"duplicate job name 'tidy', in chores.a.work and chores.b.work"
+        InvalidArgument, match=r"duplicate job name 'tidy', in chores.a.work and chores.b.work"
     ):
         Scheduler(URL, jobs)
 
 
 def test_the_heartbeat_cannot_be_replaced_but_the_pruning_can():
-    with pytest.raises(InvalidSchedule, match="duplicate job name 'heartbeat'"):
+    with pytest.raises(InvalidArgument, match="duplicate job name 'heartbeat'"):
         Scheduler(URL, [job("heartbeat", HOURLY)(work)])
     own = job("prune-history", HOURLY)(work)
     assert Scheduler(URL, [own]).jobs["prune-history"] is own

@@ -6,7 +6,7 @@ import json
 import pytest
 from structlog.testing import capture_logs
 
-from scheduler import InvalidSchedule, Scheduler, job
+from scheduler import InvalidArgument, Scheduler, job
 from scheduler.channels import Sentry
 from scheduler.monitoring import ping
 from tests.support.server import eventually
@@ -51,7 +51,7 @@ async def test_a_failed_ping_is_logged_without_its_address(
 
 @pytest.mark.parametrize("url", ["example.com/secret", "file:///secret", "https://a:secret@example.com", 7])
 def test_a_ping_url_that_cannot_work_is_refused(database, url):
-    with pytest.raises(InvalidSchedule, match="ping_url cannot be read") as refusal:
+    with pytest.raises(InvalidArgument, match="ping_url cannot be read") as refusal:
         Scheduler(database, ping_url=url)
     assert "secret" not in str(refusal.value)
 

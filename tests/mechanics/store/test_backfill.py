@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from scheduler import (
-    InvalidSchedule,
+    InvalidArgument,
 )
 from scheduler.testing import crash
 from tests.support.ledger import (
@@ -99,7 +99,7 @@ async def test_ticks_whose_history_is_pruned_run_only_if_asked_again(start, cloc
 )
 async def test_a_bad_range_is_refused_and_stores_nothing(make_scheduler, start_at, says):
     scheduler = make_scheduler(Probe())
-    with pytest.raises(InvalidSchedule, match=says):
+    with pytest.raises(InvalidArgument, match=says):
         await scheduler.backfill("tidy", start_at, MONDAY)
     assert await scheduler.history() == []
 

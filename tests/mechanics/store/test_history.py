@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 import sqlalchemy as sa
 
-from scheduler import InvalidSchedule, UnknownName, job
+from scheduler import InvalidArgument, UnknownName, job
 from scheduler.store.tables import heartbeats
 from tests.support.ledger import HOURLY, MINUTELY, QUIET, YEARLY, Probe, at, execute, ledger, problems, short
 
@@ -42,7 +42,7 @@ async def test_a_bad_filter_is_refused(make_scheduler):
     with pytest.raises(UnknownName, match="unknown status 'Failed'; did you mean 'failed'"):
         await scheduler.history(status="Failed")
     for listing in (scheduler.history, scheduler.schedules):
-        with pytest.raises(InvalidSchedule, match="limit is '-1'"):
+        with pytest.raises(InvalidArgument, match="limit is '-1'"):
             await listing(limit=-1)
 
 

@@ -7,7 +7,7 @@ import psycopg
 import pytest
 import sqlalchemy as sa
 
-from scheduler import Database, InvalidSchedule, Scheduler, job
+from scheduler import Database, Scheduler, WrongConnection, job
 from tests.support.ledger import HOURLY
 
 
@@ -42,9 +42,9 @@ async def test_a_hosts_strict_transaction_may_enqueue_but_not_edit(strict_url, l
     url = strict_url.replace("://", "+psycopg://")
     with sa.create_engine(url, isolation_level=level, poolclass=sa.NullPool).begin() as hosts:
         run = await scheduler.enqueue("tidy", connection=hosts)
-        with pytest.raises(InvalidSchedule, match=f"in a {level.lower()} transaction"):
+        with pytest.raises(WrongConnection, match=f"in a {level.lower()} transaction"):
             await scheduler.put_schedule("mine", job="tidy", cron=HOURLY, connection=hosts)
-        with pytest.raises(InvalidSchedule, match="read committed"):
+        with pytest.raises(WrongConnection, match="read committed"):
             await scheduler.cancel(run.id, connection=hosts)
     assert [each.status for each in await scheduler.history("tidy")] == ["queued"]
     await scheduler.database.close()
@@ -53,7 +53,7 @@ async def test_a_hosts_strict_transaction_may_enqueue_but_not_edit(strict_url, l
 DJANGO = """
 import sys, sqlalchemy
 from django.conf import settings
-from scheduler import InvalidSchedule, Scheduler, job
+from scheduler import WrongConnection, Scheduler, job
 
 url = sqlalchemy.make_url(sys.argv[1])
 where = {"NAME": url.database, "USER": url.username, "HOST": url.host, "PORT": url.port}
@@ -65,7 +65,7 @@ print(scheduler.sync.pause("tidy", connection=connection).paused)
 try:
     with transaction.atomic():
         scheduler.sync.resume("tidy", connection=connection)
-except InvalidSchedule as error:
+except WrongConnection as error:
     print(error)
 """
 
@@ -81,5 +81,5 @@ async def test_a_connection_to_a_copy_of_the_database_is_refused(postgres_server
     await scheduler.database.close()
     copy = postgres_server.create_database(template=postgres_url.rpartition("/")[2])
     engine = sa.create_engine(copy.replace("://", "+psycopg://"), poolclass=sa.NullPool)
-    with engine.begin() as hosts, pytest.raises(InvalidSchedule, match="database of another scheduler"):
+    with engine.begin() as hosts, pytest.raises(WrongConnection, match="database of another scheduler"):
         await scheduler.enqueue("tidy", connection=hosts)
