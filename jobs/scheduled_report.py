@@ -28,8 +28,7 @@ async def scheduled_report(run: Run[Context]) -> dict[str, object]:
     if not schedule_ids([schedule_key(run.args.get("id", 0))]):
         raise Unrecoverable("this job runs members' schedules: name one, as in `mentoring run report-7`")
     # All in one hand-over to the database's thread, which costs more than an empty report does.
-    why_not = await run.context.database.transact(partial(report, run))
-    if why_not:
+    if why_not := await run.context.database.transact(partial(report, run)):
         return {"reports": 0, "reason": why_not}
     run.context.outbox.news.set()
     return {"reports": 1}
@@ -57,8 +56,7 @@ def report(run: Run[Context], connection: sa.Connection) -> str | None:
     if schedule is None or schedule.paused:
         return PAUSED
     edition = Edition(context.outbox, context.settings, tick, context.clock.now())
-    if not (
-        why_not := edition.send(connection, User.model_validate(owner), row.report, row.reported_until, id)
-    ):
+    why_not = edition.send(connection, User.model_validate(owner), row.report, row.reported_until, id)
+    if not why_not:
         connection.execute(_ADVANCE, {"one": id, "reported_until": tick})
     return why_not

@@ -1,15 +1,16 @@
-"""A durable scheduler that runs inside a Starlette or FastAPI process."""
+"""A durable scheduler and task queue that runs inside your own process."""
 
 from .builtin import heartbeat
 from .clock import Clock
 from .cron import Cron
 from .database import Database
-from .declaration import Job, job
+from .declaration import Call, Job, job
 from .discovery import discover
 from .errors import (
     AlreadyRunning,
     InvalidArgument,
     InvalidSchedule,
+    RunFailed,
     SchedulerError,
     UnknownName,
     Unrecoverable,
@@ -17,13 +18,14 @@ from .errors import (
 )
 from .health import Health
 from .problem import Problem
-from .records import Progress, RunRecord, Schedule
-from .run import Run
+from .records import Progress, RunRecord, Schedule, Step
+from .run import Later, Run
 from .scheduler import Scheduler
 from .shift import Shift
 
 __all__ = [
     "AlreadyRunning",
+    "Call",
     "Clock",
     "Cron",
     "Database",
@@ -31,14 +33,17 @@ __all__ = [
     "InvalidArgument",
     "InvalidSchedule",
     "Job",
+    "Later",
     "Problem",
     "Progress",
     "Run",
+    "RunFailed",
     "RunRecord",
     "Schedule",
     "Scheduler",
     "SchedulerError",
     "Shift",
+    "Step",
     "UnknownName",
     "Unrecoverable",
     "WrongConnection",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator, Callable, Iterable, Mapping
-from contextlib import asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import datetime, timedelta
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar, cast
@@ -16,21 +16,29 @@ from .clock import Clock
 from .database import Database, after_commit
 from .database.group_commit import GroupCommit
 from .database.joining import HostConnection, Joined, mark_of, require_read_committed
-from .declaration import Job
+from .database.lending import refuse_a_second_transaction
+from .declaration import Call, Job
+from .engine.containment import at_work
 from .engine.process import Process
-from .errors import InvalidArgument, InvalidSchedule, UnknownName, of_a_schedule
+from .errors import InvalidArgument, InvalidSchedule, RunFailed, UnknownName, of_a_schedule
 from .hosts.background import running_loop
+from .hosts.importing import end_a_scripts_import, refuse_to_queue_on_import
+from .hosts.tracing import current_trace
 from .hosts.unawaited import noting_calls
 from .log import log
-from .records import DeclaredJob, RunRecord, Schedule
+from .outcomes import failure_of, value_of
+from .records import DeclaredJob, Row, RunRecord, Schedule
+from .registry import Jobs
 from .store import requests
 from .store.queries import history
+from .store.queries.steps import with_steps
 from .store.queries.vitals import name_database
-from .store.runs import one_offs
-from .store.runs.one_offs import OneOff
+from .store.queries.waiting import explained
+from .store.runs import inserts, one_offs
+from .store.runs.one_offs import Placing
 from .store.schedules.edits import Edits
 from .timing import Timing
-from .values import Duration, checked_key, encode_args, instant, seconds
+from .values import Duration, checked_key, checked_name, checked_priority, instant, seconds
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncConnection
@@ -45,10 +53,12 @@ WAIT_POLL = 0.25
 class Client:
     """Calls that take a `connection` join that transaction and never commit it."""
 
-    def __init__(self, database: Database, clock: Clock, jobs: Mapping[str, Job]) -> None:
+    def __init__(self, database: Database, clock: Clock, jobs: Jobs) -> None:
         self.database, self.clock, self.jobs = database, clock, jobs
         self._group_commit = GroupCommit(database)
         self._process: Process | None = None
+        self._commands: list[Process] = []
+        """Those of `run_queued`."""
         self._home: asyncio.AbstractEventLoop | None = None
         """The event loop that it has been started on."""
         self._migrated = self._tables_exist = False
@@ -56,6 +66,7 @@ class Client:
 
     async def migrate(self) -> None:
         """Create or upgrade the scheduler's tables. Every other call does this when first needed."""
+        end_a_scripts_import()
         if not self._migrated:
             await self.database.migrate(migrations.VERSIONS, migrations.VERSION_TABLE)
             await self.database.transact(partial(name_database, now=self.clock.now()))
@@ -68,7 +79,7 @@ class Client:
         self,
         key: str,
         *,
-        job: str | Job,
+        job: str | Job | Call,
         cron: str | None = None,
         every: Duration | None = None,
         timezone: str | None = None,
@@ -80,7 +91,7 @@ class Client:
         connection: HostConnection | None = None,
     ) -> Schedule:
         """Create or replace a stored schedule, by default in its job's zone. `paused=None` keeps that."""
-        known = self._job(job)
+        known, args = self._call(job, args)
         if not known.timing:
             start, end, jitter = (
                 start or known.start,
@@ -92,7 +103,7 @@ class Client:
         if paused not in (None, True, False):
             raise InvalidSchedule("paused", f"paused is {str(paused)[:80]!r}: use True or False")
         with of_a_schedule():
-            key, text = checked_key(key), encode_args(args)
+            key, text = checked_key(key), known.signature.encode(args)
         change = partial(Edits.put, key=key, job=known.name, timing=timing, args=text, paused=paused)
         return _warned(await self._edit(change, connection))
 
@@ -125,7 +136,7 @@ class Client:
             ).ticking()
 
         given = any(each is not None for each in (cron, every, timezone, start, end, jitter))
-        edit = partial(Edits.reschedule, key=name_of(key), change=change if given else None)
+        edit = partial(Edits.reschedule, key=self.jobs.today(key), change=change if given else None)
         return _warned(await self._edit(edit, connection))
 
     async def delete_schedule(self, key: str, *, connection: HostConnection | None = None) -> bool:
@@ -133,57 +144,71 @@ class Client:
         return await self._edit(lambda edits: edits.delete(key), connection)
 
     async def pause(self, key: str | Job, *, connection: HostConnection | None = None) -> Schedule:
-        """Takes a declared job's name or a stored schedule's key. A run that is waiting is called off."""
-        return await self._edit(lambda edits: edits.set_paused(name_of(key), True), connection)
+        """Takes a job's name, and holds all its runs, or a stored schedule's key. Ticks are passed over."""
+        return await self._edit(lambda edits: edits.set_paused(self.jobs.today(key), True), connection)
 
     async def resume(self, key: str | Job, *, connection: HostConnection | None = None) -> Schedule:
-        return await self._edit(lambda edits: edits.set_paused(name_of(key), False), connection)
+        return await self._edit(lambda edits: edits.set_paused(self.jobs.today(key), False), connection)
 
     async def enqueue(
         self,
-        job: str | Job,
+        job: str | Job | Call,
         args: Mapping[str, Any] | None = None,
         *,
         delay: Duration | None = None,
         at: datetime | None = None,
         key: str | None = None,
+        replace: bool = True,
+        priority: int | None = None,
+        queue: str | None = None,
         connection: HostConnection | None = None,
     ) -> RunRecord:
-        """Queue one run: now, after a delay or at an instant. It replaces one that waits under its key."""
-        now = self.clock.now()
-        run = OneOff(
-            self._job(job),
-            encode_args(args),
-            None if key is None else checked_key(key),
-            _due(now, delay, at),
-        )
-        add = partial(one_offs.add, run=run, now=now)
-        return run.record(await self._write(add, connection, self._group_commit.transact, sweep=False))
+        """Queue one run: now, after a delay or at an instant.
+
+        It replaces the job's run that waits under its key. Without `replace` that stays, and is returned.
+        """
+        known, args = self._call(job, args)
+        if key is None and not replace:
+            raise InvalidArgument(
+                "replace", "replace is False, and there is no key to keep a run by: give key"
+            )
+        text, key = known.signature.encode(args), None if key is None else checked_key(key)
+        placing = self._placing(delay, at, priority, queue)
+        add = partial(one_offs.add, job=known, args=text, placing=placing, key=key, replace=replace)
+        return await self._write(add, connection, self._group_commit.transact, sweep=False)
 
     async def enqueue_many(
         self,
-        job: str | Job,
-        args: Iterable[Mapping[str, Any] | None],
+        job: str | Job | Iterable[Call],
+        args: Iterable[Mapping[str, Any] | None] | None = None,
         *,
         delay: Duration | None = None,
         at: datetime | None = None,
+        priority: int | None = None,
+        queue: str | None = None,
         connection: HostConnection | None = None,
     ) -> int:
-        """Queue a run for each item of `args`, all or none. Returns how many."""
-        known, due = self._job(job), _due(now := self.clock.now(), delay, at)
-        if isinstance(args, Mapping | str) or not isinstance(args, Iterable):
-            raise InvalidArgument("args", f"args is {args!r:.80}: use a list, with a mapping for each run")
-        encoded = []
-        for place, item in enumerate(args):
-            try:
-                encoded.append(encode_args(item))
-            except InvalidArgument as error:
-                raise InvalidArgument(
-                    "args", f"item {place} (args[{place}]): {error}. Nothing was queued"
-                ) from None
-        return await self._write(
-            partial(one_offs.add_many, job=known, args=encoded, now=now, due=due), connection
+        """Queue these calls, or a run of one job for each item of `args`: all or none. Returns how many."""
+        placing = self._placing(delay, at, priority, queue)
+        one = self.jobs.named(job) if isinstance(job, str | Job) else None
+        field, items, each = (
+            ("args", args, "a mapping for each run") if one else ("job", job, "job.with_args(...)")
         )
+        if isinstance(items, Mapping | str) or not isinstance(items, Iterable) or not (one or args is None):
+            raise InvalidArgument(field, f"{field} is {items!r:.80}: use a list, with {each}")
+        encoded = []
+        for place, item in enumerate(cast("Iterable[Any]", items)):
+            try:
+                if not one and not isinstance(item, Call):
+                    raise InvalidArgument(field, f"{item!r:.80} is not a call: use job.with_args(...)")
+                known, given = (one, item) if one else self._call(item, None)
+                encoded.append((known, known.signature.encode(given)))
+            except InvalidArgument as error:
+                where = f"item {place} (args[{place}])" if one else f"item {place}"
+                raise InvalidArgument(
+                    field if one else error.field, f"{where}: {error}. Nothing was queued"
+                ) from None
+        return await self._write(partial(one_offs.add_many, calls=encoded, placing=placing), connection)
 
     async def backfill(
         self,
@@ -198,18 +223,44 @@ class Client:
         start, end = instant("start", start), instant("end", end)
         Timing.parse(None, None, "UTC", start, end)
         return await self._edit(
-            partial(requests.backfill, key=name_of(key), start=start, end=end, again=again), connection
+            partial(requests.backfill, key=self.jobs.today(key), start=start, end=end, again=again),
+            connection,
         )
 
-    async def cancel(self, run: int | str | Job, *, connection: HostConnection | None = None) -> bool:
-        """Takes a run's id or key, or a schedule's key. Says whether anything was waiting or running."""
-        return await self._edit(
-            partial(requests.cancel, target=run.name if isinstance(run, Job) else run), connection
-        )
+    async def cancel(
+        self,
+        run: int | str | Job | None = None,
+        *,
+        job: str | Job | None = None,
+        connection: HostConnection | None = None,
+    ) -> bool:
+        """Takes a run's id or key, a schedule's key, or with `job` all its runs.
+
+        Says whether there was any.
+        """
+        if (run is None) == (job is None):
+            raise InvalidArgument("run", f"run is {run!r:.80} and job is {job!r:.80}: give one of the two")
+        target = run.name if isinstance(run, Job) else run
+        name = None if job is None else self.jobs.today(job)
+        return await self._edit(partial(requests.cancel, target=target, job=name), connection)
 
     async def retry(self, run: int, *, connection: HostConnection | None = None) -> RunRecord:
         """Queue one more attempt at a run that has ended without success."""
         return await self._edit(partial(requests.retry, run_id=run), connection)
+
+    async def retry_failed(self, job: str | Job) -> int:
+        """Retry each of a job's one-off and backfilled runs that has failed for good. Returns how many."""
+        batch = partial(
+            requests.retry_failed,
+            job=self.jobs.named(job).name,
+            until=await self._read(inserts.last_id, None),
+        )
+        count, after = 0, 0
+        while True:
+            more, last = await self._edit(partial(batch, after=after), None)
+            if last is None:
+                return count
+            count, after = count + more, last
 
     async def dismiss(self, run: int | str | Job, *, connection: HostConnection | None = None) -> int:
         """End the problem of failed one-off runs: one by its id, or all of a job or key. Returns how many."""
@@ -219,25 +270,30 @@ class Client:
 
     async def wait(self, run: int, timeout: Duration | None = None) -> RunRecord:
         """A run's last attempt, once no other will follow. Raises `TimeoutError`, and the run goes on."""
-        limit = float("inf") if timeout is None else seconds("timeout", timeout, zero=True)
-        deadline = self.clock.monotonic() + limit
-        while True:
-            recorded = self._recorded(self._process)
-            async with self.reading() as connection:
-                row = await connection.run_sync(history.last_attempt, run)
-            if row is None:
-                raise UnknownName("run", str(run))
-            record = RunRecord.from_row(row)
-            if row.ended_at:
-                return record
-            if (left := deadline - self.clock.monotonic()) <= 0:
-                raise TimeoutError(f"run {run} is still {record.status} after {limit:g} s")
-            idle = (
-                (record.start_at - self.clock.now()).total_seconds()
-                if self.clock.virtual and record.start_at
-                else 0
-            )
-            await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
+        row = await self._last_attempt(run, timeout)
+        return (await self._read(partial(with_steps, records=[RunRecord.from_row(row)]), None))[0]
+
+    async def result(self, run: int, timeout: Duration | None = None) -> Any:
+        """What a run has returned, as its function is annotated.
+
+        It waits as `wait` does, or raises `RunFailed`.
+        """
+        row = await self._last_attempt(run, timeout)
+        if row.status != "succeeded":
+            raise RunFailed(failure_of(record := RunRecord.from_row(row)), record)
+        return value_of(self.jobs.find(row.job), run, row.result, row.note)
+
+    async def count(
+        self,
+        job: str | Job | None = None,
+        *,
+        status: str | None = None,
+        connection: HostConnection | None = None,
+    ) -> int:
+        """How many rows `history` would give."""
+        return await self._read(
+            partial(history.count_runs, jobs=self._names(job) if job else None, status=status), connection
+        )
 
     async def schedule(self, key: str, *, connection: HostConnection | None = None) -> Schedule | None:
         return next(iter(await self.schedules([key], connection=connection)), None)
@@ -269,10 +325,13 @@ class Client:
         connection: HostConnection | None = None,
     ) -> list[RunRecord]:
         """The ledger, newest first. For the next page, pass the last record's id as `before`."""
-        return await self._read(
-            lambda on: history.list_runs(on, name_of(job) if job else None, schedule, status, limit, before),
-            connection,
-        )
+        name, *former = self._names(job) if job else [""]
+
+        def read(on: sa.Connection) -> list[RunRecord]:
+            found = history.list_runs(on, name or None, schedule, status, limit, before, former)
+            return with_steps(on, explained(on, found, self.clock.now()))
+
+        return await self._read(read, connection)
 
     @asynccontextmanager
     async def reading(self, connection: AsyncConnection | None = None) -> AsyncIterator[AsyncConnection]:
@@ -305,11 +364,47 @@ class Client:
         async with self.reading() as own:
             return await own.run_sync(work)
 
-    def _job(self, job: str | Job) -> Job:
-        name = name_of(job)
-        if not isinstance(name, str) or name not in self.jobs:
-            raise UnknownName("job", name, self.jobs)
-        return self.jobs[name]
+    def _names(self, job: str | Job) -> list[str]:
+        name = self.jobs.today(job)
+        return [name, *(self.jobs[name].aliases if name in self.jobs else ())]
+
+    def _call(
+        self, job: str | Job | Call, args: Mapping[str, Any] | None
+    ) -> tuple[Job, Mapping[str, Any] | None]:
+        if not isinstance(job, Call):
+            return self.jobs.named(job), args
+        if args is not None:
+            raise InvalidArgument("args", f"args is {args!r:.80}, beside with_args(...): give one of the two")
+        return self.jobs.named(job.job), job.args
+
+    def _placing(
+        self, delay: Duration | None, at: datetime | None, priority: int | None, queue: str | None
+    ) -> Placing:
+        refuse_to_queue_on_import()
+        now = self.clock.now()
+        priority = None if priority is None else checked_priority(priority)
+        queue = None if queue is None else checked_name("queue", queue)
+        return Placing(now, _due(now, delay, at), priority, queue, current_trace())
+
+    async def _last_attempt(self, run: int, timeout: Duration | None) -> Row:
+        limit = float("inf") if timeout is None else seconds("timeout", timeout, zero=True)
+        deadline, waiter = self.clock.monotonic() + limit, at_work.get()
+        async with AsyncExitStack() as meanwhile:
+            while True:
+                recorded = self._recorded(self._process or next(iter(self._commands), None))
+                if (row := await self._read(partial(history.last_attempt, run_id=run), None)) is None:
+                    raise UnknownName("run", str(run))
+                if row.ended_at:
+                    return row
+                if (left := deadline - self.clock.monotonic()) <= 0:
+                    raise TimeoutError(
+                        f"run {run} is still {RunRecord.from_row(row).status} after {limit:g} s"
+                    )
+                if waiter:
+                    await meanwhile.enter_async_context(waiter._setting.without_slot(waiter))
+                    waiter = None
+                idle = (row.ready_at - self.clock.now()).total_seconds() if self.clock.virtual else 0
+                await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
 
     async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:
         def work(joined: sa.Connection) -> T:
@@ -331,6 +426,7 @@ class Client:
             if not (joined := await self._join(connection)).blocking:
                 after_commit(cast("AsyncConnection", connection), self._sweep if sweep else self._look)
             return await joined.run(work)
+        refuse_a_second_transaction()
         await self.migrate()
         result: T = await (transact or self.database.transact)(work)
         self._look(sweep=sweep)
@@ -340,19 +436,12 @@ class Client:
         self._look(sweep=True)
 
     def _look(self, *, sweep: bool = False) -> None:
-        if (process := self._process) and (home := self._home):
-            if home is running_loop():
-                process.loop.look(sweep=sweep)
-            elif not home.is_closed():
-                home.call_soon_threadsafe(partial(process.loop.look, sweep=sweep))
+        for process in filter(None, (self._process, *self._commands)):
+            process.look(sweep=sweep)
 
     def _recorded(self, process: Process | None) -> asyncio.Event:
         """Set when the process has written results. Another event loop has to poll."""
-        return process.loop.recorded if process and self._home in (None, running_loop()) else asyncio.Event()
-
-
-def name_of(job: str | Job) -> str:
-    return job.name if isinstance(job, Job) else job
+        return process.loop.recorded if process and process.home is running_loop() else asyncio.Event()
 
 
 def _due(now: datetime, delay: Duration | None, at: datetime | None) -> datetime:

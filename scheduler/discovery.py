@@ -2,15 +2,11 @@
 
 import importlib
 import pkgutil
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from collections.abc import Iterator
 from pathlib import Path
 from types import ModuleType
 
-from .builtin import heartbeat, prune_history
-from .cron import Cron
 from .declaration import Job
-from .errors import InvalidArgument, UnknownName
 from .hosts.imports import note_if_half_imported
 
 
@@ -30,28 +26,3 @@ def _walk(name: str) -> Iterator[ModuleType]:
     children.update(parts[0] for parts in inside if parts[0].isidentifier())
     for child in sorted(children - {"__main__"}):
         yield from _walk(f"{name}.{child}")
-
-
-def by_name(jobs: Iterable[Job], crons: Mapping[str, str]) -> dict[str, Job]:
-    """These jobs and the built-in ones, with `crons` in place of the declared."""
-    named: dict[str, Job] = {}
-    jobs = [jobs] if isinstance(jobs, Job) else list(jobs)
-    for job in jobs if heartbeat in jobs else [*jobs, heartbeat]:
-        if not isinstance(job, Job):
-            raise InvalidArgument("jobs", f"{job!r} is not a job: decorate it with @job('name', 'cron')")
-        if job.name in named:
-            places = " and ".join(_place(twin) for twin in (named[job.name], job))
-            raise InvalidArgument("name", f"duplicate job name {job.name!r}, in {places}: rename one")
-        named[job.name] = job
-    named.setdefault(prune_history.name, prune_history)
-
-    for name, cron in crons.items():
-        if name not in named:
-            raise UnknownName("job", name, named)
-        zone = (named[name].timing or named[name]).timezone
-        named[name] = replace(named[name], cron=Cron.parse(cron, zone), every=None)
-    return named
-
-
-def _place(job: Job) -> str:
-    return f"{job.function.__module__}.{getattr(job.function, '__name__', '')}"

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import Any
 
 from .secrecy import hide, message_of
 
@@ -53,8 +54,20 @@ class QueueUnreachable(SchedulerError, ConnectionError):
         self.cause = cause
 
 
+class RunFailed(SchedulerError, RuntimeError):
+    """A run whose result was asked for has none. `record` is its last attempt."""
+
+    def __init__(self, message: str, record: Any = None) -> None:
+        super().__init__(message)
+        self.record = record
+
+
 class Unrecoverable(Exception):
     """Raise this from a job to fail it without a retry."""
+
+
+class InvalidStep(InvalidArgument, Unrecoverable):
+    """A step cannot be recorded as it was called, and another attempt would call it the same way."""
 
 
 @contextmanager

@@ -117,6 +117,23 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Step:
+    """What a run has recorded, in this attempt or an earlier one."""
+
+    name: str
+    kind: str
+    """One of step, transaction, sleep and gather."""
+    started_at: datetime
+    ended_at: datetime | None
+    """For a sleep, when it ends. None for a gather whose children have not all ended."""
+    result: Any = None
+    """As JSON values."""
+    children: int = 0
+    children_done: int = 0
+    children_failed: int = 0
+
+
+@dataclass(frozen=True)
 class RunRecord:
     """A row of the ledger: one attempt, or with `attempt` 0 the ticks up to `last_tick` that did not run."""
 
@@ -152,12 +169,21 @@ class RunRecord:
     """It has failed for good or passed over bad rows, and nothing has made up for that."""
     note: str | None = None
     """What is unusual about how its work ended, such as that it outlasted its timeout."""
+    why_waiting: str | None = None
+    """A sentence, for one that is queued."""
+    queue: str | None = None
+    priority: int = 0
+    parent_id: int | None = None
+    """The `run_id` of the run that gathers it."""
+    ended_at: datetime | None = None
+    """Of one that went back to the queue on its way, so that its duration does not say when it ended."""
+    steps: tuple[Step, ...] = ()
 
     @property
     def finished_at(self) -> datetime | None:
-        if self.started_at is None or self.duration_ms is None:
+        if self.started_at is None or self.duration_ms is None or self.status in ("queued", "running"):
             return None
-        return self.started_at + timedelta(milliseconds=self.duration_ms)
+        return self.ended_at or self.started_at + timedelta(milliseconds=self.duration_ms)
 
     @classmethod
     def from_row(cls, row: Row) -> "RunRecord":
@@ -186,15 +212,20 @@ class RunRecord:
             cancelling=row.status == "running" and row.cancel_at is not None and not row.stuck,
             unresolved=row.owed and row.ended_at is not None,
             note=row.note if row.started_at else None,
+            queue=None if row.queue.startswith("(") else row.queue,
+            priority=row.priority,
+            parent_id=row.parent_id,
+            ended_at=None if row.used_ms is None else row.ended_at,
         )
 
 
 def _object(text: str | None) -> dict[str, Any]:
     """A damaged value must not hide the row that would explain it. One too deep to handle stays text."""
     try:
-        value = dict(json.loads(text or "{}"))
-    except (ValueError, TypeError):
+        value = json.loads(text or "{}")
+    except ValueError:
         return {}
     except RecursionError:
         return {"json": text}
+    value = value if isinstance(value, dict) else {"result": value}
     return {"json": text} if text and too_deep(value, text, 2 * MAX_DEPTH) else value

@@ -1,24 +1,28 @@
 """What a host holds: one object to start, stop, change schedules with and ask."""
 
 import asyncio
+import sys
 import warnings
+import weakref
 from collections.abc import AsyncIterator, Callable, Collection, Iterable, Mapping, Sequence
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from datetime import datetime, timedelta
 from functools import partial
-from typing import Any, Self
+from typing import Any, ClassVar, Concatenate, ParamSpec, Self, cast
 
 from .blocking import Face, blocking
 from .channels import Sentry
-from .client import WAIT_POLL, Client, name_of
+from .client import WAIT_POLL, Client
 from .clock import Clock
 from .database import Database, from_micros
 from .database.faults import will_pass
 from .database.group_commit import GroupCommit
 from .database.joining import HostConnection
 from .database.urls import Address
-from .declaration import Job
-from .discovery import by_name
+from .declaration import Declare, Job
+from .declaration import job as declare
+from .engine.containment import at_work
+from .engine.journal import Transact, in_one_transaction
 from .engine.process import Process, Role
 from .engine.reporter import OnRun, Reporter
 from .engine.runner import Runner
@@ -32,6 +36,7 @@ from .hosts.background import background, running_loop
 from .hosts.django_orm import with_own_connections
 from .hosts.ending import ending
 from .hosts.forks import reset_in_children
+from .hosts.importing import end_a_scripts_import
 from .hosts.unawaited import noting_calls
 from .log import log
 from .monitoring.alerts import Alerter, checks_by_duty
@@ -42,7 +47,8 @@ from .monitoring.stagger import clashes
 from .monitoring.verdict import Findings, examine
 from .problem import Check, LossCheck
 from .records import RunRecord
-from .run import Run
+from .registry import Jobs
+from .run import Run, Setting
 from .shift import Service
 from .store import requests
 from .store.cluster import leaps
@@ -50,13 +56,24 @@ from .store.cluster.outages import Outage, between
 from .store.pruning import prune
 from .store.queries import history
 from .store.queries.failures import Whose
-from .store.queries.upcoming import next_ticks
+from .store.queries.steps import with_steps
+from .store.queries.upcoming import next_stored, next_ticks
 from .store.redaction import redact
 from .store.runs.attempts import Claim
 from .store.runs.lanes import Lane
-from .store.schedules.edits import Edits
-from .store.tables import DECLARED
-from .values import Duration, instant, seconds
+from .store.tables import DECLARED, DEFAULT
+from .values import Duration, checked_queues, instant, seconds
+
+P = ParamSpec("P")
+
+
+def _adding(declare: Callable[P, Declare]) -> Callable[Concatenate["Scheduler", P], Declare]:
+    def job(self: "Scheduler", /, *args: P.args, **options: P.kwargs) -> Declare:
+        """Like `job`, and adds the job to this scheduler, also after its start."""
+        make = declare(*args, **options)
+        return cast(Declare, lambda function: self._add(make(function)))
+
+    return job
 
 
 @noting_calls
@@ -66,6 +83,12 @@ class Scheduler(Client):
     Calls that take a `connection` join that transaction and never commit it. All of them work on a
     scheduler that has not been started.
     """
+
+    _made: ClassVar["weakref.WeakSet[Scheduler]"] = weakref.WeakSet()
+    """For the process of an isolated run, which looks for the one that its import has made."""
+    _transact: Transact = staticmethod(in_one_transaction)
+
+    job = _adding(declare)
 
     def __init__(
         self,
@@ -77,6 +100,7 @@ class Scheduler(Client):
         checks: Iterable[Check] = (),
         services: Iterable[Service] = (),
         concurrency: int = 3,
+        queues: Mapping[str, int] | None = None,
         crons: Mapping[str, str] | None = None,
         enabled: bool = True,
         lease: Duration = 60,
@@ -104,12 +128,16 @@ class Scheduler(Client):
             raise InvalidArgument(
                 "on_run", f"on_run is {on_run!r:.80}: use a function that takes a RunRecord"
             )
-        named = by_name(jobs, crons or {})
+        named = Jobs(jobs, crons or {})
+        # Without any, they are still to be added.
+        if named.own():
+            named.check_crons()
         super().__init__(
             database if isinstance(database, Database) else Database(database), clock or Clock(), named
         )
         self.context = context
         self.concurrency = concurrency
+        self.queues = checked_queues(queues or {})
         self.enabled = enabled
         self._pinger = Pinger(self.database, self.clock, ping_url) if ping_url else None
         self.lease = seconds("lease", lease)
@@ -145,6 +173,7 @@ class Scheduler(Client):
         self.sync = Sync(self)
         """Every call, blocking, for any thread and for plain jobs."""
         reset_in_children(self)
+        self._made.add(self)
 
     async def start(self) -> None:
         """If the database is away, it goes on trying in the background. A wrong URL or setting raises."""
@@ -152,6 +181,7 @@ class Scheduler(Client):
 
     def start_in_thread(self) -> None:
         """Start in a program that has no event loop. It stops, and drains, when the program exits."""
+        end_a_scripts_import()
         if servers.is_only_importing():
             return
         if not servers.is_gunicorns_master():
@@ -168,8 +198,15 @@ class Scheduler(Client):
 
     def run_forever(self) -> None:
         """Run until SIGTERM or SIGINT, and then drain. For a program's main thread."""
+
+        def start() -> None:
+            self.start_in_thread()
+            with suppress(Exception):
+                print(background.run(self._greeting()), file=sys.stderr, flush=True)
+
+        end_a_scripts_import()
         if not servers.is_only_importing():
-            ending.run_until_a_signal(self.start_in_thread, self.sync.stop)
+            ending.run_until_a_signal(start, self.sync.stop)
 
     def begin_shutdown(self) -> None:
         """Stop the timers and start the shutdown timeout, ahead of `stop`. Call it on the event loop."""
@@ -212,7 +249,7 @@ class Scheduler(Client):
                 "wait is True inside your transaction, where the run cannot start: commit, "
                 "then call wait(id)",
             )
-        run = await self._edit(partial(requests.queue_manual, key=name_of(key)), connection)
+        run = await self._edit(partial(requests.queue_manual, key=self.jobs.today(key)), connection)
         if not wait:
             return run
         if self._process:
@@ -224,6 +261,35 @@ class Scheduler(Client):
         finally:
             await command.stop()
             self.stuck = command.stuck
+
+    async def run_queued(self) -> list[RunRecord]:
+        """Run what is due until nothing is, with no start needed. Returns the attempts that have ended."""
+        if at_work.get():
+            raise AlreadyRunning(
+                "run_queued() inside a job would wait for that job: use run.gather or result"
+            )
+        if (process := self._process) and self._role == "server" and not self._transport:
+            if process.home is running_loop():
+                ended = await process.loop.work_off()
+            else:
+                ended = await asyncio.wrap_future(
+                    asyncio.run_coroutine_threadsafe(process.loop.work_off(), process.home)
+                )
+        else:
+            await self.migrate()
+            command = self._make_process("command", (), None, works_off=True)
+            await command.start()
+            self._commands.append(command)
+            try:
+                ended = await command.loop.work_off()
+            finally:
+                self._commands.remove(command)
+                await command.stop()
+                self.stuck = command.stuck
+        own = self.jobs.own()
+        return await self._read(
+            partial(with_steps, records=[each for each in ended if each.job in own]), None
+        )
 
     async def health(self) -> Health:
         health = (await self._examine()).health
@@ -239,7 +305,9 @@ class Scheduler(Client):
     ) -> list[datetime]:
         """A schedule's ticks from now, or after an instant. One that is paused or not there has none."""
         since = self.clock.now() if after is None else instant("after", after)
-        return await self._read(partial(next_ticks, key=name_of(key), count=count, after=since), connection)
+        return await self._read(
+            partial(next_ticks, key=self.jobs.today(key), count=count, after=since), connection
+        )
 
     async def outages(self, start: datetime, end: datetime) -> list[Outage]:
         """The last 500 times between two instants in which no server was at work, deploys too."""
@@ -287,6 +355,35 @@ class Scheduler(Client):
         """A sentence for each group of declared jobs that start in the same minute, up to a few."""
         return clashes(self.jobs.values(), self.clock.now())
 
+    def _add(self, job: Job) -> Job:
+        self.jobs.add(job)
+        self._alerter.watch_job(job.name)
+        if process := self._process:
+            process.jobs_changed()
+        return job
+
+    async def _greeting(self) -> str:
+        if not self._process:
+            return (
+                f"everytick is {'waiting for its database' if self.enabled else 'disabled'}. Stop it with "
+                "Ctrl+C."
+            )
+        own = self.jobs.own()
+        ticks = [
+            (each.next_tick, each.name)
+            for each in await self.declared()
+            if each.next_tick and each.name in own
+        ]
+        ticks += await self._read(next_stored, None)
+        following = "Nothing is scheduled, so it waits for queued runs."
+        if ticks:
+            tick, name = min(ticks)
+            following = f"The next tick is {name} at {tick.astimezone():%Y-%m-%d %H:%M:%S %Z}."
+        return (
+            f"everytick has started with {len(own)} job{'' if len(own) == 1 else 's'}. {following} Stop "
+            "it with Ctrl+C."
+        )
+
     async def _start(self, may_wait: Callable[[Exception], bool]) -> None:
         if self._started:
             raise AlreadyRunning("this scheduler is already running: stop it before starting it again")
@@ -301,18 +398,20 @@ class Scheduler(Client):
         self._watchers.append(asyncio.create_task(self._watch_the_loop()))
 
     async def _try_to_start(self) -> None:
+        self.jobs.check_crons()
         await self.migrate()
         if not self.enabled:
             log.warning("scheduler.disabled")
             return
         posts: list[Post] = []
         if self._role == "server":
-            await self._edit(Edits.declare_all, None)
             posts = self._posts
             await self._warn()
         process = self._make_process(self._role, posts, self._transport)
         await process.start()
         self._process = process
+        # Another thread may have added one meanwhile.
+        process.jobs_changed()
 
     async def _stop(self) -> None:
         if starter := self._starter:
@@ -364,8 +463,8 @@ class Scheduler(Client):
                 warnings.warn(advice, RuntimeWarning, stacklevel=1)
 
     def _after_fork(self) -> object:
-        parents = self._process, self._watchers, self._group_commit, self._starter
-        self._starter = None
+        parents = self._process, self._watchers, self._group_commit, self._starter, self._commands
+        self._starter, self._commands = None, []
         self._process, self._home, self._started, self._watchers = None, None, False, []
         self._group_commit = GroupCommit(self.database)
         return parents
@@ -396,32 +495,32 @@ class Scheduler(Client):
             if job.cron and job.cron.warning:
                 log.warning("schedule.doubtful", schedule=name, advice=job.cron.warning)
 
-    def _make_process(self, role: Role, posts: Sequence[Post], transport: Transport | None) -> Process:
+    def _make_process(
+        self, role: Role, posts: Sequence[Post], transport: Transport | None, *, works_off: bool = False
+    ) -> Process:
+        slots, jobs = {DEFAULT: self.concurrency, **self.queues}, self.jobs.own() if works_off else self.jobs
         runner = partial(
-            Runner,
-            self.clock,
-            self.jobs,
-            self.concurrency,
-            self._make_run,
-            self._alerter.job_failed,
-            self._check_ins,
+            Runner, self.clock, jobs, slots, self._make_run, self._alerter.job_failed, self._check_ins
         )
         reporter = Reporter(self.clock, self._on_run) if self._on_run else None
         times = {"lease": self.lease, "shutdown_timeout": self.shutdown_timeout}
         return Process(
             self.database,
             self.clock,
-            self.jobs,
+            jobs,
             role,
             runner,
             posts,
             transport,
             reporter,
             on_news=self._alerter.look_now,
+            queues=slots,
+            transact=self._transact,
+            works_off=works_off,
             **times,
         )
 
-    def _make_run(self, claim: Claim, latest_tick: datetime | None) -> Run[Any]:
+    def _make_run(self, claim: Claim, latest_tick: datetime | None, setting: Setting) -> Run[Any]:
         tick, manual = from_micros(claim.tick), claim.origin == "manual"
         return Run(
             claim.id,
@@ -434,6 +533,7 @@ class Scheduler(Client):
             {},
             self.context,
             self,
+            setting,
         )
 
     def _open_transport(self, url: str) -> Transport:
@@ -443,7 +543,14 @@ class Scheduler(Client):
             )
         with needs_extra("bullmq", "A queue", partial(InvalidArgument, "queue_url")):
             from .bull.transport import BullTransport
-        return BullTransport(url, self.database, self.clock, self.jobs, self.concurrency, self.lease)
+        return BullTransport(
+            url,
+            self.database,
+            self.clock,
+            self.jobs,
+            max([self.concurrency, *self.queues.values()]),
+            self.lease,
+        )
 
     def _queue(self) -> Transport:
         if self._transport is None:
@@ -463,6 +570,10 @@ class Sync(Face):
     backfill = blocking(Scheduler.backfill)
     cancel = blocking(Scheduler.cancel)
     retry = blocking(Scheduler.retry)
+    retry_failed = blocking(Scheduler.retry_failed)
+    result = blocking(Scheduler.result)
+    count = blocking(Scheduler.count)
+    run_queued = blocking(Scheduler.run_queued)
     dismiss = blocking(Scheduler.dismiss)
     wait = blocking(Scheduler.wait)
     schedule = blocking(Scheduler.schedule)

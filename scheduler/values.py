@@ -1,10 +1,12 @@
 """Checks what callers hand in. A refusal names the field, the value and the fix."""
 
 import json
+import re
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
+from .conversion import as_json
 from .errors import InvalidArgument, storable
 
 Duration = float | timedelta
@@ -13,6 +15,7 @@ LONGEST = 100 * 365 * 86_400
 """Seconds. Any duration up to this can be added to an instant."""
 MAX_KEY = 200
 MAX_JSON = 65_536
+MAX_RESULT = 1_048_576
 MAX_DEPTH = 100
 
 _encode_args = json.JSONEncoder(allow_nan=False).encode
@@ -50,30 +53,84 @@ def checked_key(key: str) -> str:
     return key
 
 
-def encode_args(args: Mapping[str, Any] | None, field: str = "args") -> str | None:
+def checked_name(field: str, name: str) -> str:
+    """Of a job or a queue."""
+    if not isinstance(name, str) or not re.fullmatch(r"\w[\w.:-]{0,199}", name):
+        kind = "queue" if field.startswith("queue") else "job"
+        raise InvalidArgument(
+            field, f"invalid {kind} name {name!r:.80}: use up to 200 letters, digits and dashes, as in 'tidy'"
+        )
+    return name
+
+
+def checked_queues(queues: Mapping[str, int]) -> dict[str, int]:
+    if not isinstance(queues, Mapping) or not all(
+        type(each) is int and each >= 0 for each in queues.values()
+    ):
+        raise InvalidArgument(
+            "queues", f"queues is {queues!r:.80}: give each queue its slots, from 0, as in {{'crm': 8}}"
+        )
+    return {checked_name("queues", name): slots for name, slots in queues.items()}
+
+
+def checked_priority(priority: int) -> int:
+    if not isinstance(priority, int) or isinstance(priority, bool) or not -100 <= priority <= 100:
+        raise InvalidArgument(
+            "priority", f"priority is {priority!r:.80}: use a whole number from -100 to 100"
+        )
+    return int(priority)
+
+
+def checked_rate(rate: str) -> tuple[int, float]:
+    """So many starts in so many seconds."""
+    found = re.fullmatch(
+        r"(\d{1,7})/(s|sec|second|m|min|minute|h|hr|hour)", "".join(str(rate).lower().split())
+    )
+    if not found or not int(found[1]):
+        raise InvalidArgument(
+            "rate", f"rate is {rate!r:.80}: use starts from 1, as in '10/s', '30/m' or '500/h'"
+        )
+    return int(found[1]), {"s": 1.0, "m": 60.0, "h": 3600.0}[found[2][0]]
+
+
+def encode_args(args: Mapping[str, Any] | None, field: str = "args", name: str = "args") -> str | None:
     if args is None or args == {}:
         return None
     try:
         text = _encode_args(plain := {**args})
     except (TypeError, ValueError) as error:
-        raise InvalidArgument(field, f"{field} must be a mapping of JSON values: {error}") from None
+        fix = (
+            "annotate the parameter with its type, or pass an id"
+            if "serializable" in str(error)
+            else "use JSON values"
+        )
+        raise InvalidArgument(
+            field, f"{name} cannot be stored as a mapping of JSON values ({error}): {fix}"
+        ) from None
     except RecursionError:
         text = ""
     if len(text) > MAX_JSON:
-        raise InvalidArgument(field, f"{field} take {len(text)} bytes, over {MAX_JSON}: pass an id instead")
+        raise InvalidArgument(
+            field, f"{name} would take {len(text)} bytes, over {MAX_JSON}: pass an id instead"
+        )
     if not text or too_deep(plain, text):
-        raise InvalidArgument(field, f"{field} are nested over {MAX_DEPTH} deep: flatten them, or pass an id")
+        raise InvalidArgument(
+            field, f"{name} would be nested over {MAX_DEPTH} deep: flatten that, or pass an id"
+        )
     return text
 
 
 def encode_result(value: object) -> str:
     """Raises a `ValueError` that says why it cannot be kept."""
     try:
-        text = _encode_args(value := dict(value) if isinstance(value, Mapping) else {"result": value})
+        try:
+            text = _encode_args(value)
+        except TypeError:
+            text = _encode_args(value := as_json(dict(value) if isinstance(value, Mapping) else value))
     except Exception as error:
-        raise ValueError(f"{error}; return JSON values") from None
-    if len(text) > MAX_JSON:
-        raise ValueError(f"it takes {len(text)} bytes, over {MAX_JSON}; return counts or an id instead")
+        raise ValueError(f"{error}; return an id instead") from None
+    if len(text) > MAX_RESULT:
+        raise ValueError(f"it takes {len(text)} bytes, over {MAX_RESULT}; return counts or an id instead")
     if too_deep(value, text):
         raise ValueError(f"it is nested over {MAX_DEPTH} deep; return counts or an id instead")
     return text

@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from email import message_from_bytes
 from email.header import decode_header, make_header
+from functools import wraps
 from typing import Any, cast
 
 from mentoring.mail import Outcome, Reply
@@ -74,7 +75,7 @@ class Server:
         opening = open_platform(self._settings, clock, database, delivery=self)
         self.platform = await self._resources.enter_async_context(opening)
         scheduler = self.platform.scheduler
-        scheduler.jobs = {name: self._watched(job) for name, job in scheduler.jobs.items()}
+        scheduler.jobs.update({name: self._watched(job) for name, job in scheduler.jobs.items()})
         await scheduler.start()
 
     async def stop(self, *, same_host: bool = False) -> None:
@@ -128,11 +129,12 @@ class Server:
                 self.strike(fault)
 
     def _watched(self, job: Job) -> Job:
-        async def function(run: Run[Any]) -> Any:
+        @wraps(job.function)
+        async def function(run: Run[Any], *args: Any, **named: Any) -> Any:
             if self.fault == "reports" and job.timing is None:
                 raise RuntimeError("a simulated bug")
             if self.fault != "crash":
                 self._journal.executions.append(Execution(run.schedule, run.tick, run.attempt))
-            return await job(run)
+            return await job(run, *args, **named)
 
         return replace(job, function=function)

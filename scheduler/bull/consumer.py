@@ -71,6 +71,10 @@ class Consumer:
     async def _process(self, job: Any, token: str) -> str:
         lane = Lane(self._queue.job, job.data.get("queue", DEFAULT), job.data.get("priority", 0))
         result = await self._take(job.data["run"], lane)
-        if result and result.status != "succeeded":
+        if not result or result.status == "queued":
+            # It may be announced again, which does nothing while Redis has its id.
+            job.opts["removeOnComplete"] = True
+            return "not ended here"
+        if result.status != "succeeded":
             raise RunFailed(result.error)
-        return "succeeded" if result else "not taken here"
+        return "succeeded"

@@ -58,10 +58,10 @@ class Producer:
         async with self._redis.pipeline() as pipeline:
             for state in ("wait", "paused", "active"):
                 pipeline.lrange(key(state), 0, -1)
-            for state in ("completed", "failed"):
+            for state in ("prioritized", "completed", "failed"):
                 pipeline.zrange(key(state), 0, -1)
-            waiting, paused, active, completed, failed = await pipeline.execute()
-        return {*waiting, *paused}, set(active), {*completed, *failed}
+            waiting, paused, active, ranked, completed, failed = await pipeline.execute()
+        return {*waiting, *paused, *ranked}, set(active), {*completed, *failed}
 
     def _open(self, queue: Queue) -> bullmq.Queue:
         if queue not in self._opened:
@@ -71,4 +71,6 @@ class Producer:
 
 def _job(run: Claim) -> dict[str, object]:
     data = {"run": run.id, "queue": run.queue, "priority": run.priority}
-    return {"name": run.name, "data": data, "opts": {"jobId": job_id(run.id), **_KEEP}}
+    # In BullMQ the lowest goes first, and a job without any before that.
+    options = {"jobId": job_id(run.id), "priority": 101 - run.priority, **_KEEP}
+    return {"name": run.name, "data": data, "opts": options}

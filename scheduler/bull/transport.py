@@ -31,9 +31,7 @@ class BullTransport:
         self, url: str, database: Database, clock: Clock, jobs: Mapping[str, Job], slots: int, lease: float
     ) -> None:
         self._url, self._database, self._clock, self._slots, self._lease = url, database, clock, slots, lease
-        # A job with a schedule of its own can be run by stored schedules too.
-        self._queues = [Queue(name, False) for name, job in jobs.items() if job.timing]
-        self._queues += [Queue(name, True) for name in jobs]
+        self._jobs = jobs
         self._outgoing: dict[Queue, list[Claim]] = defaultdict(list)
         self._wake = asyncio.Event()
         self._consumers: dict[Queue, Consumer] = {}
@@ -41,6 +39,12 @@ class BullTransport:
         self._announcer: asyncio.Task[None] | None = None
         self._markers: tuple[Markers, asyncio.Task[None]] | None = None
         self._failing = False
+
+    @property
+    def _queues(self) -> list[Queue]:
+        # A job with a schedule of its own can be run by stored schedules too.
+        own = [Queue(name, False) for name, job in self._jobs.items() if job.timing]
+        return own + [Queue(name, True) for name in self._jobs]
 
     async def check(self) -> None:
         async with connect(self._url, timeout=TIMEOUT / 2) as redis:

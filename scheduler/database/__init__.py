@@ -112,6 +112,11 @@ class Database:
         self._engine = self._engine or self._make_engine()
         return self._engine
 
+    @property
+    def address(self) -> str:
+        """What another process opens it by. It holds the password."""
+        return self.url.render_as_string(hide_password=False)
+
     def put_first(self) -> None:
         """From now on this task waits behind no crowd, for a connection or for SQLite's write lock."""
         self._urgent.add(asyncio.current_task())

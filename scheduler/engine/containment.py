@@ -11,29 +11,37 @@ from collections.abc import Awaitable, Callable, Coroutine, Generator, Iterator
 from concurrent.futures import Future
 from typing import Any
 
+from ..errors import tellable
 from ..hosts.django_orm import close_connections, own_connections
 from ..hosts.unawaited import refuse_forgotten, watch_this_thread
 
+at_work: contextvars.ContextVar[Any] = contextvars.ContextVar("at_work", default=None)
+"""The run whose code this is."""
 _in_job = contextvars.ContextVar("in_job", default=False)
 _abandoned: list[object] = []
 """Collecting a suspended coroutine would run more of its code."""
 
 
-class Call:
+class Invocation:
     """One call of a job's function: a coroutine on the loop, or a plain function in a thread."""
 
     abandoned = False
     """Once true, the next cancellation ends the task even if the job's code would swallow it."""
     thread: "asyncio.Future[Any] | None" = None
     """Outlives a cancelled call, because a thread cannot be stopped."""
+    slack = 0.0
+    """Further seconds that it may take to stop."""
     _work: object = None
 
-    async def make(self, function: Callable[[Any], Any], argument: object, *, is_async: bool) -> Any:
+    def begin_shutdown(self) -> None:
+        """For work that cannot see its process's shutdown by itself."""
+
+    async def make(self, function: Callable[[], Any], *, is_async: bool) -> Any:
         _in_job.set(True)
         if is_async:
-            return await self._await(function(argument))
+            return await self._await(function())
         made: list[Any] = []
-        self._work, self.thread = _in_thread(function, argument, made)
+        self._work, self.thread = _in_thread(function, made)
         value, error = await asyncio.shield(self.thread)
         if error is not None:
             raise error
@@ -77,8 +85,19 @@ class Call:
                 thrown = error
 
 
+def stack_of(error: BaseException) -> str:
+    """From the job's own code on."""
+    try:
+        frames, ours = error.__traceback__, (__package__, __name__.partition(".")[0])
+        while frames and frames.tb_next and frames.tb_frame.f_globals.get("__package__") in ours:
+            frames = frames.tb_next
+        return tellable("".join(traceback.format_exception(error.with_traceback(frames))), 20_000)
+    except BaseException:
+        return "(the stack cannot be printed)"
+
+
 def _in_thread(
-    function: Callable[[Any], Any], argument: object, made: list[Any]
+    function: Callable[[], Any], made: list[Any]
 ) -> tuple[threading.Thread, "asyncio.Future[Any]"]:
     """A daemon thread of its own: a pool would fill up with stuck jobs, and be waited for at exit."""
     outcome: Future[Any] = Future()
@@ -86,7 +105,7 @@ def _in_thread(
     def work() -> None:
         watch_this_thread(made)
         try:
-            outcome.set_result((function(argument), None))
+            outcome.set_result((function(), None))
         except BaseException as error:
             outcome.set_result((None, error))
         close_connections()

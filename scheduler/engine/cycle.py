@@ -13,11 +13,11 @@ from ..declaration import Job
 from ..records import RunRecord
 from ..store import wakeups
 from ..store.cluster import leaps
-from ..store.cluster.leases import Lease
+from ..store.cluster.leases import Lease, hold
 from ..store.queries.history import find_runs
-from ..store.runs import claims, lanes, permits, results
+from ..store.runs import claims, lanes, pauses, permits, results
 from ..store.runs.attempts import Claim, Ended
-from ..store.schedules import due, pauses
+from ..store.schedules import due
 from ..store.schedules.clock_steps import recompute_ahead
 from ..store.schedules.dispatch import Dispatch
 from ..store.tables import BACKFILL, DECLARED
@@ -45,6 +45,8 @@ class Request(NamedTuple):
     """Read back the attempts that have ended."""
     in_memory: Collection[int] | None = None
     """After a failed cycle, which may have committed all the same: the runs that this process knows of."""
+    ticks: bool = True
+    """Without this it claims what waits, and leaves due ticks alone."""
 
 
 @dataclass
@@ -77,7 +79,7 @@ class Cycles:
         self._believed: tuple[datetime, datetime] | None = None
 
     def run(self, connection: sa.Connection, request: Request) -> Outcome:
-        self._lease.hold(connection)
+        hold(connection, self._lease.id)
         outcome, jobs = Outcome(now := self._clock.now()), self._jobs
         if request.sweep or self._believed or abs(now - self._dated) > leaps.FAR / 2:
             leap = leaps.doubt(connection, now)
@@ -94,7 +96,12 @@ class Cycles:
             changed = True
         if request.look or changed:
             self._find_lanes(connection, request, outcome)
-        behind = request.look and request.dispatches and self._dispatch(connection, request, outcome)
+        behind = (
+            request.look
+            and request.dispatches
+            and request.ticks
+            and self._dispatch(connection, request, outcome)
+        )
         if request.delivered or (self.turns.waiting and not behind):
             self._claim(connection, request, outcome)
         if manual := [claim for claim in outcome.claims if claim.origin == "manual"]:
@@ -118,7 +125,11 @@ class Cycles:
         outcome.unrecorded, released, queued = results.record(connection, me, outcome.now, ended, self._jobs)
         self.to_wake.update(released)
         if request.report:
-            over = {claim.id for claim, result in request.results if not result.stuck}
+            over = {
+                claim.id
+                for claim, result in request.results
+                if not result.stuck and result.status != "queued"
+            }
             outcome.ended = find_runs(connection, over - {claim.id for claim, _ in outcome.unrecorded})
         return queued
 
@@ -169,7 +180,11 @@ class Cycles:
 
         def room(name: str, queue: str) -> int:
             gated = (
-                request.announce or jobs[name].limit or jobs[name].rate or self.turns.wait_for(slots, queue)
+                request.announce
+                or name in self.turns.barred
+                or jobs[name].limit
+                or jobs[name].rate
+                or self.turns.wait_for(slots, queue)
             )
             return (
                 0 if gated or (queue != DECLARED and pauses.paused(connection, [name])) else slots.free(queue)

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Iterable
 from itertools import islice
 
 from ..store.runs.attempts import Result
@@ -52,6 +53,11 @@ class Inbox:
                 self._resolve(claim.id, result)
         if request.delivered and self._waiting:
             self._wake.set()
+
+    def let_go(self, runs: Iterable[int]) -> None:
+        """These go on without a slot, so whoever has delivered them may deliver others."""
+        for run_id in runs:
+            self._resolve(run_id, None)
 
     def decline(self) -> None:
         """Give back what has not been claimed, for another process to take."""

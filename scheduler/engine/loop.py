@@ -18,7 +18,7 @@ from ..store.cluster.leases import Lease, LeaseLost
 from ..store.queries.history import find_runs
 from ..store.runs.results import lock_all
 from ..store.tables import DEFAULT
-from .cycle import Cycles, Request
+from .cycle import Cycles, Outcome, Request
 from .inbox import Inbox
 from .reporter import Reporter
 from .runner import Runner
@@ -45,6 +45,7 @@ class Loop:
         reporter: Reporter | None,
         *,
         dispatches: bool,
+        ticks_once: bool = False,
     ) -> None:
         self._database, self._clock, self._jobs, self._lease = database, clock, jobs, lease
         self._runner, self._transport, self._reporter, self._dispatches = (
@@ -68,6 +69,8 @@ class Loop:
         self._closing = self._unsure = False
         self._due: datetime | None = None
         self._failure: str | None = None
+        self._ticks, self._ticks_once = True, ticks_once
+        self._until_idle: dict[asyncio.Event, list[RunRecord]] = {}
 
     def look(self, *, sweep: bool = False) -> None:
         """Look at the database soon. An early, late or double call is harmless."""
@@ -75,12 +78,24 @@ class Loop:
         self._sweep |= sweep
         self._wake.set()
 
+    async def work_off(self) -> list[RunRecord]:
+        """Wait until nothing runs here and nothing is due. Returns the attempts that have ended meanwhile."""
+        ended = self._until_idle[idle := asyncio.Event()] = []
+        self.look(sweep=True)
+        try:
+            while not await self._clock.wait_out(idle, 3600):
+                pass
+        finally:
+            self._until_idle.pop(idle, None)
+        return ended
+
     def close(self) -> None:
         """Start nothing more, and go on recording what ends."""
         if not self._closing and self._timer:
             self._timer.cancel()
         self._closing = True
         self._wake.set()
+        self._tell_idle()
 
     async def run(self) -> None:
         """Ends only by cancellation or `LeaseLost`."""
@@ -148,6 +163,9 @@ class Loop:
             self._transport.announce(outcome.announced)
         await runner.start(outcome.claims, outcome.now, outcome.latest_ticks)
         runner.cancel(outcome.to_cancel)
+        self._ticks &= outcome.more or not self._ticks_once
+        if self._until_idle:
+            self._see_if_idle(request, outcome)
         if outcome.more:
             self.look()
         elif cycles.to_wake:
@@ -163,6 +181,20 @@ class Loop:
             self._timer.set(due)
         self._due = due
 
+    def _see_if_idle(self, request: Request, outcome: Outcome) -> None:
+        runner = self._runner
+        for ended in self._until_idle.values():
+            ended += outcome.ended
+        if not (runner.attempts.keys() - runner.seats.stuck or runner.results or outcome.more):
+            if request.look and not (outcome.claims or self._look or self._cycles.to_wake):
+                self._tell_idle()
+            else:
+                self.look()
+
+    def _tell_idle(self) -> None:
+        while self._until_idle:
+            self._until_idle.popitem()[0].set()
+
     def _request(self) -> Request:
         runner, elapsed = self._runner, self._clock.monotonic()
         results = runner.results[:]
@@ -172,7 +204,10 @@ class Loop:
         look, self._look, self._sweep = self._look or sweep, False, False
         if self._closing:
             self.inbox.decline()
-        slots = Slots({DEFAULT: 0}) if self._closing else runner.slots()
+        slots = runner.seats.offer()
+        slots = Slots({DEFAULT: 0}) if self._closing else slots
+        self._cycles.turns.barred = runner.seats.crowded()
+        self.inbox.let_go(runner.seats.standing)
         return Request(
             results,
             slots,
@@ -184,6 +219,7 @@ class Loop:
             self.inbox.choose(slots),
             runner.progress() if sweep else {},
             [*runner.attempts] if look else (),
-            self._reporter is not None,
+            bool(self._reporter or self._until_idle),
             {*runner.attempts, *(claim.id for claim, _ in results)} if self._unsure else None,
+            self._ticks,
         )

@@ -11,23 +11,28 @@ from ..clock import SKEW, Clock
 from ..database import Database, is_outage
 from ..declaration import Job
 from ..errors import describe_error
+from ..hosts.background import running_loop
 from ..log import log
 from ..records import RunRecord
 from ..store import wakeups
 from ..store.cluster import leaps, outages
 from ..store.cluster.leases import Lease, LeaseLost, Renewal
-from ..store.cluster.processes import known_to_workers
+from ..store.cluster.processes import Staffing
 from ..store.queries.history import find_runs
 from ..store.runs.attempts import Result
 from ..store.runs.lanes import Lane
+from ..store.tables import DECLARED, DEFAULT
 from .containment import contain_child_tasks
+from .journal import Journal, Transact
 from .keeper import Keeper
 from .loop import POLL, Loop
 from .renewals import Renewals
 from .reporter import Reporter
+from .roster import Roster
 from .runner import Runner
 from .services import Post, Services
 from .transport import Transport
+from .turns import Slots
 
 Role = Literal["server", "worker", "command"]
 
@@ -48,7 +53,7 @@ class Process:
         clock: Clock,
         jobs: Mapping[str, Job],
         role: Role,
-        make_runner: Callable[[], Runner],
+        make_runner: Callable[[Journal], Runner],
         posts: Sequence[Post],
         transport: Transport | None,
         reporter: Reporter | None,
@@ -56,7 +61,14 @@ class Process:
         lease: float,
         shutdown_timeout: float,
         on_news: Callable[[], None],
+        queues: Mapping[str, int],
+        transact: Transact,
+        works_off: bool = False,
     ) -> None:
+        """A command `works_off` all that is due, or else runs only what it is told to take."""
+        self.home, self._queues, self._transact = asyncio.get_running_loop(), queues, transact
+        self._dispatches = role == "server" or works_off
+        self._roster = Roster(database, clock, jobs, declares=self._dispatches)
         self._database, self._clock, self._jobs, self._role = database, clock, jobs, role
         self._make_runner, self._posts, self._transport = make_runner, posts, transport
         self._lease_length, self._shutdown_timeout = lease, shutdown_timeout
@@ -66,11 +78,21 @@ class Process:
         self.stopped = self.stuck = False
 
     async def start(self) -> None:
+        await self._roster.update()
         await self._take_lease()
         self._release_factory = contain_child_tasks()
         if self._transport and self._role == "server":
             self._transport.start()
-        log.info("scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._jobs))
+        (log.debug if self._role == "command" and self._dispatches else log.info)(
+            "scheduler.started", process=self.lease.id, role=self._role, jobs=len(self._jobs)
+        )
+
+    def look(self, *, sweep: bool = False) -> None:
+        """From any thread, as the next is."""
+        self._at_home(lambda: self.loop.look(sweep=sweep))
+
+    def jobs_changed(self) -> None:
+        self._at_home(self._roster.changed.set)
 
     def take(self, run_id: int, lane: Lane) -> "asyncio.Future[Result | None]":
         return self.loop.inbox.take(run_id, lane)
@@ -82,6 +104,7 @@ class Process:
         if self._tasks:
             log.info("scheduler.stopping", running=len(self._runner.attempts))
             self.loop.close()
+            self._runner.begin_shutdown()
             self._services.end()
             if self._transport:
                 self._transport.consume((), self.take)
@@ -111,6 +134,12 @@ class Process:
             self.lease.locks.remove(self.lease.id)
         self._let_go()
 
+    def _at_home(self, callback: Callable[[], None]) -> None:
+        if self.home is running_loop():
+            callback()
+        elif not self.home.is_closed():
+            self.home.call_soon_threadsafe(callback)
+
     def _let_go(self) -> None:
         if self._reporter:
             self._reporter.abandon()
@@ -127,7 +156,9 @@ class Process:
             await self._transport.close()
 
     async def _take_lease(self) -> None:
-        lease = Lease(self._clock, self._jobs, self._role, self._lease_length, self._database.path)
+        lease = Lease(
+            self._clock, self._jobs, self._role, self._lease_length, self._database.path, self._queues
+        )
         try:
             await self._database.transact(partial(lease.take, life_lock=lease.locks.hold(lease.id)))
         except BaseException:
@@ -138,7 +169,9 @@ class Process:
         self.lease, self._services, self._runner = (
             lease,
             Services(self._clock, self._posts),
-            self._make_runner(),
+            self._make_runner(
+                Journal(self._database, self._clock, lease.id, self.home, self.look, self._transact)
+            ),
         )
         self.loop = Loop(
             self._database,
@@ -148,14 +181,20 @@ class Process:
             self._runner,
             self._transport,
             self._reporter,
-            dispatches=self._role == "server",
+            dispatches=self._dispatches,
+            ticks_once=self._role == "command",
         )
         if self._deadline is not None:
             self.loop.close()
         self._tasks = [self._clock.spawn(self._while_leased(work)) for work in (self._renew, self.loop.run)]
+        self._tasks.append(self._clock.spawn(self._roster.keep(self._tell_of_jobs)))
         if not self._clock.virtual:
             self._tasks.append(self._clock.spawn(wakeups.listen(self._database, self.loop.look)))
             self._tasks.append(self._clock.spawn(Keeper(self._database, lease, self._runner.attempts).run()))
+
+    async def _tell_of_jobs(self) -> None:
+        await self._database.transact(self.lease.update_jobs)
+        self.loop.look(sweep=True)
 
     async def _while_leased(self, work: Callable[[], Any]) -> None:
         try:
@@ -201,7 +240,7 @@ class Process:
                 if self._reporter:
                     self._reporter.report(interrupted)
                 if self._deadline is None:
-                    self._take_on(self._jobs.keys() - for_workers, leads=leads)
+                    self._take_on(for_workers, leads=leads)
                 if renewal.news:
                     self.loop.look(sweep=True)
             await self._rest(alone=alone)
@@ -219,7 +258,7 @@ class Process:
 
     def _renew_in(
         self, connection: sa.Connection, polled: bool, leads: frozenset[str]
-    ) -> tuple[Renewal, set[str], list[RunRecord]]:
+    ) -> tuple[Renewal, Staffing | None, list[RunRecord]]:
         wanted = self._services.wanted if self._deadline is None else frozenset()
         renewal = self.lease.renew(connection, wanted, leads)
         if self._role == "server" and (absence := self.renewals.absence(polled=polled)):
@@ -227,12 +266,20 @@ class Process:
         if abs(self.renewals.step) > SKEW.total_seconds():
             outages.cut_short(connection, self._clock.now())
             leaps.note(connection, self._clock.now())
-        for_workers = known_to_workers(connection) if self._transport and self._role == "server" else set()
+        for_workers = Staffing(connection, "worker") if self._transport and self._role == "server" else None
         return renewal, for_workers, find_runs(connection, renewal.interrupted if self._reporter else ())
 
-    def _take_on(self, jobs: set[str], *, leads: frozenset[str]) -> None:
+    def _take_on(self, workers: Staffing | None, *, leads: frozenset[str]) -> None:
         self._services.lead(leads)
         if self._transport:
+            slots = Slots(self._queues)
+            jobs = {
+                name
+                for name, job in self._jobs.items()
+                if (queue := job.queue or (DECLARED if job.timing else DEFAULT))
+                and (queue == DECLARED or slots.free(queue))
+                and not (workers and workers.serves(name, queue))
+            }
             self._transport.consume(jobs, self.take)
             if jobs != self.loop.backfills:
                 self.loop.backfills = jobs
@@ -250,6 +297,7 @@ class Process:
             await asyncio.wait(tasks, timeout=CLEAN_UP)
         for attempt in attempts:
             attempt.disown(abandon=True)
+        self._runner.journal.close()
         self.stuck |= not all(task.done() for task in tasks) or not all(
             attempt.stopped for attempt in attempts
         )

@@ -4,12 +4,13 @@ import asyncio
 import inspect
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 
 from ..clock import Clock
 from ..errors import describe_error
 from ..log import log
 from ..records import RunRecord
-from .containment import Call
+from .containment import Invocation
 
 CALL_TIMEOUT = 30.0
 """Seconds for one call."""
@@ -23,11 +24,13 @@ class Reporter:
         self._clock, self._on_run = clock, on_run
         self._waiting: deque[RunRecord] = deque()
         self._task: asyncio.Task[None] | None = None
-        self._call = Call()
+        self._call = Invocation()
         self.idle = asyncio.Event()
         self.idle.set()
 
     def report(self, records: Sequence[RunRecord]) -> None:
+        """One that a shutdown has put back in the queue has not ended."""
+        records = [each for each in records if each.status != "queued"]
         if records and len(self._waiting) >= MOST_WAITING:
             log.error("on_run.dropped", runs=len(records))
         elif records:
@@ -47,14 +50,16 @@ class Reporter:
             self.idle.set()
             return
         self.idle.clear()
-        self._call = Call()
+        self._call = Invocation()
         self._task = self._clock.spawn(self._tell(self._waiting.popleft()))
         self._task.add_done_callback(self._next)
 
     async def _tell(self, record: RunRecord) -> None:
         timer = self._clock.call_later(CALL_TIMEOUT, self._give_up)
         try:
-            await self._call.make(self._on_run, record, is_async=inspect.iscoroutinefunction(self._on_run))
+            await self._call.make(
+                partial(self._on_run, record), is_async=inspect.iscoroutinefunction(self._on_run)
+            )
         except BaseException as error:
             why = "it took too long" if self._call.abandoned else describe_error(error)
             log.error("on_run.failed", job=record.job, run=record.id, error=why, exc_info=error)

@@ -2,24 +2,26 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractAsyncContextManager, nullcontext
 from datetime import datetime
 from typing import Any
 
 from ..clock import Clock
 from ..declaration import Job
 from ..log import debug_is_on
-from ..run import Run
+from ..run import Run, Setting
 from ..store.runs.attempts import Claim, Ended, Result
-from ..store.tables import BACKFILL, DECLARED, DEFAULT
 from .attempt import Attempt, OnFailure
-from .turns import MOST_STARTS, Slots
+from .containment import Invocation
+from .isolated import Isolated
+from .journal import Journal
+from .seats import Seats
+from .steps import Steps, Suspended
 
 STARTS_A_TURN = 25
 """Of the event loop, so that requests are served in between."""
-MOST_STUCK = 100
-"""So many runs that will not stop give their slots back. Further ones keep theirs, as each keeps a thread."""
 
-MakeRun = Callable[[Claim, datetime | None], Run[Any]]
+MakeRun = Callable[[Claim, datetime | None, Setting], Run[Any]]
 """Takes the claim and, for a manual run, its schedule's latest tick."""
 OnDeclared = Callable[[Run[Any], Result | None], None]
 """Hears of each start of a declared job's run, and then of its result."""
@@ -30,20 +32,19 @@ class Runner:
         self,
         clock: Clock,
         jobs: Mapping[str, Job],
-        slots: int,
+        slots: Mapping[str, int],
         make_run: MakeRun,
         on_failure: OnFailure,
-        on_declared: OnDeclared | None = None,
+        on_declared: OnDeclared | None,
+        journal: Journal,
     ) -> None:
         self._clock, self._jobs, self._make_run, self._on_failure = clock, jobs, make_run, on_failure
-        self._on_declared = on_declared
-        self._slots = Slots({DECLARED: 2**31, DEFAULT: slots, BACKFILL: slots})
-        self._stuck: set[int] = set()
-        """Those that have given their slots back."""
+        self._on_declared, self.journal = on_declared, journal
         self.attempts: dict[int, Attempt] = {}
         self.results: list[Ended] = []
         self.news = asyncio.Event()
         """Set when there is something for the next cycle."""
+        self.seats = Seats(clock, slots, self.news)
         # A stored schedule's log lines would outweigh a short job, so they are written only when asked for.
         self._verbose = debug_is_on()
 
@@ -52,20 +53,46 @@ class Runner:
     ) -> None:
         for first in range(0, len(claims), STARTS_A_TURN):
             started = []
-            for claim in self._slots.take(claims[first : first + STARTS_A_TURN]):
-                run = self._make_run(claim, latest_ticks.get(claim.id))
-                job, verbose = self._jobs[claim.job], self._verbose or claim.queue == DECLARED
-                attempt = Attempt(self._clock, claim, job, run, now, self._report, self._on_failure, verbose)
+            for claim in self.seats.free.take(claims[first : first + STARTS_A_TURN]):
+                run = self._make_run(claim, latest_ticks.get(claim.id), self)
+                job, declared = self._jobs[claim.job], claim.declared
+                call = Isolated(job, claim, run, self.journal) if job.isolate else Invocation()
+                self.attempts[claim.id] = attempt = Attempt(
+                    self._clock,
+                    claim,
+                    job,
+                    run,
+                    call,
+                    now,
+                    self._report,
+                    self._on_failure,
+                    self._verbose or declared,
+                )
                 started.append(attempt)
-                self.attempts[claim.id] = attempt
-                if self._on_declared and claim.queue == DECLARED:
+                if self._on_declared and declared and claim.used_ms is None:
                     self._on_declared(run, None)
             asyncio.get_running_loop().call_soon(_watch, started)
             # Runs that end at once have freed their slots by the next turn.
             await asyncio.sleep(0)
 
-    def slots(self) -> Slots:
-        return Slots({queue: min(free, MOST_STARTS) for queue, free in self._slots.items()})
+    @property
+    def stopping(self) -> bool:
+        return self.journal.stopping
+
+    def flow_of(self, run: Run[Any]) -> Steps:
+        if not (attempt := self._attempt_of(run)):
+            raise Suspended
+        attempt.steps = attempt.steps or Steps(self.journal, attempt.claim, run)
+        return attempt.steps
+
+    def without_slot(self, run: Run[Any]) -> AbstractAsyncContextManager[None]:
+        attempt = self._attempt_of(run)
+        return self.seats.aside(attempt.claim, self.journal.loop) if attempt else nullcontext()
+
+    def begin_shutdown(self) -> None:
+        self.journal.stopping = True
+        for attempt in self.attempts.values():
+            attempt.call.begin_shutdown()
 
     def cancel(self, ids: Iterable[int]) -> None:
         for run_id in ids:
@@ -81,27 +108,29 @@ class Runner:
         for run_id in progress.keys() & self.attempts.keys():
             self.attempts[run_id].written = progress[run_id]
 
-    def _report(self, attempt: Attempt, result: Result) -> None:
-        claim = attempt.claim
-        if self._on_declared and claim.queue == DECLARED:
-            self._on_declared(attempt.run, result)
-        if not result.stuck:
-            del self.attempts[claim.id]
-            if claim.id in self._stuck:
-                self._stuck.remove(claim.id)
-            else:
-                self._slots[self._slots.pool(claim.queue)] += 1
-        elif len(self._stuck) < MOST_STUCK:
-            self._stuck.add(claim.id)
-            self._slots[self._slots.pool(claim.queue)] += 1
-        if not attempt.disowned or result.status == "succeeded":
-            self.results.append((attempt.claim, result))
-        self.news.set()
-
     def disown(self) -> None:
         """Cancel every run and leave the verdicts to whoever ends this process's lease."""
+        self.journal.stopping = True
         for attempt in self.attempts.values():
             attempt.disown()
+
+    def _attempt_of(self, run: Run[Any]) -> Attempt | None:
+        """None for a thread that a pass has left behind."""
+        attempt = self.attempts.get(run.id)
+        return attempt if attempt and attempt.run is run else None
+
+    def _report(self, attempt: Attempt, result: Result) -> None:
+        claim = attempt.claim
+        if self._on_declared and claim.declared and result.status != "queued":
+            self._on_declared(attempt.run, result)
+        if result.stuck:
+            self.seats.give_up_on(claim)
+        else:
+            del self.attempts[claim.id]
+            self.seats.leave(claim)
+        if not attempt.disowned or result.status in ("succeeded", "queued"):
+            self.results.append((claim, result))
+        self.news.set()
 
 
 def _watch(attempts: Iterable[Attempt]) -> None:

@@ -30,11 +30,14 @@ class Services:
         self._clock, self._posts = clock, posts
         self._shifts: dict[int, tuple[Shift, asyncio.Task[None]]] = {}
         self._cancelled: set[Shift] = set()
-        self.wanted = frozenset(duty for post in posts for duty in post.duties)
         self.tasks: dict[asyncio.Task[None], str] = {}
         """The services at work, with their names."""
         self.over = asyncio.Event()
         self.over.set()
+
+    @property
+    def wanted(self) -> frozenset[str]:
+        return frozenset(duty for post in self._posts for duty in post.duties)
 
     def lead(self, duties: frozenset[str]) -> None:
         """Start the services of these duties, and cancel those that another process has taken over."""

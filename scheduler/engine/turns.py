@@ -1,6 +1,6 @@
 """Who gets a process's free slots: the higher priority first, and at equal priority each job in turn."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from itertools import count
 from typing import TypeVar
@@ -41,6 +41,8 @@ class Turns:
         self._jobs = jobs
         self.waiting: dict[Lane, bool] = {}
         """The lanes that are known to have runs which could start, and whether those are in parts."""
+        self.barred: Collection[str] = ()
+        """The jobs that get no slot for now."""
         self._served: dict[str, int] = {}
         self._turn = count(1)
         self._last_part: dict[Lane, str] = {}
@@ -51,7 +53,7 @@ class Turns:
 
     def next(self, among: Iterable[Lane], slots: Slots) -> tuple[Lane, int] | None:
         """Whose turn it is, and its share of the free slots."""
-        if not (able := [lane for lane in among if slots.free(lane.queue)]):
+        if not (able := [lane for lane in among if slots.free(lane.queue) and lane.job not in self.barred]):
             return None
         lane = min(able, key=lambda lane: (-lane.priority, self._served.get(lane.job, 0)))
         pool = slots.pool(lane.queue)

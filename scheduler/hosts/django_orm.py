@@ -1,13 +1,27 @@
 """Django opens a connection for each thread, and closes only those of requests."""
 
+import os
 import sys
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
+from importlib import import_module
 from typing import TypeVar
 
 A = TypeVar("A")
 T = TypeVar("T")
+
+
+def is_set_up() -> bool:
+    return (
+        "django.apps" in sys.modules
+        and bool(sys.modules["django.apps"].apps.ready)
+        and "DJANGO_SETTINGS_MODULE" in os.environ
+    )
+
+
+def set_up() -> None:
+    import_module("django").setup()
 
 
 def close_connections() -> None:

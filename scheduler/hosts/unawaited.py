@@ -53,10 +53,11 @@ def refuse_forgotten(made: list[Coroutine[Any, Any, Any]]) -> None:
     if forgotten := [*filter(_never_started, made)]:
         for work in forgotten:
             work.close()
-        name = getattr(forgotten[0], "__name__", "call")
+        kind, _, name = getattr(forgotten[0], "__qualname__", "call").rpartition(".")
+        owner = "run" if kind == "Run" else "scheduler"
         raise Unrecoverable(
-            f"scheduler.{name}() did nothing, because a plain def cannot await it: call "
-            f"scheduler.sync.{name}() instead"
+            f"{owner}.{name}() did nothing, because a plain def cannot await it: call "
+            f"{owner}.sync.{name}() instead"
         )
 
 

@@ -40,6 +40,7 @@ _TABLES = {
         "schedules",
         "runs",
         "permits",
+        "steps",
         "pauses",
         "pruned",
         "tallies",

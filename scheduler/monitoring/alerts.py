@@ -47,9 +47,12 @@ class Alerter:
         self._notice_of = partial(notice_of, database, jobs=jobs, checks=losses)
         self._news = asyncio.Event()
         self._channels = by_duty("channel", channels, channel_name)
-        duties = [OWN, *checks, *self._channels, *map(duty_of_job, jobs), *([LOSSES] if losses else [])]
-        self.post = Post(self.serve, duties)
+        self._duties = [OWN, *checks, *self._channels, *map(duty_of_job, jobs), *([LOSSES] if losses else [])]
+        self.post = Post(self.serve, self._duties)
         self._failure_told: dict[str, float] = {}
+
+    def watch_job(self, job: str) -> None:
+        self._duties.append(duty_of_job(job))
 
     def job_failed(self, run: Run[Any], error: BaseException) -> None:
         """Called on the event loop for each failed attempt. Ten thousand of one job count as one."""

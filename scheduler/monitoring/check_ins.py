@@ -39,7 +39,7 @@ class CheckIns:
         elif run.id in self._open:
             begun, event = self._open.pop(run.id)
             end = {
-                "status": "ok" if result.status in ("succeeded", "cancelled") else "error",
+                "status": "ok" if result.status in ("succeeded", "cancelled", "queued") else "error",
                 "duration": result.duration_ms / 1000,
             }
             begun.add_done_callback(lambda _: event and self._send(event | end))

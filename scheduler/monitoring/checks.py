@@ -11,7 +11,7 @@ from ..errors import QueueUnreachable
 from ..problem import Problem
 from ..records import Row, RunRecord
 from ..store.cluster import leaps
-from ..store.cluster.processes import declared_names, known_jobs
+from ..store.cluster.processes import Staffing, declared_names, known_jobs
 from ..store.queries import backlog, failures, vitals
 from ..store.queries.history import find_run, last_runs
 from ..store.queries.latest import SCHEDULED, jobs_with
@@ -20,6 +20,7 @@ from ..store.tables import FAILURES
 OVERDUE = timedelta(minutes=5)
 LONG_PAUSE = timedelta(hours=1)
 POOL_SILENCE = timedelta(minutes=15)
+CUTS = 3
 CRASHES, CRASHES_WITHIN = 3, timedelta(minutes=10)
 
 _NOBODY = "See that a server or worker with this job is running with crons enabled, and read its log."
@@ -46,6 +47,7 @@ def own_problems(
         *_stuck_runs(connection, critical),
         *(() if in_doubt else _undispatched(connection, now)),
         *_waiting(connection, jobs, now),
+        *_cut_short(connection),
         *_unresolved(connection, critical),
         *_unreadable_schedules(connection),
     ]
@@ -150,11 +152,25 @@ def _waiting(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) 
     for job in unknown:
         summary = f"Runs of {job} are waiting, and no live process has that job."
         advice = (
-            "Start a process that has it. If it was renamed, give it its old name too. If it is gone, "
+            "Start a process that has it. If it was renamed, put its old name in aliases. If it is gone, "
             "cancel its runs."
         )
         yield Problem(f"job-unknown:{job}", summary, advice, job in critical, job)
+    for job, queue in sorted(unserved := backlog.unserved(connection, now, Staffing(connection))):
+        summary = f"Runs of {job} are waiting in the queue {queue!r}, which no live process serves."
+        advice = (
+            f"Start a process that has this job and gives the queue slots, as with queues={{{queue!r}: 2}}."
+        )
+        yield Problem(f"queue-unserved:{job}:{queue}", summary, advice, job in critical, job)
+    unknown += [job for job, _ in unserved]
     overdue = backlog.overdue(connection, now, now - POOL_SILENCE)
+    # Those that a limit or a rate holds back are not all marked as blocked, if they are many.
+    unknown += [
+        name
+        for name in overdue.one_offs.keys() & jobs.keys()
+        if (jobs[name].limit or jobs[name].rate)
+        and backlog.started_lately(connection, [name], now, POOL_SILENCE)
+    ]
     advice = f"Look for runs that hold every slot. {_NOBODY}"
     if overdue.of_schedules - {*unknown} and not backlog.started_lately(connection, jobs, now, POOL_SILENCE):
         yield Problem(
@@ -166,6 +182,13 @@ def _waiting(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) 
             "have not started."
         )
         yield Problem(f"runs-overdue:{job}", summary, advice, job in critical, job)
+
+
+def _cut_short(connection: sa.Connection) -> Iterator[Problem]:
+    for job, run, times in backlog.cut_again_and_again(connection, CUTS):
+        summary = f"Shutdowns have cut run {run} of {job} short {times} times in a row."
+        advice = "It starts over each time. Divide its work with run.step, so that it keeps what it has done."
+        yield Problem(f"job-cut-short:{job}", summary, advice, job=job, run=run)
 
 
 def _unresolved(connection: sa.Connection, critical: set[str]) -> Iterator[Problem]:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from ..clock import Clock
 from ..database import Database, is_outage, micros
-from ..engine.containment import Call
+from ..engine.containment import Invocation
 from ..engine.naming import digest
 from ..engine.services import Post
 from ..errors import InvalidArgument
@@ -90,7 +90,7 @@ async def ping(url: str) -> str | None:
         # A socket's timeout would bound neither a DNS look-up nor a server that drips bytes.
         async with asyncio.timeout(TIMEOUT):
             with own_scope():
-                await Call().make(_request, url, is_async=False)
+                await Invocation().make(partial(_request, url), is_async=False)
     except TimeoutError:
         return f"no answer within {TIMEOUT:g} s"
     except Exception as error:

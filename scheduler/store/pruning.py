@@ -11,7 +11,7 @@ from ..database import Database
 from ..records import readable_timing
 from .cluster.incidents import KEPT
 from .schedules import pruned as spans
-from .tables import FAILURES, duties, exits, heartbeats, incidents, outages, runs, schedules, tallies
+from .tables import FAILURES, duties, exits, heartbeats, incidents, outages, runs, schedules, steps, tallies
 
 KEPT_SUCCESSES, KEPT_FAILURES = 50, 25
 """Of each stored schedule, however old. A declared job keeps its last of each, which health reads."""
@@ -38,6 +38,7 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
     last_id = 0
     while True:
         old = sa.select(r.id).where(r.id > last_id, r.schedule.is_(None), ~r.owed, r.ended_at < before)
+        old = old.where(~_still_needed(before))
         async with database.read() as connection:
             ids = (await connection.scalars(old.order_by(r.id).limit(BATCH))).all()
         if not ids:
@@ -51,6 +52,17 @@ async def prune(database: Database, now: datetime, history: timedelta) -> int:
         await _drop(database, table, table.c.ended_at < now - KEPT)
     await _drop(database, duties, duties.c.left_at < now - KEPT)
     return pruned
+
+
+def _still_needed(before: datetime) -> sa.ColumnElement[bool]:
+    """A run's id stands for it while a later attempt is kept, and a parent reads its children's results."""
+    other = runs.alias("other").c
+    kept = sa.or_(other.ended_at.is_(None), other.ended_at >= before, other.owed)
+    return sa.or_(
+        sa.exists().where(other.first_id == r.id, kept),
+        sa.exists().where(other.id == r.parent_id),
+        sa.exists().where(other.first_id == r.parent_id),
+    )
 
 
 def _keys_with_old_runs(after: str, before: datetime) -> sa.Select[str]:
@@ -83,6 +95,9 @@ def _drop_runs(connection: sa.Connection, ids: Sequence[int]) -> int:
     # Locked first, so that a backfill finds either the rows or what is remembered of them.
     rows = connection.execute(schedules.select().where(s.key.in_(its)).order_by(s.key).with_for_update())
     timings = {row.key: readable_timing(row) for row in rows}
+    owners = sa.select(sa.func.coalesce(r.first_id, r.id)).where(r.id.in_(ids))
+    left = (sa.exists().where(same == steps.c.run, r.id.not_in(ids)) for same in (r.id, r.first_id))
+    connection.execute(steps.delete().where(steps.c.run.in_(owners), ~sa.or_(*left)))
     dropped = runs.delete().where(r.id.in_(ids)).returning(r.schedule, r.tick, r.status, r.origin, r.attempt)
     ticks = defaultdict(list)
     for key, tick, status, origin, attempt in (gone := connection.execute(dropped).all()):

@@ -1,5 +1,6 @@
 """What a person asks of runs: to start, backfill, cancel, retry or dismiss them."""
 
+from contextlib import suppress
 from datetime import datetime
 from itertools import islice, takewhile
 from typing import Any
@@ -13,13 +14,14 @@ from ..records import Row, RunRecord, readable_timing, timing_of
 from ..values import MAX_KEY
 from . import wakeups
 from .queries import history
-from .runs import inserts, permits
-from .runs.attempts import ask_to_stop, call_off
+from .runs import attempts, inserts, permits
+from .runs.attempts import call_off
 from .schedules import pruned
 from .schedules.edits import Edits
 from .tables import BACKFILL, DECLARED, DEFAULT, FAILURES, IN_LINE, UNRESOLVED, runs
 
 MOST_BACKFILLED = 10_000
+RETRIED_AT_ONCE = 200
 
 r = runs.c
 _BY_LOCK = f"{IN_LINE} AND lock = :target"
@@ -31,6 +33,8 @@ def queue_manual(edits: Edits, key: str) -> RunRecord:
     row = edits.lock(key) if key in jobs and not jobs[key].timing else edits.existing(key)
     # If no other process knew the job either, the run would hold the lock for ever.
     job = edits.job(row.job if row else key)
+    if not row:
+        job.signature.encode(None)
     values = inserts.placed(job.name, job, DECLARED if row and row.declared else DEFAULT)
     values |= {"origin": "manual", "requested": True, "created_at": now, "ready_at": now, "tick": now}
     if row:
@@ -41,7 +45,10 @@ def queue_manual(edits: Edits, key: str) -> RunRecord:
         else {"key": key, "lock": (lock := permits.of_key(key, key))}
     )
     if not job.every_tick:
-        why, retries = "The retry gave way to a manual run.", f"{_BY_LOCK} AND attempt > 1"
+        why, retries = (
+            "The retry gave way to a manual run.",
+            f"{_BY_LOCK} AND attempt > 1 AND started_at IS NULL",
+        )
         call_off(connection, now, "skipped", why, retries, target=lock)
     _must_be_free(connection, lock, key)
     for added, _ in inserts.add(connection, values, conflict=inserts.PASS_OVER):
@@ -115,13 +122,7 @@ def cancel(edits: Edits, target: int | str | None, job: str | None = None) -> bo
         ]
     elif target is not None and (run := history.last_attempt(connection, target)):
         which = [("id = :target", run.id), ("first_id = :target", run.first_id or run.id)]
-    found, why = 0, "It was cancelled before it started."
-    for condition, value in which:
-        # On PostgreSQL a waiting run may start between two statements, and a running one may leave a retry.
-        found += len(call_off(connection, now, "cancelled", why, condition, target=value))
-        found += len(ask_to_stop(connection, now, condition, target=value))
-    for condition, value in which:
-        found += len(call_off(connection, now, "cancelled", why, condition, target=value))
+    found = sum(attempts.cancel(connection, now, condition, target=value) for condition, value in which)
     if found:
         wakeups.notify(connection)
     return bool(found)
@@ -153,6 +154,19 @@ def retry(edits: Edits, run_id: int) -> RunRecord:
     connection.execute(runs.update().where(r.id == last.id).values(owed=False))
     wakeups.notify(connection)
     return RunRecord.from_row(_existing(connection, queued))
+
+
+def retry_failed(edits: Edits, job: str, after: int, until: int) -> tuple[int, int | None]:
+    """A batch of the job's runs that have failed for good. Returns how many, and where to go on."""
+    its = sa.select(r.id).where(
+        UNRESOLVED, r.job == job, r.status + "" != "succeeded", r.id + 0 > after, r.id + 0 <= until
+    )
+    ids, count = edits.connection.scalars(its.order_by(r.id + 0).limit(RETRIED_AT_ONCE)).all(), 0
+    for run in ids:
+        # A newer run of its key waits, or its parent's retry has just repeated it.
+        with suppress(AlreadyRunning):
+            count += bool(retry(edits, run))
+    return count, ids[-1] if ids else None
 
 
 def dismiss(edits: Edits, target: int | str) -> int:

@@ -72,6 +72,7 @@ runs = sa.Table(
     sa.Column("tick", Instant, nullable=False),
     sa.Column("last_tick", Instant),  # of a gap
     sa.Column("created_at", Instant, nullable=False),
+    sa.Column("trace", sa.Text),  # the `traceparent` of whatever queued it
     # How it waits.
     sa.Column("queue", sa.Text, nullable=False),
     sa.Column("priority", sa.Integer, nullable=False, server_default="0"),
@@ -81,10 +82,15 @@ runs = sa.Table(
     sa.Column("blocked_by", sa.Text),
     sa.Column("requested", sa.Boolean, nullable=False, server_default=sa.false()),  # by a person
     sa.Column("failures", sa.Integer, nullable=False, server_default="0"),  # of its earlier attempts
+    # How often in a row, with no step finished between, a shutdown has cut it short or its process has died.
+    sa.Column("cuts", sa.Integer, nullable=False, server_default="0"),
+    sa.Column("crashes", sa.Integer, nullable=False, server_default="0"),
     # How it goes.
     sa.Column("status", sa.Text, nullable=False, server_default="queued"),
     sa.Column("process", sa.Text),
     sa.Column("started_at", Instant),
+    sa.Column("resumed_at", Instant),  # when it last went on, after a time back in the queue
+    sa.Column("used_ms", sa.BigInteger),  # of its timeout, when it last went back to the queue
     sa.Column("progress", sa.Text),
     sa.Column("cancel_at", Instant),  # when that was asked for
     sa.Column("stuck", sa.Boolean, nullable=False, server_default=sa.false()),  # told to stop, and goes on
@@ -99,6 +105,22 @@ runs = sa.Table(
     # No later tick will make up for its work. Still true at its end, it waits for a person.
     sa.Column("owed", sa.Boolean, nullable=False, server_default=sa.false()),
     sqlite_autoincrement=True,
+)
+
+# What a run has done and need not do again, whichever of its attempts did it.
+steps = sa.Table(
+    "scheduler_steps",
+    metadata,
+    sa.Column("run", sa.BigInteger, primary_key=True),  # its first attempt
+    sa.Column("name", sa.Text, primary_key=True),
+    sa.Column("kind", sa.Text, nullable=False),  # step, transaction, sleep or gather
+    sa.Column("place", sa.Integer, nullable=False),  # in the order in which they were recorded
+    sa.Column("started_at", Instant, nullable=False),
+    sa.Column("ended_at", Instant),  # a sleep's lies ahead, and a gather ends with its children
+    sa.Column("first_child", sa.BigInteger),
+    sa.Column("last_child", sa.BigInteger),
+    sa.Column("result", sa.Text),
+    sqlite_with_rowid=False,
 )
 
 # What runs hold: a lock or a place within a limit until their work ends, a start within a rate for a time.
@@ -154,6 +176,7 @@ processes = sa.Table(
     sa.Column("pid", sa.Integer, nullable=False),
     sa.Column("role", sa.Text, nullable=False),
     sa.Column("jobs", sa.JSON, nullable=False),  # name: {"declared": bool, "idempotent": bool}
+    sa.Column("queues", sa.JSON),  # name: slots
     sa.Column("lease", sa.Float, nullable=False),
     sa.Column("renewals", sa.BigInteger, nullable=False),
     sa.Column("started_at", Instant, nullable=False),

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import AbstractAsyncContextManager, nullcontext
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, cast
 
@@ -10,6 +12,7 @@ from ..run import Run
 from ..scheduler import Scheduler
 from ..values import encode_args, instant
 from .clock import VirtualClock
+from .rehearsal import Rehearsal
 
 __all__ = ["VirtualClock", "crash", "make_run"]
 
@@ -24,12 +27,45 @@ def make_run(
     attempt: int = 1,
     manual: bool = False,
     cancelled: bool = False,
+    stopping: bool = False,
     scheduler: Scheduler | None = None,
 ) -> Run[Any]:
-    """A run to call a job with, so as to test its body alone. The tick is now by default."""
+    """A run to call a job with, so as to test its body alone. The tick is now by default.
+
+    Its steps and children are simply called, and its sleeps return at once. A transaction needs `scheduler`.
+    """
     at = datetime.now(UTC) if tick is None else instant("tick", tick)
     values, its = json.loads(encode_args(args) or "{}"), scheduler or cast(Scheduler, _OnlyAClock())
-    return Run(1, job, schedule or job, at, at, attempt, manual, values, context, its, _cancelled=cancelled)
+    return Run(
+        1,
+        job,
+        schedule or job,
+        at,
+        at,
+        attempt,
+        manual,
+        values,
+        context,
+        its,
+        _Alone(stopping),
+        _cancelled=cancelled,
+    )
+
+
+@dataclass
+class _Alone:
+    stopping: bool
+    flow: Rehearsal | None = None
+
+    def flow_of(self, run: Run[Any]) -> Rehearsal:
+        def child(args: str | None, job: str) -> Run[Any]:
+            return make_run(json.loads(args or "{}"), run.tick, run.context, job=job, scheduler=run.scheduler)
+
+        self.flow = self.flow or Rehearsal(run, child)
+        return self.flow
+
+    def without_slot(self, run: Run[Any]) -> AbstractAsyncContextManager[None]:
+        return nullcontext()
 
 
 class _OnlyAClock:

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scheduler import Cron, InvalidSchedule, job, typed
+from scheduler import Cron, InvalidArgument, job, typed
 from scheduler.monitoring.stagger import clashes
 from scheduler.timing import Timing
 
@@ -60,7 +60,7 @@ def test_jitter_is_fixed_by_key_and_tick_and_ends_before_the_next_tick():
     ids=str,
 )
 def test_a_bad_declaration_names_its_field(bad, field, says):
-    with pytest.raises(InvalidSchedule, match=says) as refusal:
+    with pytest.raises(InvalidArgument, match=says) as refusal:
         job("x", **bad)
     assert refusal.value.field == field
 
@@ -89,5 +89,5 @@ def test_a_duration_as_typed(text):
 
 @pytest.mark.parametrize("text", ["1h30", "-5", "1,5h", "2 months", "soon", "9" * 500])
 def test_a_duration_that_could_mean_something_else_is_refused(text):
-    with pytest.raises(InvalidSchedule, match="as in 90m"):
+    with pytest.raises(InvalidArgument, match="as in 90m"):
         typed.duration("every", text)

@@ -30,8 +30,8 @@ def hold_time_for_redis(monkeypatch, redis):
         construct(consumer, markers, queue, watched_take, concurrency=concurrency, lease=lease)
 
     def under_way(queue):
-        pipeline = redis.pipeline().llen(f"bull:{queue.name}:wait").lrange(f"bull:{queue.name}:active", 0, -1)
-        waiting, active = pipeline.execute()
+        pipeline = redis.pipeline().zcard(f"bull:{queue.name}:prioritized")
+        waiting, active = pipeline.lrange(f"bull:{queue.name}:active", 0, -1).execute()
         if not waiting and not active:
             used.discard(queue)
         fetched, room = set(active) - taken, []

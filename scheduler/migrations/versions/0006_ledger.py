@@ -1,4 +1,4 @@
-"""The ledger and the schedules with one meaning for each column, and permits, pauses and pruned ticks."""
+"""The ledger and the schedules with one meaning for each column, and permits, steps, pauses, pruned ticks."""
 
 import json
 from collections.abc import Callable
@@ -48,7 +48,11 @@ TABLES = {
         status TEXT NOT NULL DEFAULT 'queued', job TEXT NOT NULL, origin TEXT NOT NULL, queue TEXT NOT NULL,
         part TEXT NOT NULL DEFAULT '', process TEXT, blocked_by TEXT, schedule TEXT, key TEXT, lock TEXT,
         first_id BIGINT, parent_id BIGINT, last_tick BIGINT, cancel_at BIGINT, args TEXT, progress TEXT,
-        result TEXT, note TEXT, error TEXT, stack TEXT, {_CONSTRAINTS}""",
+        result TEXT, note TEXT, error TEXT, stack TEXT, trace TEXT, resumed_at BIGINT, used_ms BIGINT,
+        cuts INTEGER NOT NULL DEFAULT 0, crashes INTEGER NOT NULL DEFAULT 0, {_CONSTRAINTS}""",
+    "steps": """run BIGINT NOT NULL, name TEXT NOT NULL, kind TEXT NOT NULL, place INTEGER NOT NULL,
+        started_at BIGINT NOT NULL, ended_at BIGINT, first_child BIGINT, last_child BIGINT, result TEXT,
+        PRIMARY KEY (run, name)""",
     "schedules": """key TEXT NOT NULL PRIMARY KEY, job TEXT NOT NULL, declared BOOLEAN NOT NULL,
         rescheduled BOOLEAN NOT NULL, cron TEXT, every FLOAT, timezone TEXT NOT NULL, starts_at BIGINT,
         ends_at BIGINT, counted_from BIGINT, jitter FLOAT NOT NULL, paused_at BIGINT, next_tick BIGINT,
@@ -72,6 +76,7 @@ INDEXES = {
     "runs_line": "(lock, tick, id) WHERE lock IS NOT NULL AND ended_at IS NULL",
     "runs_unresolved": "(job, status, id) WHERE owed AND ended_at IS NOT NULL",
     "runs_attempts": "(first_id) WHERE first_id IS NOT NULL",
+    "runs_children": "(parent_id, ended_at) WHERE parent_id IS NOT NULL",
     "runs_key": "(key) WHERE key IS NOT NULL",
     "runs_key_waits": (
         "(job, key) WHERE key IS NOT NULL AND attempt = 1 AND started_at IS NULL AND ended_at IS NULL"
@@ -144,6 +149,7 @@ def upgrade() -> None:
     connection = op.get_bind()
     on_postgres = connection.dialect.name == "postgresql"
     _move_aside(connection)
+    op.add_column("scheduler_processes", sa.Column("queues", sa.JSON))
     for name, columns in TABLES.items():
         key = "BIGSERIAL PRIMARY KEY" if on_postgres else "INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT"
         clustered = "" if on_postgres or "{id}" in columns else " WITHOUT ROWID"
@@ -302,7 +308,7 @@ def _hide_secrets(connection: sa.Connection, hide: Callable[[str], str], after: 
 def _copy_grants(connection: sa.Connection) -> None:
     """Whoever could use the old tables can use the new ones."""
     heirs = {
-        "runs": "scheduler_runs, scheduler_permits",
+        "runs": "scheduler_runs, scheduler_permits, scheduler_steps",
         "schedules": "scheduler_schedules, scheduler_pauses, scheduler_pruned",
         "runs_id_seq": "SEQUENCE scheduler_runs_id_seq, scheduler_pruned_id_seq",
     }

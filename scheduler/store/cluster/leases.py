@@ -65,9 +65,10 @@ class Lease:
         role: str,
         seconds: float,
         sqlite_file: Path | None = None,
+        queues: Mapping[str, int] | None = None,
     ) -> None:
         self.id = uuid.uuid4().hex[:12]
-        self.taken_at = clock.now()
+        self.taken_at, self._queues = clock.now(), queues
         self.interval = min(seconds / RENEWALS, LONGEST_INTERVAL)
         self.locks = TouchedLocks(sqlite_file)
         self.peers = Peers(clock, self.locks, self.interval)
@@ -80,10 +81,6 @@ class Lease:
 
     def take(self, connection: sa.Connection, life_lock: str | None = None) -> None:
         now = self.taken_at = self._clock.now()
-        jobs = {
-            name: {"declared": bool(job.timing), "idempotent": job.idempotent}
-            for name, job in self._jobs.items()
-        }
         if self._role == "server":
             outages.note_start(connection, now)
             leaps.note(connection, now)
@@ -91,14 +88,20 @@ class Lease:
             connection.execute(first.values(first_served_at=now))
         connection.execute(
             processes.insert()
-            .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, jobs=jobs)
+            .values(id=self.id, host=socket.gethostname(), pid=os.getpid(), role=self._role, **self._staffing)
             .values(lease=self.seconds, renewals=0, started_at=now, renewed_at=now, life_lock=life_lock)
         )
 
-    def hold(self, connection: sa.Connection) -> None:
-        """Keep the lease from being revoked until this transaction ends."""
-        if not _HOLD(connection, me=self.id):
-            raise LeaseLost
+    def update_jobs(self, connection: sa.Connection) -> None:
+        connection.execute(processes.update().where(p.id == self.id).values(self._staffing))
+
+    @property
+    def _staffing(self) -> dict[str, object]:
+        jobs = {
+            name: {"declared": bool(job.timing), "idempotent": job.idempotent or job.retries > 0}
+            for name, job in self._jobs.items()
+        }
+        return {"jobs": jobs, "queues": self._queues}
 
     def renew(self, connection: sa.Connection, wanted: frozenset[str], leads: frozenset[str]) -> Renewal:
         """`leads` are the duties that the last renewal gave, if that is known."""
@@ -136,6 +139,12 @@ class Lease:
         connection.execute(its.values(renewed_at=self.taken_at + MICROSECOND))
 
 
+def hold(connection: sa.Connection, process: str) -> None:
+    """Keep a lease from being revoked until this transaction ends."""
+    if not _HOLD(connection, me=process):
+        raise LeaseLost
+
+
 def end_all(connection: sa.Connection, now: datetime) -> None:
     """For a copy of a database. No process has that open, so nobody need wait for their leases to run out."""
     _end(connection, sa.true(), now, "unknown")
@@ -146,7 +155,9 @@ def _end(connection: sa.Connection, which: sa.ColumnElement[bool], now: datetime
     for row in connection.execute(processes.delete().where(which).returning(processes)).all():
         idempotent = {name for name, traits in row.jobs.items() if traits["idempotent"]}
         last_seen = now if cause == "stop" else min(row.renewed_at, now)
-        ended += interrupt(connection, row.id, now, last_seen, idempotent, _WHY[cause])
+        ended += interrupt(
+            connection, row.id, now, last_seen, idempotent, _WHY[cause], crashed=cause != "stop"
+        )
         duties.vacate(connection, row.id, now)
         if row.role != "command":
             life = {"started_at": min(row.started_at, last_seen), "ended_at": last_seen, "cause": cause}

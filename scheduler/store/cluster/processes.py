@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from ...declaration import Job
 from ...records import Row
 from ..runs.claims import held_by
-from ..tables import duties, processes, runs
+from ..tables import BACKFILL, DECLARED, DEFAULT, duties, processes, runs
 
 p = processes.c
 
@@ -30,10 +30,23 @@ def known_jobs(connection: sa.Connection) -> set[str]:
     }
 
 
-def known_to_workers(connection: sa.Connection) -> set[str]:
-    """Servers leave these jobs to the workers, and run the others, so that none waits for nobody."""
-    workers = connection.scalars(sa.select(processes.c.jobs).where(processes.c.role == "worker"))
-    return {name for jobs in workers for name in jobs}
+class Staffing:
+    """Which jobs the live servers and workers have, and which queues they leave to others."""
+
+    def __init__(self, connection: sa.Connection, *roles: str) -> None:
+        live = sa.select(p.jobs, p.queues).where(p.role.in_(roles or ["server", "worker"]))
+        self._processes = connection.execute(live).all()
+        self.anybody = bool(self._processes)
+
+    def knows(self, job: str) -> bool:
+        return any(job in jobs for jobs, _ in self._processes)
+
+    def serves(self, job: str, queue: str) -> bool:
+        return any(
+            job in jobs
+            and (queue in (DECLARED, BACKFILL) or (slots or {}).get(queue, (slots or {}).get(DEFAULT, 1)))
+            for jobs, slots in self._processes
+        )
 
 
 def list_processes(connection: sa.Connection) -> Sequence[Row]:

@@ -9,9 +9,10 @@ import sqlalchemy as sa
 
 from ...database.prepared import Prepared
 from ...records import Row
+from ..cluster.processes import Staffing
 from ..runs import lanes
+from ..runs.pauses import paused
 from ..runs.permits import WORKER
-from ..schedules.pauses import paused
 from ..tables import BACKFILL, DECLARED, ENDINGS, FAILURES, READY, UNRESOLVED, runs
 from .latest import latest
 
@@ -29,6 +30,10 @@ _OVERDUE = {
 }
 _UNDELIVERED = Prepared(
     _COUNTED.format(f"WHERE blocked_by = '{WORKER}' AND ready_at < :since AND queue <> '{DECLARED}'")
+)
+_HANDED_OVER = Prepared(
+    "SELECT DISTINCT job, queue FROM (SELECT job, queue FROM scheduler_runs WHERE blocked_by = "
+    f"'{WORKER}' LIMIT {MOST_COUNTED}) AS found"
 )
 _OWED = f"FROM scheduler_runs INDEXED BY scheduler_runs_unresolved WHERE {UNRESOLVED}"
 _NEXT_JOB = f"SELECT min(job) {_OWED} AND job >"
@@ -67,6 +72,23 @@ def overdue(connection: sa.Connection, now: datetime, since: datetime) -> Overdu
         if owed and job not in held:
             counts[job] = min(counts[job] + count, MOST_COUNTED)
     return Overdue(counts, {job for job, owed, _ in rows if not owed and job not in held})
+
+
+def unserved(connection: sa.Connection, now: datetime, staffing: Staffing) -> set[tuple[str, str]]:
+    """Each job and queue that has runs due, where every live process with the job has no slots for that."""
+    due = {each.lane[:2] for each in lanes.find(connection, now) if each.due}
+    due |= {*map(tuple, _HANDED_OVER(connection))}
+    found = {(job, queue) for job, queue in due if staffing.knows(job) and not staffing.serves(job, queue)}
+    held = paused(connection, {job for job, _ in found})
+    return {(job, queue) for job, queue in found if job not in held}
+
+
+def cut_again_and_again(connection: sa.Connection, times: int) -> Sequence[Row]:
+    """For each job, the first of its runs at work that shutdowns have cut short so often, and how often."""
+    cut = sa.select(r.job, sa.func.min(r.id + 0), sa.func.max(r.cuts)).where(
+        r.status == "running", r.cuts >= times
+    )
+    return connection.execute(cut.group_by(r.job)).all()
 
 
 def started_lately(

@@ -31,6 +31,7 @@ def list_runs(
     status: str | None,
     limit: int,
     before: int | None,
+    aliases: Collection[str] = (),
 ) -> list[RunRecord]:
     if status is not None and status not in STATUSES:
         raise UnknownName("status", status, STATUSES)
@@ -44,18 +45,32 @@ def list_runs(
             name = storable(schedule, 200)
             page = page.where((r.schedule == name) | (r.key == name))
         if job:
-            page = page.where(r.job + "" == job)
+            page = page.where((r.job + "").in_([job, *aliases]))
         if status:
             page = page.where(SHOWN.in_([status]))
         ids = [*connection.scalars(page.order_by(id.desc()).limit(sa.literal(most, sa.BigInteger)))]
     else:
         stuck = connection.execute(_STUCK).all() if status else ()
-        jobs, kinds = [job] if job else jobs_with(connection, str(status)), [status] if status else STATUSES
+        jobs, kinds = (
+            [job, *aliases] if job else jobs_with(connection, str(status)),
+            [status] if status else STATUSES,
+        )
         found = {*latest(connection, jobs, kinds, most=min(most + len(stuck), below), before=below)}
         found -= {run for run, _, _ in stuck}
         found |= {run for run, its, shown in stuck if shown == status and job in (None, its) and run < below}
         ids = sorted(found, reverse=True)[:most]
     return find_runs(connection, ids)[::-1]
+
+
+def count_runs(connection: sa.Connection, jobs: Collection[str] | None, status: str | None) -> int:
+    if status is not None and status not in STATUSES:
+        raise UnknownName("status", status, STATUSES)
+    its = sa.select(sa.func.count()).where(*([r.job.in_(jobs)] if jobs else []))
+    kinds = r.status.in_([status] if status else STATUSES)
+    stuck = its.where(r.status == "running", r.stuck)
+    shown = connection.scalar(stuck.where(SHOWN.in_([status]))) if status else 0
+    hidden = connection.scalar(stuck) if status == "running" else 0
+    return int((connection.scalar(its.where(kinds)) or 0) + (shown or 0) - (hidden or 0))
 
 
 def run_row(connection: sa.Connection, run_id: int) -> Row | None:

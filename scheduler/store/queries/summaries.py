@@ -13,8 +13,8 @@ from ...database.prepared import Prepared
 from ...database.sql import among
 from ...declaration import Job
 from ...records import RunRecord, Schedule
+from ..runs.pauses import paused
 from ..runs.results import BUCKET
-from ..schedules.pauses import paused
 from ..tables import ENDINGS, FAILURES, READABLE, UNRESOLVED, runs, schedules, tallies
 from .history import last_runs, list_schedules
 

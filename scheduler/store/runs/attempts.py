@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from ...database import from_micros
 from ...database.prepared import Prepared
-from ..tables import IN_LINE
+from ..tables import DECLARED, IN_LINE
 
 
 class Claim(NamedTuple):
@@ -32,6 +32,17 @@ class Claim(NamedTuple):
     key: str | None = None
     part: str = ""
     origin: str = "tick"
+    first_id: int | None = None
+    parent_id: int | None = None
+    trace: str | None = None
+    duration_ms: int | None = None
+    used_ms: int | None = None
+    """None unless it has been at work and gone back to the queue."""
+
+    @property
+    def declared(self) -> bool:
+        """It is a run of its job's own schedule."""
+        return self.queue == DECLARED or (self.schedule == self.job and not self.owed)
 
     @property
     def name(self) -> str:
@@ -46,6 +57,8 @@ CLAIM = ", ".join(Claim._fields)
 
 
 class Result(NamedTuple):
+    """With the status `queued` the attempt has not ended, and goes on at `retry_at`."""
+
     started_at: datetime
     status: str
     duration_ms: int
@@ -58,6 +71,12 @@ class Result(NamedTuple):
     retry_at: datetime | None = None
     stuck: bool = False
     """The work goes on, so the run keeps its permits. Another result follows when it stops."""
+    used_ms: int = 0
+    gathers: bool = False
+    cuts: int = 0
+    """One more, if a shutdown has cut it short."""
+    crashes: int = 0
+    """For the next attempt."""
 
 
 Ended = tuple[Claim, Result]
@@ -72,9 +91,15 @@ STILL_WANTED = (
 
 _CALL_OFF = "status = :to, note = :why, ended_at = :now, blocked_by = NULL, owed = owed AND :to = 'missed'"
 _SUPERSEDED = (
-    f"{IN_LINE} AND lock IN :locks AND attempt > 1 AND (key IS NOT NULL OR NOT requested) AND EXISTS "
+    f"{IN_LINE} AND lock IN :locks AND attempt > 1 AND started_at IS NULL AND (key IS NOT NULL OR NOT "
+    "requested) AND EXISTS "
     f"(SELECT 1 FROM scheduler_runs AS newer WHERE {IN_LINE} AND lock = scheduler_runs.lock AND attempt = 1 "
     "AND started_at IS NULL)"
+)
+_PARENTS = Prepared(
+    "SELECT coalesce(first_id, id) FROM scheduler_runs AS its WHERE id IN :attempts AND EXISTS "
+    "(SELECT 1 FROM "
+    "scheduler_runs WHERE parent_id = coalesce(its.first_id, its.id) AND ended_at IS NULL)"
 )
 
 
@@ -88,7 +113,7 @@ def call_off(
     patient: bool = True,
     **values: Any,
 ) -> list[int]:
-    """End those of these runs that have yet to start. Unless `patient`, leave what another has locked."""
+    """End those of these runs that are queued. Unless `patient`, leave what another has locked."""
     ending = _change(_CALL_OFF, f"{which} AND process IS NULL AND ended_at IS NULL", patient)
     return [run for (run,) in ending(connection, now=now, to=status, why=why, **values)]
 
@@ -100,6 +125,24 @@ def ask_to_stop(
         "cancel_at = coalesce(cancel_at, :now)", f"{which} AND status || '' = 'running'", patient
     )
     return [run for (run,) in asking(connection, now=now, **values)]
+
+
+def cancel(
+    connection: sa.Connection, now: datetime, which: str, *, patient: bool = True, **values: Any
+) -> int:
+    """End those that are queued and ask the rest to stop, with their children. Returns how many."""
+    why = "It was cancelled while it waited."
+    # On PostgreSQL a waiting run may start between two statements, and a running one may leave a retry.
+    found = call_off(connection, now, "cancelled", why, which, patient=patient, **values)
+    found += ask_to_stop(connection, now, which, patient=patient, **values)
+    found += call_off(connection, now, "cancelled", why, which, patient=patient, **values)
+    cancel_children(connection, now, found, patient=patient)
+    return len(found)
+
+
+def cancel_children(connection: sa.Connection, now: datetime, attempts: list[int], *, patient: bool) -> None:
+    if attempts and (parents := [run for (run,) in _PARENTS(connection, attempts=attempts)]):
+        cancel(connection, now, "parent_id IN :parents", patient=patient, parents=parents)
 
 
 def give_way(connection: sa.Connection, now: datetime, locks: Collection[str]) -> list[int]:

@@ -11,11 +11,13 @@ from ...database.prepared import Prepared
 from ...declaration import Job
 from ...log import log
 from ...timing import too_late
-from . import permits
+from ..tables import DECLARED
+from . import pauses, permits
 from .attempts import CLAIM, STILL_WANTED, Claim, call_off, give_way
 
 _START = Prepared(
-    "UPDATE scheduler_runs SET status = 'running', process = :me, started_at = :now, blocked_by = NULL "
+    "UPDATE scheduler_runs SET status = 'running', process = :me, blocked_by = NULL, started_at = "
+    "coalesce(started_at, :now), resumed_at = CASE WHEN started_at > 0 THEN CAST(:now AS bigint) END "
     "WHERE id IN :runs"
 )
 _BLOCK = Prepared("UPDATE scheduler_runs SET blocked_by = :name WHERE id IN :runs")
@@ -67,14 +69,18 @@ class Claims:
         connection, now, jobs = self._connection, self._now, self._jobs
         leapt = [claim for claim in found if self._due_by_a_leap(claim)]
         block(connection, permits.DATE, leapt)
-        out = {claim.id for claim in leapt}
+        # The lanes of paused jobs are passed over, but for the one that has what a person has asked for.
+        resumed = [claim for claim in found if claim.used_ms is not None and claim.queue == DECLARED]
+        paused = pauses.paused(connection, {claim.job for claim in resumed})
+        block(connection, permits.PAUSE, held := [claim for claim in resumed if claim.job in paused])
+        out = {claim.id for claim in leapt + held}
         found = [claim for claim in found if claim.id not in out]
         if late := [claim for claim in found if self._too_late(claim)]:
             why, runs = "It waited for longer than its job's catch_up.", [claim.id for claim in late]
             out.update(call_off(connection, now, "missed", why, "id IN :runs", runs=runs))
         for claim in late:
             log.warning("tick.missed", **claim.for_log, schedule=claim.name, last_tick=claim.for_log["tick"])
-        if retries := [claim.id for claim in found if claim.attempt > 1 and not claim.requested]:
+        if retries := [claim.id for claim in found if claim.attempt > 1 and _is_fresh(claim)]:
             why, which = (
                 "Its schedule was paused, replaced or deleted.",
                 f"id IN :runs AND NOT {STILL_WANTED}",
@@ -124,7 +130,7 @@ class Claims:
 
     def _too_late(self, claim: Claim) -> bool:
         catch_up = self._jobs[claim.job].catch_up
-        first = catch_up is not None and claim.attempt == 1 and not claim.requested
+        first = catch_up is not None and claim.attempt == 1 and _is_fresh(claim)
         return first and too_late(from_micros(claim.ready_at), self._now, catch_up)
 
     def _due_by_a_leap(self, claim: Claim) -> bool:
@@ -132,6 +138,11 @@ class Claims:
             return False
         last_beat, latest = self._believed
         return claim.created_at <= latest and claim.ready_at > max(claim.created_at, last_beat)
+
+
+def _is_fresh(claim: Claim) -> bool:
+    """What a person has asked for, or what has been at work before, is never dropped for having waited."""
+    return not claim.requested and claim.used_ms is None
 
 
 def block(connection: sa.Connection, name: str | None, claims: Collection[Claim]) -> None:

@@ -18,35 +18,43 @@ EXTEND_GAP = (
     "(schedule, tick, attempt) WHERE schedule IS NOT NULL DO UPDATE SET last_tick = excluded.last_tick, "
     "ended_at = excluded.ended_at"
 )
+_OF_THE_KEY = "(job, key) WHERE key IS NOT NULL AND attempt = 1 AND started_at IS NULL AND ended_at IS NULL"
+_REPLACED = "args origin owed requested tick ready_at created_at queue priority part blocked_by trace"
 REPLACE = (
-    "(job, key) WHERE key IS NOT NULL AND attempt = 1 AND started_at IS NULL AND ended_at IS NULL DO "
-    "UPDATE SET "
-    + ", ".join(
-        f"{name} = excluded.{name}"
-        for name in [
-            "args",
-            "origin",
-            "owed",
-            "requested",
-            "tick",
-            "ready_at",
-            "created_at",
-            "queue",
-            "priority",
-            "part",
-            "blocked_by",
-        ]
-    )
+    f"{_OF_THE_KEY} DO UPDATE SET {', '.join(f'{name} = excluded.{name}' for name in _REPLACED.split())}"
 )
+KEEP = f"{_OF_THE_KEY} DO UPDATE SET key = excluded.key"
 """What to do about a row that is in the way: the same tick, the same gap, or a waiting run of the key."""
 
 _TYPES = {sa.Text: "text", sa.Boolean: "boolean"}
-_KEPT = ("job", "args", "origin", "schedule", "key", "tick", "queue", "priority", "lock", "parent_id")
+_KEPT = (
+    "job",
+    "args",
+    "origin",
+    "schedule",
+    "key",
+    "tick",
+    "queue",
+    "priority",
+    "lock",
+    "parent_id",
+    "trace",
+)
 _LAST_ID = Prepared("SELECT coalesce(max(id), 0) FROM scheduler_runs")
 _ADDED = Prepared("SELECT id, schedule FROM scheduler_runs WHERE id > :last")
 _EARLIER = Prepared(
     f"SELECT {', '.join(_KEPT)}, attempt + 1, coalesce(first_id, id), origin IN ('enqueued', 'backfill') "
     f"FROM scheduler_runs WHERE id = :run AND (:requested OR {STILL_WANTED})"
+)
+_FAILED_CHILDREN = Prepared(
+    "SELECT id, failures + 1 FROM scheduler_runs AS child WHERE parent_id = :run AND ended_at IS NOT "
+    "NULL AND "
+    "status <> 'succeeded' AND NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE first_id = "
+    "coalesce(child.first_id, child.id) AND attempt > child.attempt)"
+)
+_RESOLVE = Prepared(
+    "UPDATE scheduler_runs SET owed = false WHERE id = (SELECT id FROM scheduler_runs WHERE id = :run FOR "
+    "UPDATE SKIP LOCKED)"
 )
 
 
@@ -87,12 +95,19 @@ def again(
     failures: int,
     *,
     requested: bool = False,
+    crashes: int = 0,
 ) -> int | None:
-    """Queue the attempt after this one, unless that is no longer wanted."""
+    """Queue the attempt after this one, unless that is no longer wanted, and repeat its failed children."""
     for row in _EARLIER(connection, run=run, requested=requested):
         values = dict(zip((*_KEPT, "attempt", "first_id", "owed"), row, strict=True))
         values |= {"created_at": now, "ready_at": at, "failures": failures, "requested": requested}
-        for added, _ in add(connection, values, conflict=PASS_OVER):
+        for added, _ in add(connection, values | {"crashes": crashes}, conflict=PASS_OVER):
+            # A crash is no reason to repeat a child that has failed for good.
+            for child, its_failures in (
+                () if crashes else _FAILED_CHILDREN(connection, run=values["first_id"])
+            ):
+                _RESOLVE(connection, run=child)
+                again(connection, child, now, at, its_failures, requested=True)
             return added
     return None
 

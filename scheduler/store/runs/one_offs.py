@@ -1,67 +1,117 @@
 """Queues runs that have no schedule."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
+from ...database.prepared import Prepared
 from ...declaration import Job
 from ...records import RunRecord
 from .. import wakeups
+from ..tables import DEFAULT, IN_LINE, runs
 from . import inserts, permits
 from .attempts import give_way
 
 PIECE = 1_000_000
 """Characters of arguments in one statement, roughly."""
 
+_WAITING = Prepared(
+    f"SELECT id FROM scheduler_runs WHERE {IN_LINE} AND lock = :lock AND process IS NULL ORDER BY id "
+    "DESC LIMIT 1"
+)
 
-class OneOff(NamedTuple):
-    job: Job
-    args: str | None
-    key: str | None
+
+class Placing(NamedTuple):
+    """What the caller says of where and when runs wait. None leaves that to the job."""
+
+    now: datetime
     due: datetime
+    priority: int | None = None
+    queue: str | None = None
+    trace: str | None = None
+    parent_id: int | None = None
 
-    def record(self, id: int) -> RunRecord:
-        name, args = self.job.name, json.loads(self.args or "{}")
-        fields: tuple[Any, ...] = (id, name, self.key or name, self.due, None, "queued", 1, False, args)
-        fields += (None, None, {}, None, None, 0, None, False, "enqueued", id, self.due)
-        return RunRecord(*fields)
+    def columns(self, job: Job) -> dict[str, Any]:
+        now, due, *_ = self
+        given = {
+            name: value for name, value in zip(self._fields[2:], self[2:], strict=True) if value is not None
+        }
+        times = {"created_at": now, "tick": due, "ready_at": due}
+        return inserts.placed(job.name, job) | times | given | {"origin": "enqueued", "owed": True}
+
+    def part(self, job: Job, args: str | None) -> str:
+        return permits.part_of(job, args) if job.per and self.due <= self.now else ""
 
 
-def add(connection: sa.Connection, run: OneOff, now: datetime) -> int:
-    """Returns its id, which is that of the waiting run that it has replaced, if any."""
-    values = _shared(run.job, now, run.due) | {"args": run.args}
-    if run.job.per and run.due <= now:
-        values["part"] = permits.part_of(run.job, run.args)
-    if run.key:
-        values |= {"key": run.key, "lock": permits.of_key(run.job.name, run.key)}
-    ((added, _),) = inserts.add(connection, values, conflict=inserts.REPLACE if run.key else "")
-    if run.key:
-        give_way(connection, now, [permits.of_key(run.job.name, run.key)])
-    if run.due < now + wakeups.SOON:
+def add(
+    connection: sa.Connection, job: Job, args: str | None, placing: Placing, key: str | None, replace: bool
+) -> RunRecord:
+    """Its id is that of the waiting run that it has replaced, if any."""
+    values, now, due = placing.columns(job) | {"args": args}, placing.now, placing.due
+    if job.per:
+        values["part"] = placing.part(job, args)
+    if key:
+        values |= {"key": key, "lock": (lock := permits.of_key(job.name, key))}
+        if not replace and (waiting := _WAITING(connection, lock=lock)):
+            return _record(connection, waiting[0][0])
+    conflict = "" if not key else inserts.REPLACE if replace else inserts.KEEP
+    ((added, _),) = inserts.add(connection, values, conflict=conflict)
+    if key:
+        give_way(connection, now, [lock])
+    if due < now + wakeups.SOON:
         wakeups.notify(connection)
-    return added
+    if key and not replace:
+        return _record(connection, added)
+    return RunRecord(
+        id=added,
+        run_id=added,
+        job=job.name,
+        schedule=key or job.name,
+        tick=due,
+        last_tick=None,
+        start_at=due,
+        status="queued",
+        attempt=1,
+        manual=False,
+        origin="enqueued",
+        args=json.loads(args or "{}"),
+        started_at=None,
+        duration_ms=None,
+        metrics={},
+        error=None,
+        stack=None,
+        bad_rows=0,
+        process=None,
+        stuck=False,
+        queue=placing.queue or job.queue or DEFAULT,
+        priority=job.priority if placing.priority is None else placing.priority,
+    )
 
 
-def add_many(
-    connection: sa.Connection, job: Job, args: Iterable[str | None], now: datetime, due: datetime
-) -> int:
-    """A piece at a time, so that no more than that is in memory twice. Returns how many."""
-    shared, count, size = _shared(job, now, due), 0, 0
-    piece: list[tuple[str | None, str]] = []
-    for count, each in enumerate(args, 1):  # noqa: B007
-        piece.append((each, permits.part_of(job, each) if job.per and due <= now else ""))
-        if (size := size + len(each or "") + 100) > PIECE:
-            inserts.add(connection, shared, ("args", "part"), piece, returning=False)
-            piece, size = [], 0
-    if piece:
-        inserts.add(connection, shared, ("args", "part"), piece, returning=False)
+def add_many(connection: sa.Connection, calls: Iterable[tuple[Job, str | None]], placing: Placing) -> int:
+    """In order, and a piece at a time, so that no more than that is in memory twice. Returns how many."""
+    count = 0
+    for job, its in groupby(calls, itemgetter(0)):
+        while piece := _piece(its, placing):
+            inserts.add(connection, placing.columns(job), ("args", "part"), piece, returning=False)
+            count += len(piece)
     wakeups.notify(connection)
     return count
 
 
-def _shared(job: Job, now: datetime, due: datetime) -> dict[str, Any]:
-    times = {"created_at": now, "tick": due, "ready_at": due}
-    return inserts.placed(job.name, job) | times | {"origin": "enqueued", "owed": True}
+def _record(connection: sa.Connection, run: int) -> RunRecord:
+    return RunRecord.from_row(connection.execute(runs.select().where(runs.c.id == run)).one())
+
+
+def _piece(calls: Iterator[tuple[Job, str | None]], placing: Placing) -> list[tuple[str | None, str]]:
+    piece, size = [], 0
+    for job, args in calls:
+        piece.append((args, placing.part(job, args) if job.per else ""))
+        if (size := size + len(args or "") + 100) > PIECE:
+            break
+    return piece

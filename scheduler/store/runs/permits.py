@@ -18,8 +18,8 @@ from ...declaration import Job
 from ..tables import IN_LINE
 from .attempts import Claim
 
-DATE, WORKER = "date", "worker"
-"""What else blocks a run: a date that is in doubt, and having been handed to a transport."""
+DATE, WORKER, PAUSE, CHILDREN = "date", "worker", "pause", "children"
+"""What else blocks a run: a date in doubt, a transport that has it, its job's pause, and `children RUN`."""
 MOST_WOKEN = 1_000
 SWEPT = 200
 """Names in one sweep."""
@@ -70,12 +70,14 @@ _FIRST_BLOCKED = for_each(
     "id",
     "WHERE blocked_by = name.value ORDER BY priority DESC, ready_at, id LIMIT :most",
 )
-# What a person has asked for is not late for having waited its turn.
+# What a person has asked for, or has been at work, is not late for having waited its turn.
 _WAKE = Prepared(
-    "UPDATE scheduler_runs SET blocked_by = NULL, ready_at = CASE WHEN requested THEN :now ELSE ready_at "
-    "END WHERE id IN ONCE((SELECT id FROM scheduler_runs WHERE id IN :runs AND blocked_by || '' IN :names "
+    "UPDATE scheduler_runs SET blocked_by = NULL, ready_at = CASE WHEN (requested OR started_at > 0) "
+    "AND ready_at < :now THEN :now ELSE ready_at END WHERE id IN ONCE((SELECT id FROM scheduler_runs "
+    "WHERE id IN :runs AND blocked_by || '' IN :names "
     "FOR UPDATE SKIP LOCKED)) RETURNING id"
 )
+_UNFINISHED = Prepared("SELECT 1 FROM scheduler_runs WHERE parent_id = :parent AND ended_at IS NULL LIMIT 1")
 _NEXT_NAME = "SELECT min(blocked_by) FROM scheduler_runs WHERE blocked_by >"
 _NAMES = Prepared(
     f"WITH RECURSIVE found(name) AS ({_NEXT_NAME} :after UNION ALL SELECT ({_NEXT_NAME} name) FROM found "
@@ -93,6 +95,10 @@ def of_backfill(key: str) -> str:
 
 def of_key(job: str, key: str) -> str:
     return f"key {job} {key}"
+
+
+def of_children(run: int) -> str:
+    return f"{CHILDREN} {run}"
 
 
 def part_of(job: Job, args: str | None) -> str:
@@ -182,7 +188,9 @@ def wake(connection: sa.Connection, now: datetime, names: Collection[str], jobs:
     out, locks, by_room = held(connection, names), [], defaultdict(list)
     for name in names:
         kind, job, *_ = f"{name} ".split(" ")
-        if kind not in ("limit", "rate", DATE, WORKER):
+        if kind == CHILDREN:
+            by_room[0 if _UNFINISHED(connection, parent=int(job)) else 1].append(name)
+        elif kind not in ("limit", "rate", DATE, WORKER, PAUSE):
             locks += [] if out[name][0] else [name]
         else:
             by_room[min(_capacity(kind, jobs.get(job)) - out[name][0], MOST_WOKEN)].append(name)
@@ -194,5 +202,5 @@ def wake(connection: sa.Connection, now: datetime, names: Collection[str], jobs:
 
 def _capacity(kind: str, job: Job | None) -> int:
     if job is None:
-        return MOST_WOKEN if kind in (DATE, WORKER) else 0
+        return MOST_WOKEN if kind in (DATE, WORKER, PAUSE) else 0
     return (job.limit if kind == "limit" else job.rate and job.rate[0]) or 2**31

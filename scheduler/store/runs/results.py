@@ -13,11 +13,13 @@ from ...declaration import Job
 from ...log import log
 from ..tables import FAILURES, UNRESOLVED, runs
 from . import inserts, permits
-from .attempts import Ended, Result, give_way
+from .attempts import Ended, Result, cancel_children, give_way
 from .claims import held_by
 
 BUCKET = timedelta(minutes=5)
 MILLISECOND = timedelta(milliseconds=1)
+MOST_CRASHES = 3
+"""So often in a row, with no step finished between, a run whose process has died is run again."""
 
 r = runs.c
 _LOCK = Prepared("SELECT id, cancel_at FROM scheduler_runs WHERE id IN :runs FOR UPDATE SKIP LOCKED")
@@ -34,6 +36,11 @@ _RECORD = Prepared(
     "UPDATE scheduler_runs SET status = :status, stuck = :stuck, owed = :owed, ended_at = :ended_at, "
     "duration_ms = :duration_ms, result = :value, error = :error, stack = :stack, bad_rows = :bad_rows, "
     "note = :note, progress = coalesce(:progress, progress) WHERE id = :run"
+)
+_GO_BACK = Prepared(
+    "UPDATE scheduler_runs SET status = 'queued', process = NULL, stuck = false, ready_at = :at, part = '', "
+    "blocked_by = :blocked_by, duration_ms = :took, used_ms = :used, cuts = cuts + :cuts, progress = "
+    "coalesce(:progress, progress) WHERE id = :run"
 )
 _MADE_UP = Prepared(
     "UPDATE scheduler_runs SET owed = false WHERE id IN ONCE((SELECT id FROM scheduler_runs INDEXED BY "
@@ -57,7 +64,7 @@ class Recorded(NamedTuple):
     left: Sequence[Ended] = ()
     """Those whose rows a host's open transaction has locked."""
     released: Sequence[str] = ()
-    """The names of their permits."""
+    """The names of their permits, and those that their parents wait under."""
     queued: bool = False
     """Whether another attempt follows any."""
 
@@ -88,14 +95,20 @@ def record(
         _MADE_UP(connection, jobs=list({claim.job for claim in ticks}), locks=[claim.lock for claim in ticks])
     plain, queued, at = [], False, micros(now)
     for claim, result in results:
-        if result.status == "succeeded" and not (result.bad_rows or result.progress or result.note):
+        if result.status == "succeeded" and not (
+            result.bad_rows or result.progress or result.note or result.stuck
+        ):
             plain.append((at, result.duration_ms, result.value, claim.id))
         else:
             queued |= _record_one(connection, now, (claim, result), jobs)
     if plain:
         _SUCCEED.many(connection, plain)
     _tally(connection, process, results)
-    return Recorded(left, permits.release(connection, over, jobs), queued)
+    parents = {claim.parent_id for claim in over} | {
+        claim.first_id or claim.id for claim, result in results if result.gathers
+    }
+    freed = [*permits.release(connection, over, jobs), *map(permits.of_children, filter(None, parents))]
+    return Recorded(left, freed, queued)
 
 
 def lock_all(connection: sa.Connection, process: str, *, patient: bool) -> bool:
@@ -112,26 +125,29 @@ def interrupt(
     last_seen: datetime,
     idempotent: Collection[str],
     why: str,
+    *,
+    crashed: bool,
 ) -> list[int]:
-    """End the runs of a process that has lost or given up its lease. Returns their ids."""
-    earlier = runs.alias("earlier").c
-    repeated = sa.or_(
-        *(
-            sa.exists().where(same == r.first_id, earlier.status + "" == "interrupted")
-            for same in (earlier.id, earlier.first_id)
-        )
-    )
+    """End the runs of a process that has lost or given up its lease, or put them back. Returns their ids."""
     claims = {claim.id: claim for claim in held_by(connection, process)}
-    held = sa.select(r.id, r.started_at, r.stuck, r.error, r.stack, repeated).where(r.id.in_(claims))
+    since = sa.func.coalesce(r.resumed_at, r.started_at)
+    held = sa.select(r.id, since, r.stuck, r.error, r.stack, r.crashes).where(r.id.in_(claims))
     results = []
-    for run, started_at, stuck, error, stack, again in connection.execute(held) if claims else ():
-        claim, took = claims[run], max((last_seen - started_at) // MILLISECOND, 0)
+    for run, began, stuck, error, stack, crashes in connection.execute(held) if claims else ():
+        claim, took = claims[run], max((last_seen - began) // MILLISECOND, 0)
+        result = Result(began, "interrupted", took + (claim.duration_ms or 0), error=why)
         if stuck:
-            results.append((claim, Result(started_at, "timed_out", took, error=error, stack=stack)))
-            continue
-        retry_at = now if claim.job in idempotent and not again else None
-        results.append((claim, Result(started_at, "interrupted", took, error=why, retry_at=retry_at)))
-        log.error("run.interrupted", **claim.for_log, error=why)
+            result = Result(began, "timed_out", took, error=error, stack=stack)
+        elif claim.job in idempotent and not crashed:
+            result = result._replace(
+                status="queued", error=None, retry_at=now, used_ms=claim.used_ms or 0, cuts=1
+            )
+            log.warning("run.cut_short", **claim.for_log)
+        else:
+            if claim.job in idempotent and crashes < MOST_CRASHES:
+                result = result._replace(retry_at=now, crashes=crashes + 1)
+            log.error("run.interrupted", **claim.for_log, error=why)
+        results.append((claim, result))
     if results:
         permits.wake(connection, now, record(connection, process, now, results, None).released, {})
     return list(claims)
@@ -150,6 +166,15 @@ def _record_one(
     connection: sa.Connection, now: datetime, ended: Ended, jobs: Mapping[str, Job] | None
 ) -> bool:
     claim, result = ended
+    if result.status == "queued" and not result.stuck:
+        waits = permits.of_children(claim.first_id or claim.id) if result.gathers else None
+        times = {"at": result.retry_at, "took": result.duration_ms, "used": result.used_ms}
+        _GO_BACK(
+            connection, run=claim.id, blocked_by=waits, cuts=result.cuts, progress=result.progress, **times
+        )
+        return True
+    if result.status == "cancelled":
+        cancel_children(connection, now, [claim.id], patient=False)
     lost = bool(claim.owed) and result.status in FAILURES and not result.retry_at
     values = result._asdict() | {"run": claim.id, "ended_at": now}
     values["owed"] = lost or (result.status == "succeeded" and result.bad_rows > 0)
@@ -157,7 +182,8 @@ def _record_one(
         values |= {"status": "running", "ended_at": None, "owed": bool(claim.owed)}
     _RECORD(connection, **values)
     failures = claim.failures + (result.status != "interrupted")
-    if not (result.retry_at and inserts.again(connection, claim.id, now, result.retry_at, failures)):
+    at = None if result.stuck else result.retry_at
+    if not (at and inserts.again(connection, claim.id, now, at, failures, crashes=result.crashes)):
         return False
     if claim.lock and jobs and permits.gives_way(claim.lock, jobs[claim.job]):
         give_way(connection, now, [claim.lock])
@@ -168,7 +194,7 @@ def _tally(connection: sa.Connection, process: str, results: Sequence[Ended]) ->
     sums: dict[tuple[str, int, str], list[int]] = defaultdict(lambda: [0, 0, 0])
     width, instant, started = BUCKET // MICROSECOND, None, 0
     for claim, result in results:
-        if not result.stuck:
+        if not result.stuck and result.status != "queued":
             if result.started_at is not instant:
                 started = micros(instant := result.started_at)
             total = sums[claim.job, (started if claim.owed else claim.tick) // width, result.status]

@@ -1,6 +1,6 @@
 """Changes to schedules. Each first records the ticks that are already due."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -16,10 +16,10 @@ from ...timing import COLUMNS, JUST_NOW, Timing
 from ...values import MAX_KEY, same_args
 from .. import wakeups
 from ..cluster.processes import declared_names
-from ..runs import inserts, permits
+from ..runs import inserts, pauses, permits
 from ..runs.attempts import call_off
 from ..tables import IN_LINE, UNREADABLE, UNRESOLVED, runs, schedules
-from . import dispatch, pauses, pruned
+from . import dispatch, pruned
 from .clock_steps import WAIT_OUT, recompute
 from .ticks import Gap
 
@@ -45,11 +45,11 @@ class Edits:
     def __init__(self, connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) -> None:
         self.connection, self.jobs, self.now = connection, jobs, now
 
-    def declare_all(self) -> None:
-        """Give each declared job its row, and each unreadable schedule another try with this code."""
+    def declare(self, names: Collection[str]) -> None:
+        """Give each of these jobs that has a timing its row, and each unreadable schedule another try."""
         self.connection.execute(schedules.update().where(UNREADABLE).values(unreadable=None))
         # Processes that boot together lock the rows in one order.
-        for name, job in sorted(self.jobs.items()):
+        for name, job in ((name, self.jobs[name]) for name in sorted(names)):
             if job.timing and not ((row := self.lock(name)) and row.rescheduled):
                 self._put(name, row, name, job.timing, None, None, declared=True)
 
@@ -223,7 +223,8 @@ class Edits:
         return self.connection.execute(_CHANGE, changes | {"one": row.key}).one()
 
     def _call_off(self, lock: str, status: str, why: str, only: str = "") -> None:
-        call_off(self.connection, self.now, status, why, f"{IN_LINE} AND lock = :lock {only}", lock=lock)
+        which = f"{IN_LINE} AND lock = :lock AND started_at IS NULL {only}"
+        call_off(self.connection, self.now, status, why, which, lock=lock)
 
 
 @once_per_dialect

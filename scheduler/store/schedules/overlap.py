@@ -13,7 +13,7 @@ from ...declaration import Job
 from ...log import log
 from ...timing import too_late
 from ..runs import permits
-from ..runs.attempts import ask_to_stop, call_off
+from ..runs.attempts import call_off, cancel
 from ..tables import IN_LINE
 
 EVENTS = {"skipped": "tick.skipped", "missed": "tick.missed"}
@@ -57,9 +57,7 @@ def make_way(
     if policy == "skip" and len(fates) < len(line):
         return False
     if policy == "replace":
-        ask_to_stop(
-            connection, now, "id IN :runs", patient=False, runs=[run.id for run in line if run.started]
-        )
+        cancel(connection, now, "id IN :runs", patient=False, runs=[run.id for run in line if run.started])
     for run, status in fates.items():
         why = "It gave way to a later tick." if run.attempt == 1 else "The retry gave way to the next tick."
         # On PostgreSQL another process may just have claimed it.

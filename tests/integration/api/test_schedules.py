@@ -116,22 +116,18 @@ async def test_a_stopped_schedule_sends_neither_its_queued_mail_nor_its_queued_r
     assert [mail.status for mail in await club.mail()] == ["dropped"]
 
 
+@pytest.mark.stages("postgres")
 @pytest.mark.parametrize(("method", "body"), [("DELETE", None), ("PATCH", {"enabled": False})])
-async def test_a_run_that_is_under_way_when_its_schedule_stops_sends_nothing(club, monkeypatch, method, body):
+async def test_a_run_that_is_under_way_when_its_schedule_stops_sends_nothing(club, method, body):
+    """On SQLite nothing can commit during the run's transaction."""
     await club.session()
     await club.schedule()
-    database = club.platform.context.database
-    real, stopped = database.transact, []
+    stopped = []
 
-    async def stop_first(work):
-        monkeypatch.setattr(database, "transact", real)
-        stopped.append(await club.call(method, PATH, body))
-        return await real(work)
-
-    @sa.event.listens_for(database.engine.sync_engine, "after_cursor_execute")
+    @sa.event.listens_for(club.platform.context.database.engine.sync_engine, "after_cursor_execute")
     def once_it_has_found_news(connection, cursor, statement, *_):
         if "AS news" in statement:
-            monkeypatch.setattr(database, "transact", stop_first)
+            stopped.append(sa.util.await_only(club.call(method, PATH, body)))
 
     assert await club.run("report-1") == {"reports": 0, "reason": DELETED if method == "DELETE" else PAUSED}
     assert len(stopped) == 1 and await club.mail() == []

@@ -68,7 +68,7 @@ async def test_a_success_behind_many_failures_is_found(shop, operator, clock, da
     async with database.write() as connection:
         rows = [failure | {"attempt": n + 1} for n in range(summaries.NEAR)]
         await connection.execute(summaries.runs.insert(), rows)
-    assert (await operator.cells("tidy"))["Last success"] == "5 min ago"
+    assert (await operator.cells("tidy"))["Last success"] == "4 min 58 s ago"
 
 
 async def test_a_watchdog_that_has_gone_quiet_is_pointed_out(shop, operator, clock):
@@ -97,7 +97,7 @@ async def test_an_outage_is_a_verdict_of_down_and_then_a_gap_in_the_timeline(sho
     assert marks(page, "tidy") == {"succeeded": [269], "failed": [281]}
     assert "ticks missed between 00:30 and 01:25" in page
     week = await operator.read("/jobs/tidy")
-    assert "2 s on average" in week and "20 min in the worst hour (Mon 01:00)" in week
+    assert "2 s on average" in week and "10 min in the worst hour (Mon 01:00)" in week
     assert "Live server, on duty" in await operator.read("/processes")
 
 

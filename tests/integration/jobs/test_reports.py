@@ -153,14 +153,19 @@ async def test_a_repeated_run_mails_once_and_loses_nothing(club):
     assert [completed for *_, completed in await periods(club, "summary")] == [1, 1]
 
 
-async def test_an_empty_report_costs_one_query(club):
-    await club.schedule()
-    statements = []
-    engine = club.platform.context.database.engine.sync_engine
-    sa.event.listen(
-        engine, "after_cursor_execute", lambda _, __, statement, *___: statements.append(statement)
-    )
-    assert (await club.run("report-1"))["reports"] == 0
+async def test_an_empty_report_costs_one_query(club, monkeypatch):
+    await club.schedule("1 0 * * *", timezone="UTC")
+    statements, execute = [], sa.Connection.execute
+
+    def noting(connection, statement, *arguments, **options):
+        statements.append(str(statement) if isinstance(statement, sa.Select) else "")
+        return execute(connection, statement, *arguments, **options)
+
+    async with club.scheduler:
+        await club.clock.advance(59)
+        monkeypatch.setattr(sa.Connection, "execute", noting)
+        await club.clock.advance(1)
+    assert [run.metrics["reports"] for run in await club.scheduler.history(schedule="report-1")] == [0]
     assert sum("report_schedules" in statement for statement in statements) == 1
 
 

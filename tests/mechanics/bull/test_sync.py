@@ -33,12 +33,12 @@ async def test_sync_adds_updates_and_removes_and_then_has_nothing_to_do(schedule
     assert astuple(await scheduler.sync_queue()) == (3, 0, 0, 0)
 
     await scheduler.delete_schedule("orphan")
-    redis_server.call("LREM", f"{QUEUE}:wait", 0, ended)
+    redis_server.call("ZREM", f"{QUEUE}:prioritized", ended)
     redis_server.call("ZADD", f"{QUEUE}:failed", 1, ended)
     (new,) = await queue_runs(scheduler, "new")
     assert astuple(await scheduler.sync_queue()) == (1, 1, 1, 1)
     assert astuple(await scheduler.sync_queue()) == (0, 0, 3, 0)
-    assert set(redis_server.call("LRANGE", f"{QUEUE}:wait", 0, -1)) == {kept, ended, new}
+    assert set(redis_server.call("ZRANGE", f"{QUEUE}:prioritized", 0, -1)) == {kept, ended, new}
     assert not redis_server.call("EXISTS", f"{QUEUE}:{orphan}")
 
 
@@ -52,7 +52,7 @@ async def test_runs_that_redis_has_lost_are_announced_again_without_a_person(
     async with Scheduler(database, [slow], clock=clock, queue_url=queue_url, concurrency=1) as scheduler:
         await queue_runs(scheduler, "a", "b", "c")
         await clock.advance(1)
-        assert redis_server.call("LLEN", f"{QUEUE}:wait") == 2
+        assert redis_server.call("ZCARD", f"{QUEUE}:prioritized") == 2
         redis_server.call("FLUSHALL")
         await clock.advance(10)
         await clock.advance(minutes=4)

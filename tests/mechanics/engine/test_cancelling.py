@@ -101,7 +101,7 @@ async def test_work_that_will_not_stop_keeps_its_key_and_gives_its_slot_back(sta
 
 @pytest.mark.stages("sqlite")
 async def test_only_so_many_stuck_runs_give_their_slots_back(start, clock, monkeypatch):
-    monkeypatch.setattr("scheduler.engine.runner.MOST_STUCK", 4)
+    monkeypatch.setattr("scheduler.engine.seats.MOST_STUCK", 4)
     scheduler = await start(stubborn(clock, release := asyncio.Event(), timeout=1))
     await scheduler.enqueue_many("tidy", [{}] * 9)
     await clock.advance(60)

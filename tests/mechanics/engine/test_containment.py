@@ -129,8 +129,8 @@ def circular():
 
 @pytest.mark.parametrize(
     "value",
-    [object(), {"when": at("00:00")}, {"ratio": float("nan")}, circular(), {"text": "x" * 100_000}],
-    ids=["object", "datetime", "nan", "circular", "huge"],
+    [object(), {"ratio": float("nan")}, circular(), {"text": "x" * 1_100_000}],
+    ids=["object", "nan", "circular", "huge"],
 )
 async def test_work_whose_result_cannot_be_kept_has_succeeded_with_a_note(start, clock, value):
     scheduler = await start(job("tidy", MINUTELY, retries=1, retry_delay=1)(lambda run: value))

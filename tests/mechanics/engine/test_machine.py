@@ -193,7 +193,9 @@ class Operations(RuleBasedStateMachine):
             entries, runs = self.entries(key), self.probes[key].runs
             assert set(entries.values()) <= {1}, key
             assert entries.keys() <= account.owed | account.optional, key
-            assert len({(run.tick, run.attempt) for run in runs}) == len(runs), key
+            # Only a pass that a shutdown has cut short is repeated as the same attempt.
+            whole = [run for run in runs if not run._cancelled]
+            assert len({(run.tick, run.attempt) for run in whole}) == len(whole), key
             assert self.ran(key) <= entries.keys() - account.passed_while_paused, key
             assert self.probes[key].most_active <= 1, key
 

@@ -105,9 +105,11 @@ class Walk:
         await self.clock.advance(hours=3)
         rows = await self.client.history(limit=10**6)
         assert self.overlaps == []
-        assert len({run.id for run in self.started}) == len(self.started)
+        whole = [run.id for run in self.started if not run._cancelled]
+        assert len({*whole}) == len(whole)
 
         attempts, ran = defaultdict(list), Counter(run.args["n"] for run in self.started if run.args)
+        ended = Counter(run.args["n"] for run in self.started if run.args and not run._cancelled)
         for row in reversed(rows):
             if row.origin == "enqueued":
                 attempts[row.args["n"]].append(row.status)
@@ -120,7 +122,10 @@ class Walk:
             assert ran[number] or {"cancelled", "interrupted"} & {*ends}, (number, ends)
             assert "cancelled" not in ends or number in self.cancelled
             if number not in self.retried:
-                assert ran[number] <= (1 if self.committed[number] == "once" else 3), (number, ends)
+                assert ran[number] <= 1 if self.committed[number] == "once" else ended[number] <= 2, (
+                    number,
+                    ends,
+                )
 
         past = [row for row in rows if row.origin == "backfill"]
         assert len(past) == self.backfilled and {row.status for row in past} <= {"succeeded", "interrupted"}

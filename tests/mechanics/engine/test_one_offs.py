@@ -2,7 +2,7 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime, timedelta
 
 import pytest
@@ -42,7 +42,9 @@ def nested(depth):
 async def test_it_runs_now_after_a_delay_or_at_an_instant_also_across_a_restart(start, clock):
     scheduler = await start(nudge := Probe("nudge", None))
     queued = await scheduler.enqueue(nudge.job, args={"order": 7}, delay=timedelta(hours=2), key="order-7")
-    assert await scheduler.history(schedule="order-7") == [queued]
+    assert await scheduler.history(schedule="order-7") == [
+        replace(queued, why_waiting="It is due at 2026-01-05 02:00:00 UTC.")
+    ]
     await scheduler.enqueue("nudge", at=at("01:00"))
     for past in ({}, {"at": MONDAY - timedelta(days=1)}, {"delay": -5}):
         await scheduler.enqueue("nudge", **past)
@@ -215,8 +217,8 @@ async def test_one_that_failed_for_good_is_a_problem_until_it_is_dealt_with(star
     assert {key: each.critical for key, each in (await problems(scheduler)).items()} == {
         "runs-failed:nudge": True
     }
-    (kept,) = await scheduler.history("nudge")
-    assert kept.run_id == failed.id
+    kept, first = await scheduler.history("nudge")
+    assert kept.run_id == first.id == failed.id
     await getattr(scheduler, way_out)(kept.id)
     await clock.advance(1)
     assert await problems(scheduler) == {}

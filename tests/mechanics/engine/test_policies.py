@@ -94,4 +94,4 @@ async def test_a_run_gives_way_only_to_a_tick_that_will_run(start, clock):
     await clock.advance(hours=29)
     scheduler = await start(tidy, crons=QUIET)
     await clock.advance(200)
-    assert await ledger(scheduler) == ["00:01 interrupted", "00:01 #2 succeeded", "2026-01-06 00:01 missed"]
+    assert await ledger(scheduler) == ["00:01 succeeded", "2026-01-06 00:01 missed"]

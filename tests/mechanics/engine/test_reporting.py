@@ -59,7 +59,7 @@ async def test_on_run_hears_of_each_ended_attempt_once_and_after_its_commit(star
         await end(scheduler)
         await scheduler.start()
         await clock.advance(minutes=2)
-    assert [record.status for record, _ in heard] == ["failed"] * 2 + ["interrupted"] * 2
+    assert [record.status for record, _ in heard] == ["failed"] * 2 + ["interrupted"] + ["failed"] * 4
     assert all(record in committed for record, committed in heard)
 
 

@@ -134,7 +134,8 @@ async def test_an_interruption_uses_up_no_retry(start, clock):
     await scheduler.stop()
     await start(tidy)
     await clock.advance(minutes=30)
-    assert await ledger(scheduler) == ["01:00 interrupted", "01:00 #2 failed", "01:00 #3 failed"]
+    assert await ledger(scheduler) == ["01:00 failed", "01:00 #2 failed"]
+    assert len(tidy.runs) == 3
 
 
 @pytest.mark.parametrize("when", [10, 40], ids=["running", "retry waits"])

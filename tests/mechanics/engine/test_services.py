@@ -100,7 +100,7 @@ async def test_a_service_that_ends_is_started_again_after_a_pause(start, clock, 
     assert len(events(scheduler_log, "service.failed")) == (0 if end is returns else 3)
 
 
-@pytest.mark.parametrize(("needs", "end", "done"), [(10, "00:00:10", [True]), (99, "00:00:30", [])])
+@pytest.mark.parametrize(("needs", "end", "done"), [(10, "00:00:10", [True]), (99, "00:00:20", [])])
 async def test_at_shutdown_a_service_has_until_the_deadline(start, clock, scheduler_log, needs, end, done):
     finished = []
 

@@ -56,7 +56,8 @@ async def test_the_next_process_repeats_an_idempotent_run_without_waiting_for_a_
     scheduler = await start(tidy := Probe(cron=ONCE, takes=200, idempotent=True))
     await clock.advance(60)
     await scheduler.stop()
-    assert await ledger(await start(tidy)) == ["00:01 interrupted", "00:01 #2 running"]
+    assert await ledger(await start(tidy)) == ["00:01 running"]
+    assert len(tidy.runs) == 2
 
 
 async def test_a_failure_during_shutdown_leaves_its_retry_to_the_next_process(start, clock):

@@ -39,7 +39,11 @@ def package(tmp_path, monkeypatch):
     [
         ("name", ""),
         ("name", "two words"),
-        ("name", "x" * 101),
+        ("priority", 101),
+        ("rate", "10/day"),
+        ("queue", "two words"),
+        ("retry_on", "KeyError"),
+        ("per", "customer"),
         ("name", work),
         ("cron", "every day"),
         ("cron", "0 0 31 4 *"),
@@ -66,8 +70,7 @@ def test_a_bad_option_is_refused_with_its_field_and_value(field, value):
 @pytest.mark.parametrize(
     ("function", "says"),
     [
-        (lambda: None, "must take one argument"),
-        (lambda run, more: None, "must take one argument"),
+        (lambda run, more: None, "has a schedule, which cannot give it 'more'"),
         (yields, "its body would never run"),
         (job("inner", HOURLY)(work), "'tidy' and 'inner' decorate one function"),
     ],
@@ -103,7 +106,7 @@ def test_a_database_that_cannot_serve_is_refused(url):
 
 def test_an_override_for_an_unknown_job_is_refused_with_a_suggestion():
     with pytest.raises(UnknownName, match="unknown job 'heartbeet'; did you mean 'heartbeat'"):
-        Scheduler(URL, crons={"heartbeet": HOURLY})
+        Scheduler(URL, [job("tidy")(work)], crons={"heartbeet": HOURLY})
 
 
 def test_declaring_registers_nothing_and_leaves_the_function_callable():

@@ -17,7 +17,7 @@ ONCE = "1 0 * * *"
 
 @pytest.mark.parametrize("lease", [60, 12])
 async def test_a_dead_processes_run_is_interrupted_after_a_lease_and_not_repeated(start, clock, lease):
-    first = await start(tidy := Probe(cron=ONCE, takes=200, retries=3), lease=lease)
+    first = await start(tidy := Probe(cron=ONCE, takes=200), lease=lease)
     await clock.advance(70)
     await crash(first)
     second = await start(tidy)
@@ -30,14 +30,15 @@ async def test_a_dead_processes_run_is_interrupted_after_a_lease_and_not_repeate
     assert "was interrupted" in (await problems(second))["job-failed:tidy"].summary
 
 
-async def test_an_idempotent_job_is_run_again_once(start, clock):
-    scheduler = await start(tidy := Probe(cron=ONCE, takes=200, idempotent=True))
+@pytest.mark.parametrize("says_so", [{"idempotent": True}, {"retries": 1}])
+async def test_a_job_that_may_be_repeated_is_run_again_after_three_crashes_and_no_more(start, clock, says_so):
+    scheduler = await start(tidy := Probe(cron=ONCE, takes=200, **says_so))
     await clock.advance(70)
-    for _ in range(3):
+    for _ in range(5):
         await crash(scheduler)
         scheduler = await start(tidy)
         await clock.advance(70)
-    assert await ledger(scheduler) == ["00:01 interrupted", "00:01 #2 interrupted"]
+    assert await ledger(scheduler) == ["00:01 interrupted", *(f"00:01 #{n} interrupted" for n in (2, 3, 4))]
 
 
 async def test_a_tick_that_meets_a_dead_processes_flag_stays_due_and_then_runs(start, clock):

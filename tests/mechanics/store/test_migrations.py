@@ -19,6 +19,7 @@ from tests.support.schema import indexes
 pytestmark = [pytest.mark.stages("sqlite", "postgres"), pytest.mark.empty_database]
 
 INDEXES = """
+runs_children (parent_id, ended_at) WHERE parent_id IS NOT NULL
 exits_ended (ended_at)
 alerts_ended (ended_at)
 UNIQUE alerts_standing (key) WHERE ended_at IS NULL AND key <> 'database' AND key <> 'database-unwritable'
