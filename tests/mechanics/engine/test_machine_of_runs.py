@@ -10,10 +10,12 @@ from contextlib import suppress
 from datetime import timedelta
 
 import pytest
+import sqlalchemy as sa
 
-from scheduler import AlreadyRunning, InvalidArgument, job
+from scheduler import AlreadyRunning, InvalidArgument, Run, job
+from scheduler.store.tables import permits
 from scheduler.testing import crash
-from tests.support.ledger import MONDAY, QUIET
+from tests.support.ledger import MONDAY, QUIET, execute
 
 pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
@@ -37,6 +39,11 @@ class Walk:
             job(name, every=EVERY, timeout=None, **options)(self.work) for name, options in TICKING.items()
         ]
         self.jobs += [job("once", limit=2)(self.work), job("again", idempotent=True, retries=1)(self.work)]
+        self.jobs += [
+            job("flow", idempotent=True, timeout=None)(self.flow),
+            job("part", idempotent=True, limit=2, rate="3/m", per="customer")(self.part),
+        ]
+        self.flows, self.parts, self.parts_at_work, self.too_many = [], defaultdict(list), Counter(), []
         self.make = lambda: make_scheduler(*self.jobs, crons=QUIET, lease=240, shutdown_timeout=0)
         self.client, self.servers = self.make(), []
         self.numbers, self.committed, self.keyed = iter(range(10**6)), {}, {}
@@ -55,6 +62,43 @@ class Walk:
             self.at_work[line] -= 1
         if run.args.get("n", 1) % 4 == 0:
             raise KeyError
+
+    async def flow(self, run: Run, number: int) -> list[int]:
+        async def pay(connection, step):
+            await connection.execute(
+                sa.text("INSERT INTO paid VALUES (:number, :step)"), {"number": number, "step": step}
+            )
+
+        await run.transaction("first", pay, 1)
+        await run.step("work", self.clock.sleep, 40)
+        await run.sleep("rest", 100)
+        results = await run.gather("parts", [self.jobs[-1].with_args(number % 2, n) for n in range(4)])
+        await run.transaction("last", pay, 2)
+        return results
+
+    async def part(self, customer: int, n: int) -> int:
+        (starts := self.parts[customer]).append(now := self.clock.now())
+        self.parts_at_work[customer] += 1
+        if self.parts_at_work[customer] > 2 or (starts[3:] and now - starts[-4] < timedelta(minutes=1)):
+            self.too_many.append((customer, now))
+        try:
+            await self.clock.sleep(20)
+        finally:
+            self.parts_at_work[customer] -= 1
+        return n
+
+    async def begin_a_flow(self):
+        self.flows.append(await self.client.enqueue("flow", {"number": len(self.flows)}))
+
+    async def audit_flows(self):
+        assert self.too_many == []
+        for flow in self.flows:
+            assert await self.client.result(flow.id, timeout=0) == [0, 1, 2, 3]
+        assert await self.client.count("part", status="succeeded") == 4 * len(self.flows)
+        paid = await execute(self.client, sa.text("SELECT * FROM paid ORDER BY 1, 2"))
+        assert paid == [(number, step) for number in range(len(self.flows)) for step in (1, 2)]
+        held = await execute(self.client, sa.select(permits.c.run))
+        assert {run for (run,) in held} <= {each.id for each in await self.client.history(status="running")}
 
     async def deploy(self):
         if len(self.servers) == 2:
@@ -103,7 +147,8 @@ class Walk:
     async def audit(self):
         await self.deploy()
         await self.clock.advance(hours=3)
-        rows = await self.client.history(limit=10**6)
+        await self.audit_flows()
+        rows = [row for row in await self.client.history(limit=10**6) if row.job not in ("flow", "part")]
         assert self.overlaps == []
         whole = [run.id for run in self.started if not run._cancelled]
         assert len({*whole}) == len(whole)
@@ -146,7 +191,8 @@ class Walk:
 async def test_every_kind_of_run_keeps_the_promises(make_scheduler, clock, seed):
     walk = Walk(make_scheduler, clock, chance := random.Random(seed))
     await walk.deploy()
-    moves = [walk.deploy, walk.end_a_server, walk.cancel, walk.retry, walk.backfill] + [
+    await execute(walk.client, sa.text("CREATE TABLE paid (number integer, step integer)"))
+    moves = [walk.begin_a_flow, walk.deploy, walk.end_a_server, walk.cancel, walk.retry, walk.backfill] + [
         walk.enqueue,
         walk.let_time_pass,
     ] * 2
