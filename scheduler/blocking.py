@@ -17,29 +17,33 @@ class Face:
     def __init__(self, client: Client) -> None:
         self._client = client
 
+    def _call(self, name: str, args: tuple[Any, ...], options: dict[str, Any]) -> Any:
+        client, method = self._client, getattr(self._client, name)
+        if (connection := options.get("connection")) is None:
+            return background.run(method(*args, **options), client._home)
+        if not (joined := Joined(connection, client.database.path)).blocking:
+            raise WrongConnection(f"connection is async: await scheduler.{name}() without .sync")
+        if file := client.database.file:
+            file.keep_whole()
+        if client._must_migrate_for(joined):
+            background.run(client.migrate(), client._home)
+        return at_once(method(*args, **options))
+
 
 def blocking(
     call: Callable[Concatenate[Any, P], Coroutine[Any, Any, T]],
 ) -> Callable[Concatenate[Face, P], T]:
     @wraps(call)
     def blocked(face: Face, /, *args: P.args, **options: P.kwargs) -> T:
-        client, method = (
-            face._client,
-            cast("Callable[P, Coroutine[Any, Any, T]]", getattr(face._client, call.__name__)),
-        )
-        if (connection := options.get("connection")) is None:
-            return background.run(method(*args, **options), client._home)
-        if not (joined := Joined(connection, client.database.path)).blocking:
-            raise WrongConnection(f"connection is async: await scheduler.{call.__name__}() without .sync")
-        if file := client.database.file:
-            file.keep_whole()
-        if client._must_migrate_for(joined):
-            background.run(client.migrate(), client._home)
-        # The connection belongs to this thread, and on it the call has nothing to wait for.
-        try:
-            method(*args, **options).send(None)
-        except StopIteration as done:
-            return cast(T, done.value)
-        raise AssertionError(f"{call.__name__} waited on a blocking connection")
+        return cast(T, face._call(call.__name__, args, options))
 
     return blocked
+
+
+def at_once(work: Coroutine[Any, Any, T]) -> T:
+    """For a call on a connection that belongs to this thread, where it has nothing to wait for."""
+    try:
+        work.send(None)
+    except StopIteration as done:
+        return cast(T, done.value)
+    raise AssertionError(f"{work!r} waited on a blocking connection")

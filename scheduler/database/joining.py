@@ -60,15 +60,11 @@ class Joined:
         if isinstance(connection, sa.Connection):
             return work(connection)
         ours = connection.vendor == "postgresql" and connection.get_autocommit()
-        with sys.modules["django.db.transaction"].atomic(using=connection.alias):
-            dialect, compiled = _dialect(connection.Database.__name__.partition(".")[0])
-            pool = sa.NullPool(lambda: _Lent(connection.connection), reset_on_return=None)
-            # Not `create_engine`, which would set the connection up in its own way.
-            engine = sa.Engine(pool, dialect, sa.URL.create(dialect.name), hide_parameters=True)
-            with engine.connect().execution_options(compiled_cache=compiled) as lent:
-                if ours:
-                    lent.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
-                return work(lent)
+        atomic = sys.modules["django.db.transaction"].atomic(using=connection.alias)
+        with borrow_djangos(connection) as lent, atomic:
+            if ours:
+                lent.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+            return work(lent)
 
     def _on_our_database(self, work: Callable[[sa.Connection], T], connection: sa.Connection) -> T:
         """Written to another database, a run would wait there unseen."""
@@ -114,9 +110,20 @@ def _elsewhere(place: str) -> WrongConnection:
     return WrongConnection(f"connection is to {place}: pass one to the scheduler's own database")
 
 
-class _Lent:
-    """Django's own connection, whose transaction only Django ends."""
+def borrow_djangos(connection: Any) -> sa.Connection:
+    """Only Django can end its transaction or close it."""
+    connection.ensure_connection()
+    dialect, compiled = _dialect(connection.Database.__name__.partition(".")[0])
+    pool = sa.NullPool(partial(_Lent, connection.connection), reset_on_return=None)
+    # Not `create_engine`, which would set the connection up in its own way.
+    engine = sa.Engine(pool, dialect, sa.URL.create(dialect.name), hide_parameters=True)
+    lent = engine.connect().execution_options(compiled_cache=compiled)
+    if dialect.server_version_info is None:
+        dialect.initialize(lent)
+    return lent
 
+
+class _Lent:
     def __init__(self, driver: Any) -> None:
         self._driver = driver
 
@@ -127,4 +134,5 @@ class _Lent:
 @cache
 def _dialect(driver: str) -> tuple[sa.Dialect, Any]:
     kind: Any = sa.URL.create("sqlite" if driver == "sqlite3" else f"postgresql+{driver}").get_dialect()
-    return kind(dbapi=kind.import_dbapi()), sa.util.LRUCache(500)
+    options = {} if driver == "sqlite3" else {"use_native_hstore": False}
+    return kind(dbapi=kind.import_dbapi(), **options), sa.util.LRUCache(500)

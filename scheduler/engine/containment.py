@@ -13,6 +13,7 @@ from typing import Any
 
 from ..errors import tellable
 from ..hosts.django_orm import close_connections, own_connections
+from ..hosts.lent_thread import jobs_thread
 from ..hosts.unawaited import refuse_forgotten, watch_this_thread
 
 at_work: contextvars.ContextVar[Any] = contextvars.ContextVar("at_work", default=None)
@@ -108,9 +109,16 @@ def _in_thread(
             outcome.set_result((function(), None))
         except BaseException as error:
             outcome.set_result((None, error))
+        watch_this_thread(None)
+
+    def alone() -> None:
+        work()
         close_connections()
 
-    thread = threading.Thread(target=contextvars.copy_context().run, args=(work,), name="job", daemon=True)
+    if lent := jobs_thread.get():
+        lent.submit(contextvars.copy_context().run, work)
+        return lent.thread, asyncio.wrap_future(outcome)
+    thread = threading.Thread(target=contextvars.copy_context().run, args=(alone,), name="job", daemon=True)
     thread.start()
     return thread, asyncio.wrap_future(outcome)
 

@@ -12,6 +12,7 @@ from ..database import Database, is_outage
 from ..declaration import Job
 from ..errors import describe_error
 from ..hosts.background import running_loop
+from ..hosts.lent_thread import jobs_thread
 from ..log import log
 from ..records import RunRecord
 from ..store import wakeups
@@ -188,7 +189,7 @@ class Process:
             self.loop.close()
         self._tasks = [self._clock.spawn(self._while_leased(work)) for work in (self._renew, self.loop.run)]
         self._tasks.append(self._clock.spawn(self._roster.keep(self._tell_of_jobs)))
-        if not self._clock.virtual:
+        if not (self._clock.virtual or jobs_thread.get()):
             self._tasks.append(self._clock.spawn(wakeups.listen(self._database, self.loop.look)))
             self._tasks.append(self._clock.spawn(Keeper(self._database, lease, self._runner.attempts).run()))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from ..clock import Clock
 from ..declaration import Job
+from ..hosts.lent_thread import jobs_thread
 from ..log import debug_is_on
 from ..run import Run, Setting
 from ..store.runs.attempts import Claim, Ended, Result
@@ -56,7 +57,8 @@ class Runner:
             for claim in self.seats.free.take(claims[first : first + STARTS_A_TURN]):
                 run = self._make_run(claim, latest_ticks.get(claim.id), self)
                 job, declared = self._jobs[claim.job], claim.declared
-                call = Isolated(job, claim, run, self.journal) if job.isolate else Invocation()
+                isolate = job.isolate and not jobs_thread.get()
+                call = Isolated(job, claim, run, self.journal) if isolate else Invocation()
                 self.attempts[claim.id] = attempt = Attempt(
                     self._clock,
                     claim,

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from typing import Any, TypeVar
 
 from .forks import reset_in_children
+from .lent_thread import result_of
 from .servers import require_threads
 
 T = TypeVar("T")
@@ -54,7 +55,7 @@ class Background:
         with nullcontext(loop) if loop else self.loop() as home:
             answer = asyncio.run_coroutine_threadsafe(work, home)
             try:
-                return answer.result()
+                return result_of(answer)
             finally:
                 answer.cancel()
 

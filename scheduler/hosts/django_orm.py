@@ -8,6 +8,8 @@ from functools import wraps
 from importlib import import_module
 from typing import TypeVar
 
+from .lent_thread import jobs_thread
+
 A = TypeVar("A")
 T = TypeVar("T")
 
@@ -37,7 +39,7 @@ def own_connections() -> Iterator[None]:
 
     Otherwise all async code shares one connection, which stays broken once the database has restarted.
     """
-    if not (asgiref := sys.modules.get("asgiref.sync")):
+    if not (asgiref := sys.modules.get("asgiref.sync")) or jobs_thread.get():
         yield
         return
     # Not `async with ThreadSensitiveContext()`, whose end waits for a query that may be stuck.

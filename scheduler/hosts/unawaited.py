@@ -45,7 +45,7 @@ def noting_calls(kind: type[T]) -> type[T]:
     return kind
 
 
-def watch_this_thread(made: list[Coroutine[Any, Any, Any]]) -> None:
+def watch_this_thread(made: list[Coroutine[Any, Any, Any]] | None) -> None:
     _watch.made = made
 
 

@@ -97,15 +97,16 @@ def attempts_of(row: Row) -> sa.ColumnElement[bool]:
 
 
 def last_attempt(connection: sa.Connection, run_id: int) -> Row | None:
-    return next(iter(_attempts(connection, run_id, 1)), None)
+    return next(iter(attempt_rows(connection, run_id, 1)), None)
 
 
 def attempts_at(connection: sa.Connection, run_id: int, limit: int) -> list[RunRecord]:
     """The latest, oldest first."""
-    return [RunRecord.from_row(row) for row in reversed(_attempts(connection, run_id, limit))]
+    return [RunRecord.from_row(row) for row in reversed(attempt_rows(connection, run_id, limit))]
 
 
-def _attempts(connection: sa.Connection, run_id: int, limit: int) -> Sequence[Row]:
+def attempt_rows(connection: sa.Connection, run_id: int, limit: int) -> Sequence[Row]:
+    """The latest first."""
     if (row := run_row(connection, run_id)) is None:
         return ()
     return connection.execute(
