@@ -96,15 +96,19 @@ class Priced(Record):
         return exponent(currency) if currency else None
 
 
+def advice_on(fault: ErrorDetails) -> str:
+    """What to do about one of pydantic's errors, in our words."""
+    context = fault.get("ctx", {})
+    if isinstance(cause := context.get("error"), ValueError):
+        return storable(str(cause), 300)
+    known = (words for kind, words in _ADVICE.items() if fault["type"].startswith(kind))
+    return next(known, "use another value").format(**context)
+
+
 def _explain(fault: ErrorDetails) -> str:
     if fault["type"] == "missing":
         return "this field is required"
-    context, value = fault.get("ctx", {}), fault["input"]
-    if isinstance(cause := context.get("error"), ValueError):
-        advice = storable(str(cause), 300)
-    else:
-        known = (words for kind, words in _ADVICE.items() if fault["type"].startswith(kind))
-        advice = next(known, "use another value").format(**context)
+    advice, cause, value = advice_on(fault), fault.get("ctx", {}).get("error"), fault["input"]
     if isinstance(cause, InvalidSchedule) or fault["loc"][0] in SECRET_FIELDS:
         return advice
     if value is None:

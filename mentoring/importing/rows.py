@@ -10,6 +10,7 @@ from pydantic import TypeAdapter
 
 from mentoring.domain.bookings import NewBooking
 from mentoring.domain.fields import Currency, Email, Link, Name, Role
+from mentoring.errors import Refusal
 from mentoring.importing.cells import times
 from mentoring.importing.cells.amounts import Amount, Amounts, currency_of
 from mentoring.importing.cells.lengths import length
@@ -89,11 +90,15 @@ def _members(table: Table, options: Options) -> list[Any]:
             code(text) if len(text) > 10 or text.isalpha() else currency_of(text, options.currency or "USD")
         )
 
+    role_of = _validator(Role)
     no_role = None if options.role else f"write mentor or mentee, or {Ask.ROLE}"
     columns = (
         table.read("email", _address_reader(), if_empty="give the member's mail address"),
         table.read("name", _validator(Name), if_empty="give the member's name"),
-        [role or options.role for role in table.read("role", _validator(Role), if_empty=no_role)],
+        [
+            role or options.role
+            for role in table.read("role", lambda text: role_of(key(text)), if_empty=no_role)
+        ],
         table.read("timezone", zone_name),
         table.read("hourly_rate", amounts.read),
         table.read("currency", currency),
@@ -170,6 +175,13 @@ def _join_times(table: Table) -> None:
             return whole
         return join(whole or day, clock) if "time" in table.cells else day
 
+    # Beside a start that has its time already, `Time` may be how long it took.
+    timed = (times.is_time_of_day(whole) or not times.is_day(whole) for whole in table.column("starts_at"))
+    if any(table.column("time")) and all(timed) and not {"minutes", "ends_at"} & table.cells.keys():
+        raise Refusal(
+            f"the start has its time without the column {table.headings['time']!r}: if that holds the "
+            f"length, rename it to minutes. If not, remove it, or {Ask.IGNORE}"
+        )
     if {"date", "time"} & table.cells.keys():
         table.combine("starts_at", ["starts_at", "date", "time"], start)
     if "end_date" in table.cells:

@@ -141,6 +141,11 @@ def test_no_default_fills_in_for_a_column_that_is_passed_over(reading, heading, 
     assert not reading(header, f"{value};;").faults
 
 
+def test_a_time_beside_a_whole_start_may_be_the_length():
+    with pytest.raises(Refusal, match="rename it to minutes"):
+        sessions("Start;Time", "2027-03-04 15:00;0:30")
+
+
 def test_a_member_who_has_left_is_not_imported_as_active():
     found = members("name;Status", "Ada;Active", "Ada;Gold", "Ada;Inactive").faults
     assert [fault[:3] for fault in found] == [(4, "active", "Inactive")]

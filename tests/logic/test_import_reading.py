@@ -40,7 +40,7 @@ def people(content, **options):
         *(CLEAN.replace(",", delimiter) for delimiter in (";", "\t", " , ")),
         *(CLEAN.replace("\n", ending) for ending in ("\r\n", "\r", ",,\n,,,\n\n")),
         f'sep=,\nOur members; "all", by name\n\n{CLEAN}{CLEAN.splitlines()[0]}',
-        "Role;Notes;Full Name;E-Mail\nMENTOR;a, b;Zoe\u0308\xa0Müller; Zoe@Example.com\n"
+        "Role;Notes;Full Name;E-Mail\nMENTOR.;a, b;Zoe\u0308\xa0Müller; Zoe@Example.com\n"
         'Mentee;"x\ny";François;mailto:f@example.com',
         "email,first name,last name,role\nzoe@example.com,Zoë,Müller,mentor\nf@example.com,François,,mentee",
         workbook(["Members"], [], *([None, *row] for row in (HEADER, *PEOPLE))),
@@ -126,6 +126,11 @@ def test_a_fault_has_the_line_that_an_editor_shows():
     assert found == [(4, "role", "boss"), (6, "email", "b@"), (6, "name", "#REF!"), (7, "5", "50")]
 
 
+def test_a_fault_is_in_our_words():
+    faults = reading(f"email,name,role\na@example.com,{'A' * 101},boss").faults
+    assert [fault.fix for fault in faults] == ["use at most 100 characters", "use 'mentor' or 'mentee'"]
+
+
 def test_a_workbooks_cells_keep_their_meaning():
     rates = [[*PEOPLE[0], rate] for rate in (1.125, 0.1 + 0.2, "=1+1")]
     rows, faults, _ = reading(workbook([*HEADER, "rate"], *rates, formats={"D3": "#,##0.00 [$€-407]"}))
@@ -195,7 +200,7 @@ def test_accountings_dash_is_zero_and_a_bare_one_is_no_rate():
         (["9k"], {}, "not the sign of EUR"),
         (["90.5"], {"currency": "JPY"}, "no decimals"),
         (["1,2,3"], {}, "no number"),
-        *(([text], {}, "zero or more") for text in ("-90", "(90)", "90-", "1e3", "80-90", "free")),
+        *(([text], {}, "zero or more") for text in ("-90", "(90)", "90-", "1e3", "80-90", "free", ".-")),
     ],
 )
 def test_a_rate_is_never_guessed(column, options, cause):
@@ -267,7 +272,7 @@ def test_lengths():
         == {90}
     )
     for text in ("0", "181", "1.5", "45:00", "long"):
-        with pytest.raises(ValueError, match="from 1 to 180"):
+        with pytest.raises(ValueError, match=r"from 1 to 180|whole minutes"):
             length(text)
 
 

@@ -29,7 +29,7 @@ _AMOUNT = re.compile(
     re.IGNORECASE,
 )
 # An accounting format shows zero as a dash beside the currency's sign.
-_NIL = re.compile(r"-{1,2} ?(?P<after>[^\d -][^\d-]{0,5})|(?P<before>[^\d-]{0,5}[^\d -]) ?-{1,2}")
+_NIL = re.compile(r"-{1,2} ?(?P<after>[^\d .-][^\d-]{0,5})|(?P<before>[^\d .-][^\d-]{0,5}?) ?-{1,2}")
 _LOCALES = {"point": ("en_US", "en_IN"), "comma": ("de_DE",)}
 
 

@@ -4,6 +4,7 @@ import re
 from decimal import Decimal
 
 from mentoring.domain.bookings import LONGEST, MINUTE
+from mentoring.domain.lengths import in_minutes
 from mentoring.importing.sheets.header import words
 from mentoring.importing.sheets.workbooks import written_out
 
@@ -14,22 +15,21 @@ _UNITS = {
     "h|hrs?|hours?|std|stunden?|heures?|horas?|decimal": Decimal(60),
     "s|secs?|seconds?": Decimal(1) / 60,
 }
-_CLOCK = re.compile(r"(\d+) ?(?::|h|hrs?|hours?) ?([0-5]?\d)(?::00)? ?(?:h|m|mins?|minutes?)?")
 _AMOUNT = re.compile(r"(\d*[.,]?\d+) ?([a-z]*)\.?")
 
 
 def length(text: str, heading: str = "minutes") -> int:
     """Minutes, from `90`, `90 min`, `1.5 h` or `1:30`."""
-    text, minutes = written_out(text)[:40].lower(), Decimal(0)
-    if parts := _CLOCK.fullmatch(text):
-        minutes = Decimal(int(parts[1]) * 60 + int(parts[2]))
-    elif parts := _AMOUNT.fullmatch(text):
+    text = written_out(text)[:40].lower()
+    if parts := _AMOUNT.fullmatch(text):
         number = Decimal(parts[1].replace(",", "."))
         unit = _unit([parts[2]]) if parts[2] else _unit(words(heading)) or _usual_unit(number, heading)
         minutes = number * (unit or 0)
         # 20 minutes are 0.33 hours.
         if abs(minutes - round(minutes)) <= (unit or 0) / 200:
             minutes = Decimal(round(minutes))
+    else:
+        minutes = Decimal(str(in_minutes(text)))
     if not 1 <= minutes <= MOST or minutes % 1:
         raise ValueError(f"use a whole number of minutes from 1 to {MOST}")
     return int(minutes)

@@ -12,6 +12,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from mentoring.domain.fields import advice_on
 from mentoring.errors import Refusal
 from mentoring.importing.faults import Faults
 from mentoring.importing.limits import LARGEST_FILE
@@ -73,8 +74,7 @@ class Table:
         try:
             return convert(text), None
         except ValidationError as error:
-            fault = error.errors()[0]
-            fix = str(fault.get("ctx", {}).get("error") or fault["msg"])
+            fix = advice_on(error.errors()[0])
         except ValueError as error:
             fix = str(error)
         return None, fix[0].lower() + fix[1:]

@@ -1,6 +1,8 @@
 """What an import does to the platform. The clock stands at Monday 5 January 2026."""
 
 import asyncio
+import re
+from pathlib import Path
 
 import pytest
 
@@ -232,3 +234,15 @@ async def test_an_end_gives_the_length_and_a_cancelled_row_is_left_out(club):
     found = await faults(club, "sessions", *bad, **given)
     assert "30 minutes after the start, but the length is 45" in found[2]
     assert "must end from 1 to 180 minutes after" in found[3]
+
+
+async def test_the_files_in_the_docs_are_imported(club):
+    docs = (Path(__file__).parents[3] / "docs/platform/import.md").read_text()
+    for kind, text in zip(HEADERS, re.findall("```csv\n(.*?)```", docs, re.S), strict=True):
+        await bring(club, kind, header=text, update=True)
+    (session,) = await club.call("GET", "/sessions")
+    assert (session["starts_at"], session["minutes"], session["hourly_rate"]) == (
+        "2027-03-04T14:00:00Z",
+        45,
+        9050,
+    )
