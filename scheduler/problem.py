@@ -17,6 +17,8 @@ class Problem:
     job: str | None = None
     run: int | None = None
     """The job and the run that it is about, if any, for the dashboard to link to."""
+    page: str | None = None
+    """Where in the dashboard it is dealt with, as in `/outages/7`. Without one, its section's first page."""
 
     def __post_init__(self) -> None:
         # A host's check may quote an error, and this goes to chat and to /health.

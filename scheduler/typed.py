@@ -18,10 +18,15 @@ _PART = r"([0-9]{1,12}(?:\.[0-9]{1,6})?) ?([a-z]*)"
 
 
 def duration(field: str, text: str | None) -> float | None:
-    """Seconds, from `900`, `90m`, `1h 30min` or `2 weeks`. None if it is blank."""
+    """Seconds, from `900`, `90m`, `1h 30min`, `1:30` (hours and minutes) or `2 weeks`.
+
+    None if it is blank.
+    """
     if not (line := " ".join((text or "").lower().split())):
         return None
     plain = re.sub(r"^(every|in) |,? and |, ", " ", line)
+    if clock := re.fullmatch(r" ?([0-9]{1,6}):([0-5][0-9])(?::([0-5][0-9]))?(?: ?h)?", plain):
+        plain = "{}h {}m {}s".format(*clock.groups("0"))
     parts = re.findall(_PART, plain[:100])
     units = [unit for _, unit in parts]
     if (
@@ -31,9 +36,11 @@ def duration(field: str, text: str | None) -> float | None:
         or ("" in units and units[1:])
     ):
         raise InvalidArgument(
-            field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1h30m or 2 weeks"
+            field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1:30 or 2 weeks"
         )
-    return sum(float(count) * _UNITS[unit] for count, unit in parts)
+    if (total := sum(float(count) * _UNITS[unit] for count, unit in parts)) > 100 * 365 * _UNITS["d"]:
+        raise InvalidArgument(field, f"{field} is {line[:80]!r}: use at most 100 years")
+    return total
 
 
 def instant(field: str, text: str) -> datetime:

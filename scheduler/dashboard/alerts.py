@@ -21,17 +21,16 @@ async def alerts(visit: Visit) -> Response:
 
 def places_of(visit: Visit, problem: Problem | incidents.Incident) -> list[tuple[str, str]]:
     """The names and addresses of the pages on which it is dealt with."""
-    key = str(problem.key)
-    kind, _, name = key.partition(":")
-    if kind == "outage" and name:
-        return [("the outage", visit.url(f"/outages/{name}"))]
     places = [(f"run {problem.run}", visit.url(f"/runs/{problem.run}"))] if problem.run else []
     if job := problem.job:
         known = job in visit.scheduler.jobs
         places.append((job, visit.url(f"/jobs/{job}") if known else visit.url("/history", job=job)))
-    if kind == "schedules-failed":
-        return [*places, ("the schedules that failed", visit.url("/schedules", search=job, outcome="failed"))]
-    sections = (each for each in visit.sections if each.problems and key.startswith(each.problems))
+    sections = [each for each in visit.sections if each.problems and problem.key.startswith(each.problems)]
+    if problem.page:
+        return [
+            *places,
+            (sections[0].title if sections else "its page", visit.url() + problem.page.lstrip("/")),
+        ]
     return places + [(section.title, visit.url(section.path)) for section in sections]
 
 

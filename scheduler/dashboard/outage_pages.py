@@ -74,5 +74,5 @@ SECTION = Section(
     "Outages",
     {"/outages": listing, "/outages/{id}": page},
     {"/outages/confirm-date": confirm_date, "/outages/{id}/run": run_gaps},
-    problems="clock-",
+    problems=("clock-", "outage:"),
 )

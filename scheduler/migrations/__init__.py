@@ -52,6 +52,7 @@ _TABLES = {
         "exits",
         "outages",
         "sign_outs",
+        "forms",
         "version",
         "compatibility",
     )

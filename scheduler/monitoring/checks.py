@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import datetime, timedelta
+from urllib.parse import urlencode
 
 import sqlalchemy as sa
 
@@ -13,7 +14,7 @@ from ..records import Row, RunRecord
 from ..store.cluster import leaps
 from ..store.cluster.processes import Staffing, declared_names, known_jobs
 from ..store.queries import backlog, failures, vitals
-from ..store.queries.history import find_run, last_runs
+from ..store.queries.history import find_run, last_attempt, last_runs
 from ..store.queries.latest import SCHEDULED, jobs_with
 from ..store.tables import FAILURES
 
@@ -34,7 +35,7 @@ def own_problems(
     problems: list[Problem] = []
     watched = critical | {row.key for row in declared}
     for name, run in sorted(last_runs(connection, watched, now, ["succeeded", *FAILURES], SCHEDULED).items()):
-        problems += _last_run(connection, run, critical=name in critical)
+        problems += _last_run(connection, run, now, critical=name in critical)
     replacing = {name for name, job in jobs.items() if job.overlap == "replace"}
     for name in sorted(replacing & watched):
         problems += _never_finishing(connection, name, critical=name in critical)
@@ -96,7 +97,8 @@ def _widespread(
         why = (run and run.error) or "it was cancelled before it could finish"
         summary = f"The last runs of {many} stored schedules of {name} failed, the latest with: {why}"
         advice = "Read the run's stack and fix the cause. Then retry them, or let their next ticks run."
-        yield Problem(f"schedules-failed:{name}", summary, advice, jobs[name].critical, name, last)
+        page = f"/schedules?{urlencode({'search': name, 'outcome': 'failed'})}"
+        yield Problem(f"schedules-failed:{name}", summary, advice, jobs[name].critical, name, last, page)
 
 
 def _declared_jobs(
@@ -115,15 +117,21 @@ def _declared_jobs(
             yield Problem(f"job-overdue:{name}", summary, _NOBODY, bool(job and job.critical), name)
 
 
-def _last_run(connection: sa.Connection, run: RunRecord, *, critical: bool) -> Iterator[Problem]:
-    name = run.job
-    if run.status != "succeeded":
-        retrying = vitals.retry_follows(connection, run)
-        summary = f"The last run of {name} {_OUTCOMES[run.status]}: {run.error}"
-        advice = (
-            "A retry is on its way." if retrying else "Read the run's stack, fix the cause, and run it now."
-        )
-        yield Problem(f"job-failed:{name}", summary, advice, critical and not retrying, name, run.id)
+def _last_run(
+    connection: sa.Connection, run: RunRecord, now: datetime, *, critical: bool
+) -> Iterator[Problem]:
+    if run.status == "succeeded" or (last := last_attempt(connection, run.id)) is None:
+        return
+    name, retrying, how = run.job, last.ended_at is None, _OUTCOMES[run.status]
+    # A backfill has made up for it, or it goes on after a crash.
+    if last.status == "succeeded" or (run.status == "interrupted" and retrying and not last.requested):
+        return
+    if last_runs(connection, [name], now).get(name, run).id == run.id:
+        summary = f"The last run of {name} {how}: {run.error}"
+    else:
+        summary = f"Run {run.id} of {name} {how}, and no run of its schedule has succeeded since: {run.error}"
+    advice = "A retry is on its way." if retrying else "Read the run's stack, fix the cause, and run it now."
+    yield Problem(f"job-failed:{name}", summary, advice, critical and not retrying, name, run.id)
 
 
 _OUTCOMES = {"failed": "failed", "timed_out": "timed out", "interrupted": "was interrupted"}

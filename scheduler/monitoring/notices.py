@@ -52,7 +52,7 @@ async def notice_of(
         f"Missed ticks: {ticks}." if ticks else "No tick was missed.",
     )
     advice = f"Its page in the dashboard, outages/{outage.id}, lists what was lost and can run the gaps."
-    return Problem(f"outage:{outage.id}", " ".join(sentences), advice)
+    return Problem(f"outage:{outage.id}", " ".join(sentences), advice, page=f"/outages/{outage.id}")
 
 
 def how_many(gaps: Sequence[Missed]) -> str:

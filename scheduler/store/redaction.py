@@ -4,9 +4,9 @@ from collections.abc import Callable, Collection
 
 import sqlalchemy as sa
 
-from .tables import incidents, runs
+from .tables import forms, incidents, runs
 
-_TEXTS = ((runs, ("error", "stack", "note")), (incidents, ("summary", "advice")))
+_TEXTS = ((runs, ("error", "stack", "note")), (incidents, ("summary", "advice")), (forms, ("notice",)))
 
 
 def redact(connection: sa.Connection, words: Collection[str], clean: Callable[[str], str]) -> None:

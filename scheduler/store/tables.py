@@ -231,6 +231,17 @@ sign_outs = sa.Table(
     sa.Column("expires_at", Instant, nullable=False),
 )
 
+# The dashboard's forms that were sent lately, so that one which comes twice acts once.
+forms = sa.Table(
+    "scheduler_forms",
+    metadata,
+    sa.Column("id", sa.Text, primary_key=True),  # a digest of all that was sent
+    sa.Column("sent_at", Instant, nullable=False),
+    sa.Column("notice", sa.Text),  # NULL while its action is at work
+    sa.Column("leads_to", sa.Text),
+    sqlite_with_rowid=False,
+)
+
 heartbeats = sa.Table(
     "scheduler_heartbeats",
     metadata,
@@ -267,4 +278,5 @@ incidents = sa.Table(
     sa.Column("job", sa.Text),
     sa.Column("run", sa.BigInteger),
     sa.Column("duty", sa.Text, nullable=False, server_default="alerts"),  # whose leader says when it ends
+    sa.Column("page", sa.Text),
 )

@@ -82,12 +82,16 @@ def test_the_stagger_warns_of_real_meetings_only_and_briefly(crons, starts):
     ) == sorted(starts)
 
 
-@pytest.mark.parametrize("text", ["5400", " 90M ", "1h30m", "1 hour 30 min\r\n", "1.5h"])
+@pytest.mark.parametrize(
+    "text", ["5400", " 90M ", "1h30m", "1 hour 30 min\r\n", "1.5h", "1:30", "01:30:00", "in 1:30 h"]
+)
 def test_a_duration_as_typed(text):
     assert typed.duration("every", text) == 5400
 
 
-@pytest.mark.parametrize("text", ["1h30", "-5", "1,5h", "2 months", "soon", "9" * 500])
+@pytest.mark.parametrize(
+    "text", ["1h30", "1:3", "1:75", "1:30 min", "-5", "1,5h", "2 months", "soon", "9" * 500]
+)
 def test_a_duration_that_could_mean_something_else_is_refused(text):
     with pytest.raises(InvalidArgument, match="as in 90m"):
         typed.duration("every", text)

@@ -46,3 +46,15 @@ async def test_a_one_off_run_whose_process_has_no_lease_is_interrupted(stored, d
     async with Scheduler(database_url, clock=(clock := VirtualClock(stored["at"]))) as scheduler:
         await clock.advance()
         assert [run.status for run in await scheduler.history("orphan")] == ["interrupted"]
+
+
+async def test_old_alerts_are_given_their_pages(stored, database_url):  # noqa: F811
+    execute(
+        database_url,
+        "INSERT INTO scheduler_alerts (id, key, job, summary, advice, critical, started_at, owed) VALUES "
+        "('a', 'outage:12', NULL, '', '', false, 1, '{}'), "
+        "('b', 'schedules-failed:é', 'é', '', '', false, 1, '{}')",
+    )
+    async with Scheduler(database_url, enabled=False) as scheduler, scheduler.reading() as connection:
+        pages = {row.id: row.page for row in await connection.execute(incidents.select()) if row.page}
+    assert (pages["a"], pages["b"]) == ("/outages/12", "/schedules?search=%C3%A9&outcome=failed")

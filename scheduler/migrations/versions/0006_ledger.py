@@ -5,6 +5,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache
 from typing import Any
+from urllib.parse import urlencode
 
 import sqlalchemy as sa
 from alembic import op
@@ -65,6 +66,7 @@ TABLES = {
     "pauses": "job TEXT NOT NULL PRIMARY KEY, paused_at BIGINT NOT NULL",
     "pruned": """id {id}, schedule TEXT NOT NULL, timing JSON NOT NULL, first_tick BIGINT NOT NULL,
         last_tick BIGINT NOT NULL, succeeded BOOLEAN NOT NULL""",
+    "forms": "id TEXT NOT NULL PRIMARY KEY, sent_at BIGINT NOT NULL, notice TEXT, leads_to TEXT",
 }
 INDEXES = {
     "runs_state": "(status, job, origin, id)",
@@ -150,6 +152,7 @@ def upgrade() -> None:
     on_postgres = connection.dialect.name == "postgresql"
     _move_aside(connection)
     op.add_column("scheduler_processes", sa.Column("queues", sa.JSON))
+    _give_alerts_pages(connection)
     for name, columns in TABLES.items():
         key = "BIGSERIAL PRIMARY KEY" if on_postgres else "INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT"
         clustered = "" if on_postgres or "{id}" in columns else " WITHOUT ROWID"
@@ -199,6 +202,16 @@ def _move_aside(connection: sa.Connection) -> None:
         "schedules_unreadable",
     ):
         op.execute(f"DROP INDEX scheduler_{name}")
+
+
+def _give_alerts_pages(connection: sa.Connection) -> None:
+    op.add_column("scheduler_alerts", sa.Column("page", sa.Text))
+    op.execute("UPDATE scheduler_alerts SET page = '/outages/' || substr(key, 8) WHERE key LIKE 'outage:%'")
+    alerts = sa.table("scheduler_alerts", *map(sa.column, ("key", "job", "page")))
+    failed = alerts.c.key.startswith("schedules-failed:")
+    for job in connection.scalars(sa.select(alerts.c.job).where(failed).distinct()).all():
+        page = f"/schedules?{urlencode({'search': job, 'outcome': 'failed'})}"
+        connection.execute(alerts.update().where(failed, alerts.c.job == job).values(page=page))
 
 
 def _create_indexes() -> None:
@@ -309,7 +322,7 @@ def _copy_grants(connection: sa.Connection) -> None:
     """Whoever could use the old tables can use the new ones."""
     heirs = {
         "runs": "scheduler_runs, scheduler_permits, scheduler_steps",
-        "schedules": "scheduler_schedules, scheduler_pauses, scheduler_pruned",
+        "schedules": "scheduler_schedules, scheduler_pauses, scheduler_pruned, scheduler_forms",
         "runs_id_seq": "SEQUENCE scheduler_runs_id_seq, scheduler_pruned_id_seq",
     }
     for old, new in heirs.items():

@@ -31,18 +31,21 @@ class Incident:
     run: int | None = None
     duty: str = ""
     """Its leader can see the problem, and so says when it has ended."""
+    page: str | None = None
 
     @classmethod
     def of(cls, problem: Problem, now: datetime, duty: str) -> "Incident":
         summary, advice = (storable(str(text), 2_000) for text in (problem.summary, problem.advice))
         job = None if problem.job is None else storable(str(problem.job), 200)
         run = problem.run if type(problem.run) is int and 0 < problem.run < 2**63 else None
-        critical = bool(problem.critical)
-        return cls(uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, None, job, run, duty)
+        critical, page = bool(problem.critical), storable(str(problem.page), 2_000) if problem.page else None
+        return cls(
+            uuid.uuid4().hex, key_of(problem), summary, advice, critical, now, None, job, run, duty, page
+        )
 
     @property
     def problem(self) -> Problem:
-        return Problem(self.key, self.summary, self.advice, self.critical, self.job, self.run)
+        return Problem(self.key, self.summary, self.advice, self.critical, self.job, self.run, self.page)
 
 
 def key_of(problem: Problem) -> str:

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ...database import Instant, insert
 from ...database.prepared import Prepared
 from ...database.sql import among
-from ...records import Row, RunRecord
+from ...records import Row
 from ..cluster import leaps
 from ..runs import permits
 from ..tables import IN_LINE, LAST_BEAT, READABLE, UNREADABLE, identity, runs, schedules
@@ -70,11 +70,6 @@ def vitals(connection: sa.Connection) -> Vitals:
 def declared(connection: sa.Connection, names: Collection[str]) -> Sequence[Row]:
     """Each one's key, when it was paused, its next tick, and when its waiting run may start."""
     return sorted(connection.execute(_DECLARED, {"names": names}))
-
-
-def retry_follows(connection: sa.Connection, run: RunRecord) -> bool:
-    later = sa.exists().where(r.first_id == run.run_id, r.ended_at.is_(None))
-    return bool(connection.scalar(sa.select(later)))
 
 
 def job_not_queued(connection: sa.Connection, since: datetime) -> str | None:

@@ -194,7 +194,8 @@ def _tally(connection: sa.Connection, process: str, results: Sequence[Ended]) ->
     sums: dict[tuple[str, int, str], list[int]] = defaultdict(lambda: [0, 0, 0])
     width, instant, started = BUCKET // MICROSECOND, None, 0
     for claim, result in results:
-        if not result.stuck and result.status != "queued":
+        goes_on = result.status == "queued" or (result.status == "interrupted" and result.retry_at)
+        if not (result.stuck or goes_on):
             if result.started_at is not instant:
                 started = micros(instant := result.started_at)
             total = sums[claim.job, (started if claim.owed else claim.tick) // width, result.status]

@@ -1,0 +1,1 @@
+"""What the dashboard and the command line share: the same input, the same actions and the same words."""
