@@ -131,7 +131,15 @@ def move(id: Id, starts_at: Start, timezone: Zone = None, as_json: AsJson = Fals
     from mentoring.web.office import typed
 
     values = given(starts_at=starts_at, timezone=timezone)
-    _change(lambda tx: do(tx, sessions.reschedule, id, typed.move(values)), as_json)
+
+    async def work(tx: Transaction) -> Booking:
+        wanted, session = typed.move(values), await sessions.get(tx, id)
+        if (session.status, session.starts_at) == ("scheduled", wanted.starts_at):
+            print("It is at that time already, so nothing was changed.", file=sys.stderr)
+            return session
+        return await do(tx, sessions.reschedule, id, wanted)
+
+    _change(work, as_json)
 
 
 @sessions_app.command()

@@ -110,9 +110,13 @@ def edit(
 def invite(member: Member) -> None:
     """Mail a member a link that signs them in. The mail waits for a server."""
     from mentoring.domain.accounts import links
+    from mentoring.domain.audience import fate_of
 
-    _on(member, lambda tx, user: do(tx, links.invite, user.id))
-    print("An invitation is queued.")
+    async def work(tx: Transaction, user: User) -> str:
+        await do(tx, links.invite, user.id)
+        return await fate_of(tx, "An invitation", user.id)
+
+    print(_on(member, work))
 
 
 @app.command()
@@ -170,6 +174,7 @@ def erase(
 ) -> None:
     """Remove a member's name and address everywhere, for good. Their bills keep their sums."""
     from mentoring.domain import finding
+    from mentoring.domain.audience import who_is_told
     from mentoring.domain.privacy import personal_data
     from mentoring.errors import Refusal
     from scheduler.cli.output import printable
@@ -180,8 +185,12 @@ def erase(
         raise Refusal(f"erasing {who} cannot be undone: add --yes if you mean it")
     if not yes:
         typer.confirm(f"Erase {who}, and call off their bookings? It cannot be undone.", abort=True, err=True)
-    in_transaction(lambda tx: do(tx, personal_data.erase, user.id))
-    print(f"Member {user.id} is erased. Their bills keep their sums.")
+
+    async def work(tx: Transaction) -> str:
+        await do(tx, personal_data.erase, user.id)
+        return await who_is_told(tx, tx.addressed - {user.id})
+
+    print(f"Member {user.id} is erased. Their bills keep their sums. {in_transaction(work)}".strip())
 
 
 def _on(member: str, work: Callable[[Transaction, User], Awaitable[T]]) -> T:

@@ -29,6 +29,12 @@ async def who_is_told(tx: Transaction, ids: Collection[int]) -> str:
     return " ".join(_sentence(tx, person) for person in people)
 
 
+async def fate_of(tx: Transaction, what: str, id: int) -> str:
+    """A sentence about a mail that has just been queued for one member."""
+    why = _why_not((await tx.connection.execute(_PEOPLE.where(_u.id == id))).one())
+    return f"{what} will not be sent, since {why}." if why else f"{what} is queued."
+
+
 def _sentence(tx: Transaction, person: Any) -> str:
     who = "You are" if person.id == tx.actor.user_id else f"The {person.role} is"
     if not (why := _why_not(person)):

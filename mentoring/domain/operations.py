@@ -16,8 +16,8 @@ from pydantic import Field
 from mentoring.currencies import major_units
 from mentoring.domain.fields import Input, Keyword, OneLine, Record
 from mentoring.domain.search import matching
-from mentoring.domain.tables import operations, requests, sessions, users
-from mentoring.domain.transaction import Page, Transaction
+from mentoring.domain.tables import operations, report_schedules, requests, sessions, users
+from mentoring.domain.transaction import OWNER_COLUMNS, Page, Transaction
 from scheduler.errors import storable
 
 T = TypeVar("T")
@@ -127,8 +127,8 @@ def _select(subject: str | None, via: str | None) -> sa.Select[*tuple[Any, ...]]
     people = sa.select(users.c.id).where(matching(text)).cte()
     ids = sa.select(people.c.id)
     subjects = [sa.select("member " + sa.cast(people.c.id, sa.Text))]
-    for noun, table in (("session ", sessions), ("request ", requests)):
-        theirs = table.c.mentor_id.in_(ids) | table.c.mentee_id.in_(ids)
+    for noun, table in (("session ", sessions), ("request ", requests), ("schedule ", report_schedules)):
+        theirs = sa.or_(*(table.c[name].in_(ids) for name in OWNER_COLUMNS if name in table.c))
         subjects.append(sa.select(noun + sa.cast(table.c.id, sa.Text)).where(theirs))
     return query.where(operations.c.subject.in_(sa.union_all(*subjects)))
 

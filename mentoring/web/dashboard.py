@@ -31,6 +31,7 @@ def dashboard_routes(platform: Platform) -> list[BaseRoute]:
         sections=[replace(section, group="Back office") for section in sections],
         on_action=action_recorder(platform),
         owners=ScheduleOwners(platform.context.database),
+        title="Mentoring",
     )
     return [
         Route("/scheduler", _add_slash),

@@ -31,7 +31,9 @@ from .sign_outs import SignOuts
 
 Handler = Callable[[Visit], Awaitable[Response]]
 
-SCRIPTS = [Path(__file__).parent / "static" / name for name in ("place.js", "notice.js", "live.js")]
+SCRIPTS = [
+    Path(__file__).parent / "static" / name for name in ("place.js", "notice.js", "unsent.js", "live.js")
+]
 
 
 class Dashboard:
@@ -39,7 +41,7 @@ class Dashboard:
 
     It also serves `health`, `health/live` and `metrics`, to bearers of `token` or one of `monitor_tokens`.
     `on_action` is awaited after each action that was done, with the visit and the action's sentence.
-    `owners` says whose each stored schedule is.
+    `owners` says whose each stored schedule is. `title` heads each page.
     """
 
     def __init__(
@@ -51,6 +53,7 @@ class Dashboard:
         monitor_tokens: Iterable[str] = (),
         on_action: Callable[[Visit, str], Awaitable[None]] | None = None,
         owners: Owners | None = None,
+        title: str = "Scheduler",
     ) -> None:
         if not isinstance(token, str) or not token.strip():
             raise ValueError("the dashboard's token is empty: pass a long random secret")
@@ -61,6 +64,7 @@ class Dashboard:
         self._sections += [alerts.SECTION, outages.SECTION, listings.PROCESSES]
         folders = [section.templates for section in self._sections if section.templates]
         self._look = Look(*folders, script=SCRIPTS)
+        self._look.templates.globals["site_title"] = title
 
         tokens = [token.strip(), *monitor_tokens]
         routes = [
@@ -148,7 +152,10 @@ class Dashboard:
         request, posted = visit.request, visit.request.method == "POST"
         if not visit.csrf:
             wanted = back_of(visit) if posted else visit.here
-            return redirect(visit.url("/sign-in", back=None if wanted == visit.url() else wanted))
+            unsent = 1 if posted and handler != self._entrance.sign_out else None
+            return redirect(
+                visit.url("/sign-in", back=None if wanted == visit.url() else wanted, unsent=unsent)
+            )
         if posted and not same(visit.form.get("csrf", ""), visit.csrf):
             raise HTTPException(403, "That form is out of date or not ours, so nothing was done. Try again.")
         # A page that refreshes itself in another tab must not take the message that is meant for this one.

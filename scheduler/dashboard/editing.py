@@ -69,6 +69,8 @@ async def reset(visit: Visit) -> str:
 def _typed(visit: Visit) -> dict[str, Any]:
     if visit.text("cron") and visit.text("every"):
         raise InvalidArgument("every", "both a cron and an interval are filled in: give one of the two")
+    if not (visit.text("cron") or visit.text("every")):
+        raise InvalidArgument("cron", "fill in a cron, as in 0 6 * * MON, or an interval, as in 2 weeks")
     return {
         "cron": visit.text("cron") or None,
         "every": typed.duration("every", visit.text("every")),

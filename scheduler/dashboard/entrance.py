@@ -18,6 +18,7 @@ NOT_STORED = (
     "You are signed out, but the database cannot be written. Until it can, a copy of your cookie would work "
     "on another replica, or after a restart. Changing the token ends every sign-in."
 )
+UNSENT = "Your sign-in had ended, so your last form was not sent and nothing was changed."
 
 
 class Entrance:
@@ -26,6 +27,7 @@ class Entrance:
 
     async def form(self, visit: Visit, status: int = 200, error: str = "") -> Response:
         error = error or (NOT_STORED if "unstored" in visit.request.query_params else "")
+        error = error or (UNSENT if "unsent" in visit.request.query_params else "")
         return visit.page("sign_in.html", status, error=error, back=back_of(visit))
 
     async def sign_in(self, visit: Visit) -> Response:
@@ -43,6 +45,8 @@ class Entrance:
         log.info("operator.signed_in", client=address_of(request))
         response = redirect(back_of(visit))
         self._gate.open_session(request, response)
+        if "unsent" in request.query_params:
+            self._gate.write(request, response, FLASH, ("warn", f"{UNSENT} Check it, and send it again."))
         return response
 
     async def sign_out(self, visit: Visit) -> Response:

@@ -156,6 +156,8 @@ class Owed:
                 yield Finding("idle", "Unsubscribed", f"{what} is switched off by the member.")
             elif schedule.paused:
                 yield Finding("warn", "Paused", f"{what} is paused.")
+            elif schedule.next_tick is None and not schedule.unreadable:
+                yield Finding("idle", "Ended", f"{what} has had its last time.")
             elif schedule.next_tick is None:
                 yield Finding("bad", "Unreadable", f"{what} has a schedule that cannot be read.")
             else:

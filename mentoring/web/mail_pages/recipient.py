@@ -56,6 +56,7 @@ async def explain(platform: Platform, address: str, at: Callable[[datetime], str
                 Finding("warn", "Unknown", "No member has this address, so it gets no reminders or reports.")
             )
             like = users.c.email.contains(address.partition("@")[0] or address, autoescape=True)
+            like |= search.naming(address)
             similar = sorted(await connection.scalars(sa.select(users.c.email).where(like).limit(SHOWN)))
         elif not user.active:
             findings.append(

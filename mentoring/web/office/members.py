@@ -7,7 +7,7 @@ from starlette.responses import Response
 from mentoring.currencies import major_units
 from mentoring.domain import finding, operations, tables
 from mentoring.domain.accounts import leaving, links, users
-from mentoring.domain.audience import who_is_told
+from mentoring.domain.audience import fate_of, who_is_told
 from mentoring.domain.money import entries
 from mentoring.domain.operation_words import label
 from mentoring.domain.privacy import personal_data
@@ -126,7 +126,7 @@ async def _add(act: Act) -> str:
     if "invite" not in act.visit.form:
         return f"Member {user.id} is added. No mail was sent."
     await act.do(links.invite, user.id)
-    return f"Member {user.id} is added, and their invitation is queued."
+    return f"Member {user.id} is added. {await fate_of(act.tx, 'Their invitation', user.id)}"
 
 
 async def _edit(act: Act) -> str:
@@ -148,12 +148,15 @@ async def _edit(act: Act) -> str:
 async def _invite(act: Act) -> str:
     await act.do(links.invite, act.id)
     act.lead_to(f"/members/{act.id}")
-    return f"An invitation is queued. Its link signs in once, within {links.INVITATION_LASTS.days} days."
+    what = f"An invitation, whose link signs in once within {links.INVITATION_LASTS.days} days,"
+    return await fate_of(act.tx, what, act.id)
 
 
 async def _activate(act: Act) -> str:
-    await act.do(users.update, act.id, users.UserChange(active=True))
     act.lead_to(f"/members/{act.id}")
+    if (await users.get(act.tx, act.id)).active:
+        return f"Member {act.id} is active already, so nothing was changed."
+    await act.do(users.update, act.id, users.UserChange(active=True))
     return f"Member {act.id} is active again."
 
 

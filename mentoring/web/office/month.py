@@ -6,6 +6,7 @@ from functools import partial
 
 from starlette.responses import Response, StreamingResponse
 
+from mentoring.domain.audience import fate_of
 from mentoring.domain.money import statement
 from mentoring.domain.money.statement import Statement
 from mentoring.domain.reports import sent_reports
@@ -59,4 +60,5 @@ async def _csv(tx: Transaction, visit: Visit) -> Response:
 
 async def _resend(act: Act) -> str:
     report = await act.do(sent_reports.resend, act.id)
-    return f"The corrected report is queued for member {report.user_id}. The next one leaves it out."
+    fate = await fate_of(act.tx, f"The corrected report for member {report.user_id}", report.user_id)
+    return f"{fate} The next one leaves the correction out."

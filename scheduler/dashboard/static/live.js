@@ -83,6 +83,8 @@ async function keepFresh() {
 
 tellZone();
 addEventListener("submit", rememberPlace);
+addEventListener("submit", rememberTyping);
+restoreTyping();
 const notice = watchNotice(returnToPlace());
 addEventListener("hashchange", signInFromLink);
 signInFromLink();

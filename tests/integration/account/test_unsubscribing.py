@@ -1,5 +1,8 @@
 """A member's own choice about a report, beside what operators do to its schedule."""
 
+import asyncio
+import os
+import sys
 from datetime import timedelta
 
 import pytest
@@ -69,6 +72,19 @@ async def test_no_resume_subscribes_a_member_again(club):
     assert (report["subscribed"], report["enabled"], report["next_tick"]) == (False, False, None)
     await club.call("PATCH", REPORT, {"enabled": True}, by=club.mentor)
     assert await club.run("report-1") == {"reports": 1}
+
+
+@pytest.mark.slow
+async def test_nor_does_the_command(club, settings):
+    await club.schedule()
+    await club.call("PATCH", REPORT, {"enabled": False}, by=club.mentor)
+    command = await asyncio.create_subprocess_exec(
+        *(sys.executable, "-m", "mentoring", "resume", "report-1"),
+        env=os.environ | {"MENTORING_DATABASE_URL": settings.database_url},
+        stderr=asyncio.subprocess.PIPE,
+    )
+    assert b"member 1 has unsubscribed" in (await command.communicate())[1] and command.returncode == 2
+    assert (await club.scheduler.schedule("report-1")).paused
 
 
 @pytest.mark.parametrize("how", ["link", "off", "delete"])

@@ -43,7 +43,8 @@ def test_a_request_becomes_a_session_that_is_moved_billed_and_corrected(site, ru
     assert "has no offset" in run("requests", "add", *PEOPLE, *WHEN[:2], code=2).stderr
     run("requests", "add", *PEOPLE, *WHEN, "--topic", "Tax")
     assert site.listing("requests", "accept", 1)[0]["starts_at"] == "2100-02-02T09:00:00+00:00"
-    run("sessions", "move", 1, "--at", "2100-02-03T10:00Z")
+    for outcome in ("Both people are told", "nothing was changed"):
+        assert outcome in run("sessions", "move", 1, "--at", "2100-02-03T10:00Z").stderr
     assert (
         "it can be corrected only while"
         in run("sessions", "correct", 1, "--minutes", "0:05", "--reason", "x", code=2).stderr

@@ -11,12 +11,17 @@ from mentoring.app import build_app
 from mentoring.domain import tables
 from mentoring.domain.privacy import personal_data
 from mentoring.transactions import read
+from mentoring.web.account.entrance import DOORS
 from tests.released import interface
 from tests.support.dashboard import Operator
 from tests.support.domain import Visitor
 
 BOTH, MEMBER, ADMIN = {"member", "admin"}, {"member"}, {"admin"}
-PUBLIC = {"GET /scheduler/health", "GET /scheduler/health/live"}
+PUBLIC = {
+    "GET /scheduler/health",
+    "GET /scheduler/health/live",
+    *(f"GET /account/{door.path}" for door in DOORS),
+}
 NEWCOMER = {"name": "Cy", "email": "new-{email}", "role": "mentor", "invite": "on"}
 WHEN = {"starts_at": "2027-01-04 10:00", "timezone": "UTC"}
 CORRECTION = {"billed_minutes": "10", "reason": "Short"}
@@ -58,7 +63,7 @@ CASES = {
     "POST /scheduler/sessions/new": (ADMIN, {"mentor": "{mentor}", "mentee": "{member}", **WHEN}),
     "POST /scheduler/sessions/{scheduled}/move": (ADMIN, WHEN),
     "POST /scheduler/sessions/{scheduled}/cancel": (ADMIN, {}),
-    "POST /scheduler/sessions/{scheduled}/start": (ADMIN, {}),
+    "POST /scheduler/sessions/{scheduled}/start": (ADMIN, {"early": "on"}),
     "POST /scheduler/sessions/{running}/end": (ADMIN, {}),
     "POST /scheduler/sessions/{unattended}/confirm": (ADMIN, {}),
     "POST /scheduler/sessions/{cancelled}/reopen": (ADMIN, {}),
@@ -72,15 +77,16 @@ CASES = {
     "POST /scheduler/reports/{report}/resend": (ADMIN, {}),
     "GET /scheduler/month?month=2026-01&by=mentee&after={mentor}": (ADMIN, "{email}"),
     "GET /scheduler/month/csv?month=2026-01": (ADMIN, "{email}"),
-    "GET /scheduler/log?subject=member+{member}": (ADMIN, "member.create"),
+    "GET /scheduler/log?subject=member+{member}": (ADMIN, "Added a member"),
     "POST /scheduler/import": (ADMIN, {"kind": "members"}),
 }
 
 
-def new_routes(platform):
+def routes_of(platform):
+    """All of them, and those that no release has had yet."""
     released = set(Path(interface.__file__).with_name("interface.txt").read_text().splitlines())
-    found = set(interface._routes(build_app(platform).routes)) - released
-    return {line.removeprefix("route ") for line in found}
+    found = set(interface._routes(build_app(platform).routes))
+    return [{line.removeprefix("route ") for line in lines} for lines in (found, found - released)]
 
 
 class Scene:
@@ -162,7 +168,7 @@ async def attempt(client, csrf, case, names):
 @pytest.mark.slow
 @pytest.mark.timeout(900)
 async def test_each_new_route_serves_those_whom_it_is_for_and_nobody_else(club, arrive):
-    routes = new_routes(club.platform)
+    routes, new = routes_of(club.platform)
     tried = {re.sub("{.*?}", "{id}", case.partition("?")[0]) for case in CASES}
     assert tried <= routes
     scene, served = Scene(club), {case: set() for case in CASES}
@@ -189,9 +195,12 @@ async def test_each_new_route_serves_those_whom_it_is_for_and_nobody_else(club, 
     assert served == {case: whom for case, (whom, _) in CASES.items()}
 
     # What is left are the pages that show a form, and the scheduler's and the mail's pages.
+    office = {
+        route for route in routes if re.search("/scheduler/(members|sessions|requests|month|log)", route)
+    }
     for who in ("stranger", "other", "member", "admin"):
         client, csrf = await arrive(who)
-        for method, path in map(str.split, sorted(routes - tried - PUBLIC)):
+        for method, path in map(str.split, sorted((new | office) - tried - PUBLIC)):
             area = path.split("/")[1]
             assert area == "scheduler" or (method, area) == ("GET", "account"), (
                 f"add {method} {path} to CASES"

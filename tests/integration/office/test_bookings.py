@@ -10,6 +10,8 @@ from mentoring.domain import finding
 from mentoring.domain.tables import sessions
 from mentoring.web.office import bookings, month
 
+pytestmark = pytest.mark.stages("sqlite", "postgres")
+
 BOOKING = {"mentor": "ada", "mentee": " BEN@example.com", "minutes": "30", "topic": "Tax", "how": "mail"}
 WHEN = {"starts_at": "2026-02-02T10:00", "timezone": "europe/paris"}
 
@@ -24,7 +26,6 @@ async def listed(operator, path, kind="session"):
     return pages
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_sessions_are_found_by_member_topic_status_and_day(club, operator, monkeypatch):
     monkeypatch.setattr(bookings, "PAGE", 2)
     cy = await club.user("mentor", name="Cy")
@@ -60,7 +61,6 @@ async def test_a_session_is_booked_moved_cancelled_and_reopened(club, operator):
         assert (await club.call("GET", "/sessions/1"))["status"] == status
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_booking_is_refused_unless_it_is_clear_who_and_when(club, operator):
     await club.user("mentee", name="ben")
     for typed, fault in [
@@ -118,7 +118,6 @@ async def test_a_bill_is_corrected_in_major_units_and_its_entries_are_shown(club
     assert (await club.call("GET", "/sessions/1"))["billed_amount"] == 4550
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_form_that_is_sent_twice_acts_once(club, operator):
     await club.completed()
     newcomer = {"name": "Cy", "email": "cy@example.com", "role": "mentee", "invite": "on"}

@@ -6,10 +6,11 @@ from datetime import UTC, datetime
 from decimal import Decimal
 
 import pytest
+from playwright.async_api import expect
 
 from mentoring.app import build_app
 from mentoring.mail.tables import messages
-from tests.support.browser import assert_accessible
+from tests.support.browser import PHONE, assert_accessible
 
 MEMBERS = """Name;Email;Role;Hourly_Rate;Currency
 Grace Hopper;grace@example.com;Mentor;97,30;EUR
@@ -137,3 +138,42 @@ async def test_every_page_is_accessible_and_fits_a_phone(club, page, office):
     for path in (*members, *bookings, "month?by=mentee", "log"):
         await page.goto(f"{office}/{path}")
         await assert_accessible(page)
+
+
+SMALL_TARGETS = """[...document.querySelectorAll("nav a, tbody a, .button, button, summary")]
+    .filter(each => each.checkVisibility() && each.getBoundingClientRect().height < 44)
+    .map(each => each.outerHTML.slice(0, 100))"""
+BROKEN_AMOUNTS = """[...document.querySelectorAll(".amount")]
+    .filter(each => each.getClientRects().length > 1
+        || each.getBoundingClientRect().right > each.closest("td, dd").getBoundingClientRect().right)
+    .map(each => each.textContent)"""
+
+
+async def test_on_a_phone_links_fit_a_finger_and_no_amount_is_broken(club, page, office):
+    await club.call("PATCH", "/users/1", {"hourly_rate": 10**12})
+    await club.correct(await club.completed(), billed_minutes=120)
+    await page.set_viewport_size(PHONE)
+    for path in ("members", "members/1", "sessions", "sessions/1", "month"):
+        await page.goto(f"{office}/{path}")
+        assert (await page.title()).endswith(" · Mentoring") and await page.locator(".amount").count()
+        assert await page.evaluate(SMALL_TARGETS) == await page.evaluate(BROKEN_AMOUNTS) == [], path
+
+
+async def test_a_form_that_outlives_its_sign_in_is_filled_in_again(club, page, office):
+    await page.goto(f"{office}/members/1/edit")
+    await page.get_by_label("Name", exact=True).fill("Ada King")
+    await page.get_by_label("Reminders").select_option("day")
+    await page.get_by_label("Mail them the weekly report").uncheck()
+    club.clock.step(days=8)
+    await club.call("PATCH", "/users/1", {"timezone": "Asia/Tokyo"})
+    await press(page, "Save")
+    await expect(page.get_by_role("alert")).to_contain_text("your last form was not sent")
+    await page.locator("#token").fill(club.platform.admin_token)
+    await press(page, "Sign in")
+    await sees(page, "Check it, and send it again")
+    assert (await club.call("GET", "/users/1"))["name"] == "Ada"
+    await press(page, "Save")
+    await sees(page, "Saved: name, weekly report, reminders.")
+    ada = await club.call("GET", "/users/1")
+    assert (ada["name"], ada["reminders"], ada["weekly_report"]) == ("Ada King", "day", False)
+    assert ada["timezone"] == "Asia/Tokyo"

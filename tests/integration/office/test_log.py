@@ -1,8 +1,11 @@
 """Each action of an operator is recorded, with nothing in it that a member could ask to have erased."""
 
+import pytest
 import sqlalchemy as sa
 
 from mentoring.domain.tables import operations
+
+pytestmark = pytest.mark.stages("sqlite", "postgres")
 
 
 async def logged(club, after=2):
@@ -54,6 +57,7 @@ async def test_no_name_address_or_free_text_gets_into_it(club, operator):
     assert len(rows) == 10 and "ben" not in repr(rows).lower() and "@" not in repr(rows)
 
 
+@pytest.mark.stages("sqlite")
 async def test_a_change_that_cannot_be_recorded_is_not_made(club):
     await club.execute(sa.text("ALTER TABLE operations RENAME TO gone"))
     await club.call("PATCH", "/users/1", {"name": "Eve"}, expect=503)

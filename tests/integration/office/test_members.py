@@ -4,10 +4,11 @@ import pytest
 
 from tests.support.dashboard import HOSTILE
 
+pytestmark = pytest.mark.stages("sqlite", "postgres")
+
 CY = {"name": "Cy", "email": "cy@example.com", "role": "mentor", "timezone": "UTC", "currency": "EUR"}
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_is_found_however_the_search_is_typed(club, operator):
     await club.user("mentee", name="Émile Zola", email="e_z@example.org")
     await club.user("mentee", name="Иван 100% Петров", email="exz1@example.org")
@@ -35,7 +36,7 @@ async def test_a_member_is_found_however_the_search_is_typed(club, operator):
 
 async def test_a_member_is_added_and_invited_with_the_rate_in_major_units(club, operator):
     page = await operator.press("/members/new", "Add Back", **CY, hourly_rate=" 90.50 ", invite="on")
-    assert "their invitation is queued" in page and "90.50 EUR" in page
+    assert "Their invitation is queued" in page and "90.50 EUR" in page
     assert (await club.call("GET", "/users/3"))["hourly_rate"] == 9050
     assert [mail.recipient for mail in await club.mail("invitation")] == ["cy@example.com"]
 

@@ -5,6 +5,8 @@ import pytest
 from tests.integration.account.test_forms import notice
 from tests.integration.office.test_bookings import BOOKING, WHEN
 
+pytestmark = pytest.mark.stages("sqlite", "postgres")
+
 
 async def test_the_office_books_no_mentee_twice_and_confirms_no_past_date(club, operator):
     await club.session("2026-02-02T09:15Z", mentor_id=(await club.user("mentor"))["id"])
@@ -59,6 +61,14 @@ async def test_nobody_is_said_to_be_told_who_gets_no_mail(club, operator, change
     assert [mail.recipient for mail in await club.mail("session_cancelled")] == ["ada@example.com"]
 
 
+async def test_mail_to_a_flagged_address_is_not_promised(club, operator):
+    await club.session()
+    await operator.press("/mail?to=ben@example.com", "Flag it")
+    why = "since their address is flagged"
+    assert f"will not be sent, {why}" in await operator.press("/members/2", "Invite by mail")
+    assert f"The mentee is not told, {why}" in await operator.press("/sessions/1", "Cancel the session")
+
+
 async def test_a_move_to_the_same_time_says_that_nothing_was_changed(club, operator, visitor):
     await club.session("2026-02-02T09:00Z")
     assert "at that time already" in await operator.press("/sessions/1", "Move", **WHEN)
@@ -92,7 +102,6 @@ async def test_the_log_speaks_no_code(club, operator):
     assert "Edited" not in await operator.read("/log", subject="ben")
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_every_search_of_names_ignores_accents_case_apostrophes_and_order(club, operator, visitor):
     await club.call("PATCH", "/users/1", {"name": "Élodie O\N{RIGHT SINGLE QUOTATION MARK}Müller-Sørby"})
     await club.schedule()
@@ -113,6 +122,7 @@ async def test_every_search_of_names_ignores_accents_case_apostrophes_and_order(
             await operator.read("/log", subject=text),
         ]
         assert ["Müller-Sørby" in page for page in pages] == [found] * 5, text
+        assert ("Did you mean ada@example.com" in await operator.read("/mail", to=text)) == found
         assert bool(await club.call("GET", "/mentors", params={"name": text})) == found
         assert ("No mentor has that name" in (await ben.get(f"?mentor={text}")).text) != found
     typed = BOOKING | WHEN | {"mentor": "omuller sorby elodie"}
