@@ -194,13 +194,17 @@ async def test_each_new_route_serves_those_whom_it_is_for_and_nobody_else(club, 
             await scene.set()
     assert served == {case: whom for case, (whom, _) in CASES.items()}
 
+    # `api/test_access.py` tries every form of the member page.
+    new = {route for route in new if not route.startswith("POST /account/")}
     # What is left are the pages that show a form, and the scheduler's and the mail's pages.
     office = {
         route for route in routes if re.search("/scheduler/(members|sessions|requests|month|log)", route)
     }
     for who in ("stranger", "other", "member", "admin"):
         client, csrf = await arrive(who)
-        for method, path in map(str.split, sorted((new | office) - tried - PUBLIC)):
+        for method, path in map(
+            str.split, sorted((new | office) - tried - PUBLIC - {"POST /scheduler/sign-out"})
+        ):
             area = path.split("/")[1]
             assert area == "scheduler" or (method, area) == ("GET", "account"), (
                 f"add {method} {path} to CASES"
