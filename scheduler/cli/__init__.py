@@ -5,8 +5,10 @@ import asyncio
 import importlib
 import logging
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stdout
 from pathlib import Path
+from typing import Any
 
 from ..database import is_outage
 from ..errors import SchedulerError, describe_error
@@ -20,14 +22,28 @@ from .serving import serve
 def main() -> None:
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     given = _parser().parse_args()
-    try:
+    with _refusals():
         scheduler = _load(given.scheduler)
+    execute(scheduler, given, asyncio.run)
+
+
+def execute(scheduler: Scheduler, given: argparse.Namespace, run: Callable[[Any], Any]) -> None:
+    """`run` takes a coroutine to its end."""
+    with _refusals():
         if given.command is not serve:
-            sys.exit(asyncio.run(given.command(scheduler, given)))
+            if code := run(given.command(scheduler, given)):
+                sys.exit(code)
+            return
         logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
         if not (ours := logging.getLogger(__name__.partition(".")[0])).level:
             ours.setLevel(logging.INFO)
         serve(scheduler, given.host, given.port)
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
     except Exception as error:
         if not isinstance(error, SchedulerError) and not is_outage(error):
             raise
@@ -43,6 +59,11 @@ def main() -> None:
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser("everytick", description="Look at a scheduler, act on it, or run it.")
     parser.add_argument("scheduler", metavar="MODULE:NAME", help="Where it is, as in app:scheduler.")
+    add_commands(parser)
+    return parser
+
+
+def add_commands(parser: argparse.ArgumentParser) -> list[argparse.ArgumentParser]:
     choices = parser.add_subparsers(metavar="COMMAND", required=True)
     for name, (command, _) in commands.COMMANDS.items():
         commands.add_to(choices.add_parser(name, help=command.__doc__), name)
@@ -53,7 +74,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     serving.add_argument("--host", default="127.0.0.1")
     serving.set_defaults(command=serve)
-    return parser
+    return [*choices.choices.values()]
 
 
 def _load(place: str) -> Scheduler:
