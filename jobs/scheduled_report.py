@@ -24,19 +24,19 @@ _ADVANCE = report_schedules.update().where(_this)
 
 
 @job(JOB, retries=1, retry_delay=5, backoff=2, idempotent=True)
-async def scheduled_report(run: Run[Context]) -> dict[str, object]:
-    if not schedule_ids([schedule_key(run.args.get("id", 0))]):
+async def scheduled_report(run: Run[Context], id: int = 0) -> dict[str, object]:
+    if not schedule_ids([schedule_key(id)]):
         raise Unrecoverable("this job runs members' schedules: name one, as in `mentoring run report-7`")
     # All in one hand-over to the database's thread, which costs more than an empty report does.
-    if why_not := await run.context.database.transact(partial(report, run)):
+    if why_not := await run.context.database.transact(partial(report, run, id)):
         return {"reports": 0, "reason": why_not}
     run.context.outbox.news.set()
     return {"reports": 1}
 
 
-def report(run: Run[Context], connection: sa.Connection) -> str | None:
+def report(run: Run[Context], id: int, connection: sa.Connection) -> str | None:
     """Queue the report, or say why not."""
-    context, tick, id = run.context, run.latest_tick, int(run.args["id"])
+    context, tick = run.context, run.latest_tick
     # A run with arguments has no schedule of its own.
     key = schedule_key(id)
     owner = connection.execute(_OWNER, window(key, tick) | {"one": id}).first()

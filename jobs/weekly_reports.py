@@ -26,14 +26,14 @@ def is_owed(reported_until: datetime | None, tick: datetime, now: datetime) -> b
 
 
 @job("weekly-reports", "1 6 * * 5", timeout=3600, idempotent=True)
-async def weekly_reports(run: Run[Context]) -> dict[str, object]:
-    context = run.context
-    tick = datetime.fromisoformat(run.args["tick"]) if "tick" in run.args else run.latest_tick
+async def weekly_reports(run: Run[Context], tick: datetime | None = None) -> dict[str, object]:
+    """`tick` is given only to the run that stands in for one."""
+    context, stands_in, tick = run.context, tick is not None, tick or run.latest_tick
     if await run.scheduler.date_in_doubt():
         # The other jobs soon tick again. This one's next tick is a week away.
-        await run.scheduler.enqueue(run.job, {"tick": tick.isoformat()}, delay=LOOK_AGAIN, key=PUT_OFF)
+        await run.scheduler.enqueue(weekly_reports.with_args(tick), delay=LOOK_AGAIN, key=PUT_OFF)
         return {"reports": 0, **WAITING}
-    if "tick" not in run.args:
+    if not stands_in:
         # If the clock was wrong and has been put right, that run would wait for years.
         await run.scheduler.cancel(PUT_OFF)
     edition = reports.Edition(context.outbox, context.settings, tick, context.clock.now())

@@ -1,4 +1,4 @@
-"""The guide's examples as files, and the package under the name that they import."""
+"""The manual's examples as files, and the package under the name that they import."""
 
 import re
 from pathlib import Path
@@ -6,15 +6,17 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-GUIDE = "".join((ROOT / "docs/everytick" / name).read_text() for name in ("guide.md", "runs.md"))
+MANUAL = ROOT / "docs/everytick"
+# These three have tests of their own.
+PAGES = [page for page in sorted(MANUAL.glob("*.md")) if page.stem not in ("django", "dashboard", "commands")]
+GUIDE = "".join(page.read_text() for page in PAGES)
 
 
 def write_examples(folder):
-    blocks = re.findall(r"`([\w/]+\.py)`(?:, continued)?:\n\n```python\n(.*?)```", GUIDE, re.DOTALL)
+    blocks = re.findall(r"`(\w+\.py)`(, continued)?:\n\n```python\n(.*?)```", GUIDE, re.DOTALL)
     assert len(blocks) == GUIDE.count("```python")
-    for name, source in blocks:
-        (folder / name).parent.mkdir(exist_ok=True)
-        with (folder / name).open("a") as file:
+    for name, continued, source in sorted(blocks, key=lambda block: block[1]):
+        with (folder / name).open("a" if continued else "x") as file:
             file.write(source)
 
 

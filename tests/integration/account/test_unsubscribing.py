@@ -112,7 +112,7 @@ async def test_a_run_with_arguments_sends_the_report_that_they_name(club):
     await club.schedule()
     await club.session()
     async with club.scheduler:
-        runs = [await club.scheduler.enqueue("scheduled-report", {"id": id}) for id in (1, "one")]
+        runs = [await club.scheduler.enqueue("scheduled-report", {"id": id}) for id in (1, -1)]
         await club.clock.advance(1)
         sent, refused = [await club.scheduler.wait(run.id) for run in runs]
     assert sent.metrics == {"reports": 1} and "name one" in refused.error

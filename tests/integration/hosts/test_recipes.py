@@ -31,6 +31,36 @@ def long(run):
     while not Path("release").exists():
         time.sleep(0.05)
 """
+# For a Django site that makes its own scheduler, without `everytick.django`.
+BY_HAND = {
+    "mysite/tasks.py": """
+from django.conf import settings
+from django.db import connection, transaction
+from everytick import Scheduler, job
+
+
+@job("confirm")
+def confirm(run):
+    print("confirming order", run.args["order"], flush=True)
+
+
+scheduler = Scheduler(f"sqlite:///{settings.DATABASES['default']['NAME']}", [confirm])
+
+
+@transaction.atomic
+def place(order):
+    # Your own writes go here. The run is queued only if they commit.
+    scheduler.sync.enqueue(confirm, {"order": order}, connection=connection)
+""",
+    "mysite/wsgi.py": """
+from everytick.dashboard import Dashboard
+
+from mysite.tasks import scheduler
+
+scheduler.start_in_thread()
+application = Dashboard(scheduler, os.environ["DASHBOARD_TOKEN"]).beside(application, "/scheduler")
+""",
+}
 
 
 @pytest.fixture
@@ -39,9 +69,12 @@ def site(site, everytick):
     site.inherited = {"PYTHONPATH": str(everytick), "DASHBOARD_TOKEN": "secret", "PYTHONUNBUFFERED": "1"}
     site.run("-m", "django", "startproject", "mysite", ".", program=PYTHON)
     write_examples(site.folder)
+    for name, source in BY_HAND.items():
+        with (site.folder / name).open("a") as file:
+            file.write(source)
     for name in ("store.py", "mysite/tasks.py", "script.py"):
         source = (site.folder / name).read_text().replace("\n\n@job(", f"{TICKING}\n@job(", 1)
-        (site.folder / name).write_text(re.sub(r"\[(confirm|tidy)\]", r"[\1, tick, long]", source))
+        (site.folder / name).write_text(re.sub(r"\[(confirm|greet)\]", r"[\1, tick, long]", source))
     return site
 
 
@@ -140,6 +173,34 @@ def test_a_script_runs_until_a_signal_and_drains(site, how):
     assert "succeeded" in site.run("-m", "everytick", "script.py", "history", "long", program=PYTHON).stdout
 
 
+def test_the_first_script_says_that_it_has_started_and_greets(site):
+    script = site.start("script.py", program=PYTHON)
+    eventually(lambda: "Hello for 2" in script.log(), explain=script.log)
+    assert "everytick has started with 3 jobs. The next tick is" in script.log()
+    assert script.stop() == 0
+
+
+def test_the_second_script_prints_its_sum(site):
+    assert site.run("adding.py", program=PYTHON).stdout == "5\n"
+
+
+def test_the_primes_are_counted_in_another_process(site):
+    said = site.run("primes.py", program=PYTHON).stdout
+    child, parent = re.fullmatch(r"counting in process (\d+)\nprocess (\d+) got 1229\n", said).groups()
+    assert child != parent
+
+
+@pytest.mark.slow
+@pytest.mark.stages("postgres")
+def test_a_server_hands_a_run_to_its_worker_through_bullmq(site, database_url, redis_url):
+    site.inherited |= {"DATABASE_URL": database_url, "REDIS_URL": redis_url}
+    serve = ("-m", "everytick", "fleet:scheduler", "serve")
+    server, worker = (site.start(*serve, program=PYTHON, env=env) for env in ({}, {"WORKER": "1"}))
+    eventually(lambda: all("has started" in each.log() for each in (server, worker)), explain=worker.log)
+    code = "from fleet import *; print(scheduler.sync.result(scheduler.sync.enqueue(where).id, 30))"
+    assert int(site.run("-c", code, program=PYTHON).stdout) == worker.process.pid
+
+
 @pytest.mark.slow
 def test_serve_gives_a_program_without_a_web_server_a_dashboard(site):
     site.run("-m", "everytick", "store:scheduler", "enqueue", "long", program=PYTHON)
@@ -201,7 +262,7 @@ def test_calls_join_djangos_transaction(site, database_url, driver):
 
 
 @pytest.mark.slow
-def test_the_django_recipe_queues_an_order(site):
+def test_a_django_site_with_its_own_scheduler_queues_an_order(site):
     code = (
         "from mysite import tasks, wsgi; tasks.place(7); sync = tasks.scheduler.sync; "
         "sync.wait(sync.history('confirm')[0].id)"
