@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 
 # Named here so that `--help` need not load the scheduler.
 SUMMARIES = {
-    "jobs": "List the declared jobs.",
+    "jobs": "List every job.",
     "history": "List runs, and the ticks that did not run.",
     "run": "Run a job now, with or without a server.",
-    "pause": "Stop a job's ticks until it is resumed.",
+    "pause": "Hold a job's ticks and runs until it is resumed.",
     "resume": "Let a paused job run again.",
     "reschedule": "Change when a job ticks.",
     "enqueue": "Queue a one-off run.",
     "cancel": "Cancel what waits or is running.",
-    "retry": "Queue one more attempt at a run.",
+    "retry": "Queue one more attempt at a run, or at a job's failed ones.",
     "dismiss": "Let failed one-off runs stop being a problem.",
     "backfill": "Queue past ticks that have not succeeded.",
     "confirm-date": "Say that the clock is right after a leap.",
@@ -52,7 +52,7 @@ def _run(context: typer.Context) -> None:
         if name == "run" and (given.job in scheduler.jobs or await scheduler.schedule(given.job)):
             await _record(platform, name, given)
         code: int = await given.command(scheduler, given) or 0
-        if not code and name not in ("jobs", "history", "run"):
+        if not (code or name in ("jobs", "history", "run") or getattr(given, "dry_run", False)):
             await _record(platform, name, given)
         return code
 

@@ -9,8 +9,11 @@ from dataclasses import asdict
 from typing import Any
 
 from .. import typed
-from ..errors import SchedulerError, UnknownName
+from ..errors import SchedulerError
+from ..operating import actions, parameters
 from ..scheduler import Scheduler
+from ..store.tables import STATUSES
+from . import listings
 from .output import printable, show
 
 Given = argparse.Namespace
@@ -61,26 +64,34 @@ _QUEUED = "id job schedule tick status attempt"
 
 @_command(_JSON)
 async def jobs(scheduler: Scheduler, given: Given) -> None:
-    """List the declared jobs."""
-    columns = "name cron timezone paused next_tick last_success every rescheduled"
-    show([asdict(job) for job in await scheduler.declared()], columns, as_json=given.json)
+    """List every job, with its schedule, its parameters and what waits."""
+    columns = (
+        "name cron every timezone paused next_tick last_success rescheduled queued running failed parameters"
+    )
+    show(await listings.jobs(scheduler), columns, as_json=given.json)
 
 
 @_command(
     _takes("job", "JOB", "Only this job, stored schedule or one-off key.", nargs="?"),
+    _takes("--status", "STATUS", f"Only these: one of {', '.join(STATUSES)}."),
+    _takes("--run", "ID", "One run's attempts, with all its steps, and its children.", type=int),
     _takes("--limit", "N", "How many, newest first.", type=_count, default=50),
     _JSON,
 )
 async def history(scheduler: Scheduler, given: Given) -> None:
-    """List runs, and the ticks that did not run."""
-    found = await scheduler.history(given.job, limit=given.limit)
-    if not found and given.job and given.job not in scheduler.jobs:
-        # A deleted schedule is known only by its runs, as a retired job is.
-        found = await scheduler.history(schedule=given.job, limit=given.limit)
-        if not found and not await scheduler.schedule(given.job):
-            raise UnknownName("job", given.job, scheduler.jobs)
-    columns = "job tick status attempt started_at duration_ms metrics error id origin progress"
-    show([asdict(run) for run in found], columns, as_json=given.json)
+    """List runs with their steps and why they wait, and the ticks that did not run."""
+    if given.run is not None and (given.job or given.status):
+        raise SchedulerError("--run names one run: leave out the job and --status")
+    if given.run is None:
+        found = await listings.runs(scheduler, given.job, given.status, given.limit)
+    else:
+        found = await listings.one_run(scheduler, given.run, given.limit)
+    columns, notes = "job tick status attempt started_at duration_ms metrics error id origin progress", None
+    if not given.json:
+        found, notes = await listings.annotated(
+            scheduler, found, fold=not given.status, all_steps=bool(given.run)
+        )
+    show([asdict(run) for run in found], columns, as_json=given.json, notes=notes)
 
 
 @_command(_KEY, _JSON)
@@ -97,15 +108,16 @@ async def run(scheduler: Scheduler, given: Given) -> int:
 
 @_command(_KEY)
 async def pause(scheduler: Scheduler, given: Given) -> None:
-    """Stop a job's ticks until it is resumed, in every process."""
-    print(f"{(await scheduler.pause(given.job)).key} is paused")
+    """Hold a job's ticks and runs until it is resumed, in every process."""
+    _say(await actions.pause(scheduler, given.job))
 
 
 @_command(_KEY)
 async def resume(scheduler: Scheduler, given: Given) -> None:
     """Let a paused job run again, from now."""
-    schedule = await scheduler.resume(given.job)
-    print(f"{schedule.key} runs next at {schedule.next_tick and schedule.next_tick.isoformat()}")
+    was_paused, schedule = await actions.is_paused(scheduler, given.job), await scheduler.resume(given.job)
+    following = f", and runs next at {schedule.next_tick.isoformat()}" if schedule.next_tick else ""
+    print(printable(f"{schedule.key} {'is resumed' if was_paused else 'was not paused'}{following}"))
 
 
 @_command(
@@ -125,7 +137,10 @@ async def reschedule(scheduler: Scheduler, given: Given) -> None:
 
 @_command(
     _takes("job", "JOB", "A job's name."),
-    _takes("--args", "JSON", "As in '{\"order\": 7}'."),
+    _takes(
+        "--arg", "NAME=VALUE", "One argument, as in order=7. Repeat it for more.", action="append", default=[]
+    ),
+    _takes("--args", "JSON", "Several, as in '{\"order\": 7}'."),
     _takes("--delay", "DURATION", "Seconds, or as in 2h."),
     _takes("--at", "INSTANT", "With an offset."),
     _takes("--key", "KEY", "Replaces the run that waits under it."),
@@ -135,24 +150,47 @@ async def enqueue(scheduler: Scheduler, given: Given) -> None:
     """Queue a one-off run, for a server to run."""
     args, delay = typed.arguments("--args", given.args), typed.duration("--delay", given.delay)
     at = None if given.at is None else typed.instant("--at", given.at)
+    args = parameters.arguments(scheduler.jobs.named(given.job), _pairs(given.arg), args)
     record = await scheduler.enqueue(given.job, args, delay=delay, at=at, key=given.key)
     show([asdict(record)], _QUEUED, as_json=given.json)
+    if held := await actions.if_held(scheduler, record.job):
+        print(held.strip(), file=sys.stderr)
 
 
-@_command(_takes("run", "RUN", "A run's id or key, or a schedule's key."), *_KINDS)
+@_command(
+    _takes("run", "RUN", "A run's id or key, or a schedule's key.", nargs="?"),
+    _takes("--job", "JOB", "All of this job's runs that wait or are running."),
+    *_KINDS,
+)
 async def cancel(scheduler: Scheduler, given: Given) -> int:
     """Cancel what waits or is running, in any process. Exits 1 if there is nothing."""
-    found = await scheduler.cancel(await _id_or_name(scheduler, given))
-    print(
-        printable(f"{given.run} is cancelled" if found else f"nothing of {given.run} is waiting or running")
-    )
-    return int(not found)
+    _one_or_all(given)
+    if given.job is not None:
+        return _say(await actions.cancel_all(scheduler, given.job))
+    target = await _id_or_name(scheduler, given)
+    if isinstance(target, int):
+        return _say(await actions.cancel(scheduler, target))
+    if not await scheduler.cancel(target):
+        return _say(actions.Done(False, f"Nothing of {target} is waiting or running."))
+    if await scheduler.history(schedule=target, status="running", limit=1):
+        return _say(actions.Done(True, f"{target} has been asked to stop, and goes on until it does."))
+    return _say(actions.Done(True, f"{target} is cancelled."))
 
 
-@_command(_takes("run", "ID", "A run's id, from `history`.", type=int), _JSON)
-async def retry(scheduler: Scheduler, given: Given) -> None:
-    """Queue one more attempt at a run that has ended without success."""
-    show([asdict(await scheduler.retry(given.run))], _QUEUED, as_json=given.json)
+@_command(
+    _takes("run", "ID", "A run's id, from `history`.", type=int, nargs="?"),
+    _takes("--job", "JOB", "All of this job's one-off and backfilled runs that have failed for good."),
+    _JSON,
+)
+async def retry(scheduler: Scheduler, given: Given) -> int:
+    """Queue one more attempt at a run that has ended without success. Exits 1 if a job has none."""
+    _one_or_all(given)
+    if given.job is None:
+        show([asdict(await scheduler.retry(given.run))], _QUEUED, as_json=given.json)
+        return 0
+    if given.json:
+        raise SchedulerError("--json is for one run: list a job's with `history JOB --status queued --json`")
+    return _say(await actions.retry_failed(scheduler, given.job))
 
 
 @_command(_takes("run", "RUN", "A run's id or key, or a job for all of its."), *_KINDS)
@@ -167,12 +205,20 @@ async def dismiss(scheduler: Scheduler, given: Given) -> int:
     _takes("--from", "INSTANT", "With an offset.", dest="start", required=True),
     _takes("--to", "INSTANT", "Or `now`. A tick at this instant is left out.", dest="end", required=True),
     ("--again", {"action": "store_true", "help": "Also the ticks that have succeeded."}),
+    ("--dry-run", {"action": "store_true", "help": "Only say how many would be queued."}),
 )
 async def backfill(scheduler: Scheduler, given: Given) -> None:
     """Queue past ticks that have not succeeded, for a server to run."""
     start = typed.instant("--from", given.start)
     end = scheduler.clock.now() if given.end.strip().lower() == "now" else typed.instant("--to", given.end)
-    print(f"queued: {await scheduler.backfill(given.job, start, end, again=given.again)}")
+    if not given.dry_run:
+        print(f"queued: {await scheduler.backfill(given.job, start, end, again=given.again)}")
+        return
+    await scheduler.migrate()
+    async with scheduler.database.write() as connection:
+        count = await scheduler.backfill(given.job, start, end, again=given.again, connection=connection)
+        await connection.rollback()
+    print(f"would queue: {count}")
 
 
 @_command()
@@ -181,6 +227,28 @@ async def confirm_date(scheduler: Scheduler, given: Given) -> int:
     doubted, now = await scheduler.confirm_date(), f"{scheduler.clock.now():%Y-%m-%d %H:%M} UTC"
     print(f"confirmed: it is {now}" if doubted else f"the date is not in doubt: it is {now}")
     return int(not doubted)
+
+
+def _say(done: actions.Done) -> int:
+    print(printable(done.sentence))
+    return int(not done.changed)
+
+
+def _one_or_all(given: Given) -> None:
+    if (given.run is None) == (given.job is None):
+        raise SchedulerError("give either one run, or --job JOB for all of a job's")
+
+
+def _pairs(given: list[str]) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in given:
+        name, equals, text = pair.partition("=")
+        if not (equals and (name := name.strip())):
+            raise SchedulerError(f"--arg is {pair[:80]!r}: write NAME=VALUE, as in order=7")
+        if name in found:
+            raise SchedulerError(f"--arg has {name[:80]!r} twice: give it once")
+        found[name] = text
+    return found
 
 
 async def _id_or_name(scheduler: Scheduler, given: Given) -> int | str:

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from itertools import zip_longest
 from typing import Any
 
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))} | {10: "\\n", 13: "\\r"}
@@ -13,15 +14,24 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
-def show(rows: Sequence[Mapping[str, Any]], columns: str, *, as_json: bool) -> None:
-    """The JSON has every field of the rows. The table has the named columns, and one line a row."""
+def show(
+    rows: Sequence[Mapping[str, Any]],
+    columns: str,
+    *,
+    as_json: bool,
+    notes: Sequence[Sequence[str]] | None = None,
+) -> None:
+    """The JSON has every field of the rows.
+
+    The table has the named columns, with each row's notes below it.
+    """
     if as_json:
         print(json.dumps(rows, indent=2, default=datetime.isoformat))
         return
     lines = [columns.split(), *([_cell(row[name]) for name in columns.split()] for row in rows)]
     widths = [min(max(map(len, column)), 48) for column in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    for line, below in zip_longest(lines, [(), *(notes or ())], fillvalue=()):
+        print("  ".join(map(str.ljust, line, widths)).rstrip(), *map(printable, below), sep="\n    ")
 
 
 def _cell(value: Any) -> str:

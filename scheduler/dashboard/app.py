@@ -19,7 +19,7 @@ from ..hosts.background import background
 from ..log import log
 from ..metrics import metrics_route
 from ..scheduler import Scheduler
-from . import alerts, claims, listings, overview, runs, schedules
+from . import alerts, claims, listings, once, overview, processes, runs, schedules
 from . import outage_pages as outages
 from .entrance import Entrance, back_of, redirect
 from .forms import read_form
@@ -32,7 +32,8 @@ from .sign_outs import SignOuts
 Handler = Callable[[Visit], Awaitable[Response]]
 
 SCRIPTS = [
-    Path(__file__).parent / "static" / name for name in ("place.js", "notice.js", "unsent.js", "live.js")
+    Path(__file__).parent / "static" / name
+    for name in ("place.js", "forms.js", "notice.js", "unsent.js", "live.js")
 ]
 
 
@@ -61,7 +62,7 @@ class Dashboard:
         self._on_action, self._owners, self._sign_outs = on_action, owners, SignOuts(scheduler)
         self._entrance = entrance = Entrance(self._gate, self._sign_outs)
         self._sections = [overview.SECTION, listings.HISTORY, runs.SECTION, schedules.SECTION, *sections]
-        self._sections += [alerts.SECTION, outages.SECTION, listings.PROCESSES]
+        self._sections += [alerts.SECTION, outages.SECTION, processes.SECTION]
         folders = [section.templates for section in self._sections if section.templates]
         self._look = Look(*folders, script=SCRIPTS)
         self._look.templates.globals["site_title"] = title
@@ -178,18 +179,22 @@ class Dashboard:
             *(visit.section.refusals if visit.section else ()),
         )
         try:
-            done, message = True, await action(visit)
+            done, (message, acted) = True, await once.act(action, visit)
+        except once.StillActing:
+            response = redirect(back_of(visit))
+            self._gate.write(request, response, FLASH, ("warn", once.UNANSWERED))
+            return response
         except refusals as error:
-            done, message = False, f"Nothing was changed: {error}"
+            done, acted, message = False, False, f"Nothing was changed: {error}"
         if form and not message:
             return await form(visit)
         log.info(
-            "operator.acted" if done else "operator.refused",
+            "operator.acted" if acted else "operator.repeated" if done else "operator.refused",
             action=request.scope["path"],
             result=message,
             client=address_of(request),
         )
-        if done and self._on_action:
+        if acted and self._on_action:
             try:
                 await self._on_action(visit, message)
             except Exception as error:

@@ -8,10 +8,10 @@ from starlette.responses import Response
 
 from .. import typed
 from ..errors import InvalidArgument
+from ..operating.words import exact
 from ..store.queries.history import timing_now
 from ..timing import Timing
 from .section import Visit
-from .words import exact
 
 FIELDS = ("cron", "every", "timezone", "jitter")
 
@@ -31,11 +31,11 @@ async def page(visit: Visit) -> Response:
     }
     fault = ""
     if visit.form:
-        values = {name: visit.text(name) for name in FIELDS}
+        values = _texts(visit)
         try:
             start = timing.start_in(values["timezone"]) if timing else schedule.start
             timing = (
-                Timing.parse(**_typed(visit), start=start, end=schedule.end).ticking().stored(now, timing)
+                Timing.parse(**_typed(values), start=start, end=schedule.end).ticking().stored(now, timing)
             )
         except InvalidArgument as error:
             timing, fault = None, str(error)
@@ -46,9 +46,10 @@ async def page(visit: Visit) -> Response:
 async def save(visit: Visit) -> str:
     if "preview" in visit.form:
         return ""
-    given = _typed(visit)
-    wanted, key = Timing.parse(**given).ticking(), visit.text("key", strip=False)
-    if (old := await visit.scheduler.schedule(key)) and not (old.warning or old.unreadable):
+    old = await visit.scheduler.schedule(key := visit.text("key", strip=False))
+    given = _typed(_texts(visit))
+    wanted = Timing.parse(**given).ticking()
+    if old and not (old.warning or old.unreadable):
         cron = wanted.cron and wanted.cron.expression
         if (cron, wanted.every, wanted.timezone, wanted.jitter) == (
             old.cron,
@@ -66,14 +67,20 @@ async def reset(visit: Visit) -> str:
     return f"{schedule.key} follows the code again: {schedule.description}."
 
 
-def _typed(visit: Visit) -> dict[str, Any]:
-    if visit.text("cron") and visit.text("every"):
+def _texts(visit: Visit) -> dict[str, str]:
+    """Of a cron and an interval, one that was left as the form showed it gives way to the other."""
+    texts = {name: visit.text(name) for name in FIELDS}
+    if texts["cron"] and texts["every"]:
+        texts |= {name: "" for name in ("cron", "every") if texts[name] == visit.text("shown")}
+    return texts
+
+
+def _typed(texts: dict[str, str]) -> dict[str, Any]:
+    if texts["cron"] and texts["every"]:
         raise InvalidArgument("every", "both a cron and an interval are filled in: give one of the two")
-    if not (visit.text("cron") or visit.text("every")):
+    if (every := typed.duration("the interval", texts["every"])) is None and not texts["cron"]:
         raise InvalidArgument("cron", "fill in a cron, as in 0 6 * * MON, or an interval, as in 2 weeks")
-    return {
-        "cron": visit.text("cron") or None,
-        "every": typed.duration("every", visit.text("every")),
-        "timezone": visit.text("timezone"),
-        "jitter": typed.duration("jitter", visit.text("jitter")) or 0,
-    }
+    if every is not None and every < 1:
+        raise InvalidArgument("every", f"the interval is {texts['every']!r}: use at least 1 second")
+    jitter = typed.duration("the jitter", texts["jitter"]) or 0
+    return {"cron": texts["cron"] or None, "every": every, "timezone": texts["timezone"], "jitter": jitter}

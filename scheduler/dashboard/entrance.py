@@ -8,10 +8,10 @@ from starlette.responses import RedirectResponse, Response
 from ..cron.zones import find_zone
 from ..errors import InvalidSchedule
 from ..log import log
+from ..operating.words import span
 from .gate import FLASH, SESSION, Gate, address_of, set_cookie
 from .section import Visit
 from .sign_outs import SignOuts
-from .words import span
 from .zone import CHOSEN, REMEMBERED
 
 NOT_STORED = (

@@ -7,11 +7,11 @@ from ..clock import SKEW
 from ..database import EPOCH, MICROSECOND
 from ..errors import SchedulerError
 from ..monitoring.notices import Cost, cost_of, how_many
+from ..operating.words import counted
 from ..store.cluster import leaps, outages
 from ..store.cluster.outages import Outage
 from ..store.queries import missed
 from .section import Section, Visit
-from .words import counted
 
 SHOWN = 200
 BATCH = 25
@@ -32,7 +32,12 @@ async def page(visit: Visit) -> Response:
     async with visit.scheduler.reading() as connection:
         gaps = [gap for gaps in cost.missed.values() for gap in gaps]
         made_up = await connection.run_sync(missed.made_up, gaps)
-    return visit.page("outage.html", outage=outage, cost=cost, made_up=made_up, how_many=how_many)
+    left = {
+        job: missed.left(gaps, made_up[job])
+        for job, gaps in cost.missed.items()
+        if job in visit.scheduler.jobs
+    }
+    return visit.page("outage.html", outage=outage, cost=cost, made_up=made_up, left=left, how_many=how_many)
 
 
 async def run_gaps(visit: Visit) -> str:
@@ -48,9 +53,9 @@ async def run_gaps(visit: Visit) -> str:
                     queued += await scheduler.backfill(gap.schedule, gap.first, end, connection=connection)
                 except SchedulerError as error:
                     refusals.append(str(error))
-    if refusals and not queued:
-        raise SchedulerError(refusals[0])
-    done = f"Queued {counted(queued, 'missed tick')}." if queued else "None of those ticks is left to run."
+    if not queued:
+        raise SchedulerError(refusals[0] if refusals else "none of those ticks is left to run")
+    done = f"Queued {counted(queued, 'missed tick')}."
     return f"{done} Left out {counted(len(refusals), 'gap')}: {refusals[0]}." if refusals else done
 
 

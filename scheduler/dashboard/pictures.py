@@ -9,10 +9,10 @@ import sqlalchemy as sa
 from ..database import EPOCH
 from ..declaration import Job
 from ..monitoring.stagger import meetings, start_minutes
+from ..operating.words import duration
 from ..store.cluster.outages import Outage
 from ..store.queries.activity import HOUR, MINUTE, by_hour
 from ..store.queries.summaries import DAY
-from .words import duration
 
 HOURS = 7 * 24
 

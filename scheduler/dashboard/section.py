@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 from urllib.parse import quote, urlencode
 from zoneinfo import ZoneInfo
@@ -49,6 +50,8 @@ class Section:
     """The actions that take a file, each with the most bytes that it may have."""
     group: str | None = None
     """The name of a row of the menu, for sections that should stand apart from the scheduler's."""
+    waiting: Callable[[], Awaitable[str | None]] | None = None
+    """Says what waits there for an operator and is no alarm, if anything does. The first screen shows it."""
 
     @property
     def path(self) -> str:
@@ -78,6 +81,11 @@ class Visit:
     @cached_property
     def zone(self) -> ZoneInfo:
         return zone_of(self.request)
+
+    @cached_property
+    def nonce(self) -> str:
+        """A form that has this in a field of the same name acts once."""
+        return token_hex(12)
 
     @property
     def own_zone(self) -> bool:

@@ -1,39 +1,18 @@
-"""Instants, durations and counts as people read them."""
+"""Instants and values as people read them, and the templates' filters."""
 
 import json
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, tzinfo
-from itertools import pairwise
 from typing import Any
 
-_UNITS = ((86_400, "d"), (3_600, "h"), (60, "min"), (1, "s"))
+from ..operating.words import capped, duration, span
+from ..operating.words import counted as counted
+
 _TIME, _UTC = r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?(?:\.\d+)?", r"(?: UTC(?![+-]\d)|\+00:00|Z)(?!\w)"
 _IN_UTC = re.compile(rf"\b({_TIME})(?:{_UTC}|(?= (?:to|and|until) {_TIME}{_UTC}))")
 """A range may name its zone at its end alone."""
 _WITHIN_A_DAY = re.compile(r"((\d{4}-\d\d-\d\d) \d\d:\d\d to) (?=\d\d:\d\d UTC)")
-
-
-def span(seconds: float) -> str:
-    """The largest unit, and the next one while it still matters: `3 h 20 min`, `14 h`."""
-    whole = int(abs(seconds))
-    for (size, unit), (smaller, lesser) in pairwise(_UNITS):
-        if whole >= size:
-            count, rest = whole // size, whole % size // smaller
-            return f"{count} {unit} {rest} {lesser}" if rest and count < 5 else f"{count} {unit}"
-    return f"{whole} s"
-
-
-def duration(milliseconds: float) -> str:
-    if milliseconds < 999.5:
-        return f"{milliseconds:.0f} ms"
-    return f"{milliseconds / 1000:.3g} s" if milliseconds < 60_000 else span(milliseconds / 1000)
-
-
-def exact(seconds: float | None) -> str:
-    """For a field that is read back: `90 min`. Empty for nothing."""
-    size, unit = next((each for each in _UNITS if not (seconds or 0) % each[0]), _UNITS[-1])
-    return f"{seconds / size:.12g} {unit}" if seconds else ""
 
 
 def ago(instant: datetime, now: datetime) -> str:
@@ -69,10 +48,6 @@ def localized(text: str, zone: tzinfo) -> str:
     return _IN_UTC.sub(moved, _WITHIN_A_DAY.sub(r"\1 \2 ", text))
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def figure(value: object) -> str:
     """A metric or an argument, which may be any JSON value."""
     if isinstance(value, str):
@@ -81,5 +56,5 @@ def figure(value: object) -> str:
 
 
 FILTERS: dict[str, Callable[..., Any]] = {
-    each.__name__: each for each in (span, duration, ago, utc, counted, figure)
+    each.__name__: each for each in (span, duration, ago, utc, counted, capped, figure)
 }

@@ -1,6 +1,7 @@
 """Requests and sessions: finding them, one page for each, and what can be done to them."""
 
 from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, get_args
 
@@ -15,18 +16,21 @@ from mentoring.domain.money.billing import price
 from mentoring.domain.refusals import Conflict
 from mentoring.domain.reports import sent_reports
 from mentoring.domain.transaction import Transaction
+from mentoring.transactions import read
 from mentoring.web.account.typed import zone_names
 from mentoring.web.office import typed
 from mentoring.web.office.forms import PAGE, Act, Step, View, id_of, section, show
 from mentoring.wiring import Platform
 from scheduler.dashboard import Section, Visit
+from scheduler.dashboard.words import counted
 
 MOST_UNATTENDED = 10
+_UNATTENDED = sa.select(sa.func.count()).where(tables.sessions.c.status == "unattended")
 HOW = ("mail", "quiet", "ask")
 
 
 def sessions_section(platform: Platform) -> Section:
-    return section(
+    pages = section(
         platform,
         "Sessions",
         {
@@ -46,13 +50,19 @@ def sessions_section(platform: Platform) -> Section:
             ),
         },
     )
+    return replace(pages, waiting=partial(_waiting, platform))
+
+
+async def _waiting(platform: Platform) -> str | None:
+    async with read(platform) as tx:
+        count = await tx.connection.scalar(_UNATTENDED)
+    some = counted(count or 0, "unattended session waits", "unattended sessions wait")
+    return f"{some} to be confirmed or cancelled." if count else None
 
 
 async def _sessions(tx: Transaction, visit: Visit) -> Response:
     waiting = finding.Wanted(status="unattended")
-    count = await tx.connection.scalar(
-        sa.select(sa.func.count()).where(tables.sessions.c.status == "unattended")
-    )
+    count = await tx.connection.scalar(_UNATTENDED)
     shown = count and not visit.request.query_params
     return show(
         visit,

@@ -23,7 +23,7 @@ function tellZone() {
 // Changes only what differs, so that focus, typing, selection and a screen reader's place survive.
 // A form that would now do something else is replaced, never changed under the operator's finger.
 function morph(old, fresh) {
-  if (old.isEqualNode(fresh) || old.matches?.("input[name=once]")) return;
+  if (old.isEqualNode(fresh) || old.matches?.("input[name=once], input[name=nonce]")) return;
   const identity = (node) => [node.nodeName, node.getAttribute?.("id"), node.getAttribute?.("action")].join();
   if (old.nodeType !== Node.ELEMENT_NODE || identity(old) !== identity(fresh)) return old.replaceWith(fresh);
   for (const { name } of [...old.attributes]) {

@@ -12,6 +12,7 @@ from ...records import Row
 from ..runs.results import BUCKET
 from ..tables import ENDINGS, runs, tallies
 from .latest import latest
+from .sequels import WENT_ON
 from .summaries import total
 
 MINUTE, HOUR = timedelta(minutes=1), timedelta(hours=1)
@@ -30,7 +31,7 @@ _ENDED = (
 _minute = (sa.type_coerce(r.tick - _start, sa.BigInteger) // (MINUTE // MICROSECOND)).label("minute")
 _MINUTES = (
     sa.select(r.schedule, r.status, _minute)
-    .where(among(r.schedule, "names"), r.tick.between(_start, _now), (r.status + "").in_(ENDINGS))
+    .where(among(r.schedule, "names"), r.tick.between(_start, _now), (r.status + "").in_(ENDINGS), ~WENT_ON)
     .distinct()
 )
 

@@ -13,7 +13,7 @@ from ..cluster.processes import Staffing
 from ..runs import lanes
 from ..runs.pauses import paused
 from ..runs.permits import WORKER
-from ..tables import BACKFILL, DECLARED, ENDINGS, FAILURES, READY, UNRESOLVED, runs
+from ..tables import BACKFILL, DECLARED, ENDINGS, FAILURES, ORIGINS, READY, UNRESOLVED, runs
 from .latest import latest
 
 MOST_COUNTED = 10_000
@@ -43,6 +43,11 @@ _UNRESOLVED = Prepared(
     f"name IS NOT NULL) SELECT name, (SELECT count(*) {_ITS} AND id >= coalesce((SELECT id {_ITS} ORDER BY "
     f"id DESC LIMIT 1 OFFSET {MOST_COUNTED - 1}), 0)), (SELECT max(id) {_ITS}) FROM found CROSS JOIN EACH "
     ":statuses AS how WHERE name IS NOT NULL"
+)
+_QUEUED = Prepared(
+    "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM scheduler_runs WHERE status = 'queued' AND job = "
+    f"name.value AND origin >= :first AND origin <= :last ORDER BY origin, id LIMIT {MOST_COUNTED}) "
+    "AS found) FROM EACH :jobs AS name"
 )
 _STUCK = sa.select(r.job, sa.func.min(r.started_at), sa.func.min(r.id + 0)).where(
     r.status == "running", r.stuck
@@ -100,6 +105,12 @@ def started_lately(
         r.id.in_(ids), r.queue.not_in([DECLARED, BACKFILL]), r.started_at >= now - within
     )
     return bool(connection.scalar(sa.select(recent)))
+
+
+def queued(connection: sa.Connection, jobs: Collection[str], origin: str | None = None) -> dict[str, int]:
+    """How many runs wait, for each of the jobs that has any, up to `MOST_COUNTED`."""
+    found = _QUEUED(connection, jobs=list(jobs), first=origin or min(ORIGINS), last=origin or max(ORIGINS))
+    return {job: count for job, count in found if count}
 
 
 def unresolved(

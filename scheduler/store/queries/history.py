@@ -13,7 +13,7 @@ from ...declaration import Job
 from ...errors import InvalidArgument, UnknownName, storable
 from ...records import DeclaredJob, Row, RunRecord, Schedule, readable_timing
 from ...timing import Timing
-from ..tables import ENDINGS, ORIGINS, STATUSES, UNRESOLVED, runs, schedules
+from ..tables import ENDINGS, ORIGINS, STATUSES, runs, schedules
 from .latest import SCHEDULED, jobs_with, latest
 
 r, s = runs.c, schedules.c
@@ -124,38 +124,6 @@ def last_runs(
     """Each job's latest attempt that has ended so, leaving out those dated in the future."""
     found = find_runs(connection, latest(connection, names, statuses, origins, until=now + SKEW))
     return {run.job: run for run in sorted((run for run in found if run.finished_at), key=_END)}
-
-
-def list_one_offs(connection: sa.Connection, limit: int) -> dict[str, list[RunRecord]]:
-    """Some of those that are at work, that wait, and that have failed for good."""
-    waiting = sa.select(r.id).where(
-        r.status == "queued", r.job == sa.bindparam("name"), r.origin == "enqueued"
-    )
-    found = {
-        "running": latest(
-            connection, jobs_with(connection, "running"), ["running"], ["enqueued"], most=limit
-        ),
-        "waiting": [
-            run
-            for job in jobs_with(connection, "queued")
-            for run in connection.scalars(waiting.order_by(r.id).limit(limit), {"name": job})
-        ],
-        "failed": connection.scalars(
-            sa.select(r.id).where(UNRESOLVED).order_by((r.id + 0).desc()).limit(limit)
-        ).all(),
-    }
-    records = {kind: find_runs(connection, ids) for kind, ids in found.items()}
-    records["waiting"].sort(key=attrgetter("start_at", "id"))
-    records["failed"].reverse()
-    return {kind: some[:limit] for kind, some in records.items()}
-
-
-def in_progress(connection: sa.Connection, limit: int) -> list[RunRecord]:
-    """Runs at work that have said how far they are."""
-    found = (
-        runs.select().where(r.status == "running", r.progress.is_not(None)).order_by(r.id + 0).limit(limit)
-    )
-    return [RunRecord.from_row(row) for row in connection.execute(found)]
 
 
 def timing_now(connection: sa.Connection, key: str) -> Timing | None:

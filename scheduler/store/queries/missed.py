@@ -64,7 +64,7 @@ def counted(rows: Sequence[Row], outage: Outage) -> list[Missed]:
             found.append(Missed(row.job, row.schedule, since, until, 1, since == until, False))
         elif (first := timing.after(since - MICROSECOND)) and first <= until:
             most = MOST_COUNTED if budget > 0 else 2
-            budget -= (ticks := _count(timing, first, until, most)) - 1
+            budget -= (ticks := count_ticks(timing, first, until, most)) - 1
             last = timing.latest(until) or first
             found.append(Missed(row.job, row.schedule, first, last, ticks, ticks < most, True))
     return found
@@ -82,6 +82,12 @@ def made_up(connection: sa.Connection, gaps: Sequence[Missed]) -> dict[str, Coun
     return found
 
 
+def left(gaps: Sequence[Missed], attempts: Counter[str]) -> int:
+    """How many of one job's ticks a backfill would still queue, given what `made_up` has found."""
+    taken = attempts["succeeded"] + attempts["queued"] + attempts["running"]
+    return max(sum(gap.ticks for gap in gaps if gap.can_run) - taken, 0)
+
+
 @lru_cache(maxsize=1024)
-def _count(timing: Timing, first: datetime, last: datetime, most: int) -> int:
+def count_ticks(timing: Timing, first: datetime, last: datetime, most: int) -> int:
     return sum(1 for _ in islice(takewhile(last.__ge__, timing.ticks(first)), most))

@@ -9,14 +9,15 @@ import sqlalchemy as sa
 
 from ...clock import SKEW
 from ...database import EPOCH, Instant
-from ...database.prepared import Prepared
 from ...database.sql import among
 from ...declaration import Job
 from ...records import RunRecord, Schedule
 from ..runs.pauses import paused
 from ..runs.results import BUCKET
-from ..tables import ENDINGS, FAILURES, READABLE, UNRESOLVED, runs, schedules, tallies
+from ..tables import ENDINGS, FAILURES, READABLE, runs, schedules, tallies
+from . import backlog
 from .history import last_runs, list_schedules
+from .sequels import sequels
 
 DAY, WEEK = timedelta(days=1), timedelta(days=7)
 NEAR = 1_000
@@ -38,7 +39,7 @@ class JobSummary:
     today: Mapping[str, int]
     """The attempts of the past 24 hours, by how they ended."""
     unfinished: Mapping[str, int]
-    """Its runs that wait or are at work, as queued, running and stuck."""
+    """Its runs that wait or are at work, as queued, running and stuck. Counting stops at `MOST_COUNTED`."""
     unresolved: int
     """Its one-off runs that have failed for good."""
     paused: bool
@@ -66,11 +67,6 @@ _TALLIED = (
     .group_by(t.job)
 )
 _AT_WORK = sa.select(r.job, r.stuck, sa.func.count()).where(r.status == "running").group_by(r.job, r.stuck)
-_COUNTS = Prepared(
-    "SELECT value, (SELECT count(*) FROM scheduler_runs WHERE status = 'queued' AND job = value), (SELECT "
-    f"count(*) FROM scheduler_runs INDEXED BY scheduler_runs_unresolved WHERE {UNRESOLVED} AND job = value "
-    "AND status IN ('failed', 'timed_out', 'interrupted', 'missed')) FROM EACH :jobs AS name"
-)
 _soon = sa.select(s.job, s.next_tick, s.paused_at).where(
     READABLE, s.declared == sa.false(), s.next_tick.is_not(None)
 )
@@ -84,14 +80,15 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
     """In order of name, the declared jobs first."""
     rows = {row.key: row for row in list_schedules(connection, jobs, None, None, len(jobs)) if row.declared}
     next_stored = dict(connection.execute(_NEXT_STORED).all())
-    counts = {name: numbers for name, *numbers in _COUNTS(connection, jobs=list(jobs))}
+    queued, failed = backlog.queued(connection, jobs), backlog.unresolved(connection)
     window = {"names": jobs, "week": bucket_of(now - WEEK), "day": bucket_of(now - DAY), "until": now + SKEW}
     tallied = {name: sums for name, *sums in connection.execute(_TALLIED, window)}
     last, held = last_runs(connection, jobs, now), paused(connection, jobs)
+    last = _without_crashes(connection, last, now)
     successes = last | last_runs(
         connection, [n for n in last if last[n].status != "succeeded"], now, ["succeeded"]
     )
-    unfinished = {name: +Counter(queued=counts[name][0]) for name in jobs}
+    unfinished = {name: +Counter(queued=queued.get(name, 0)) for name in jobs}
     for name, stuck, count in connection.execute(_AT_WORK):
         unfinished.setdefault(name, Counter())["stuck" if stuck else "running"] = count
     found = []
@@ -110,8 +107,18 @@ def summarize(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime)
                 duration_ms / count if count else None,
                 {how: count for how, count in zip(ENDINGS, today, strict=False) if count},
                 unfinished[name],
-                counts[name][1],
+                failed.get(name, (0, 0))[0],
                 name in held,
             )
         )
     return found
+
+
+def _without_crashes(
+    connection: sa.Connection, last: dict[str, RunRecord], now: datetime
+) -> dict[str, RunRecord]:
+    """A run that has gone on after a crash has not ended, so the one before it is still the last."""
+    found = sequels(connection, [run for run in last.values() if run.status == "interrupted"])
+    going = [name for name, run in last.items() if run.id in found and found[run.id].went_on]
+    earlier = last_runs(connection, going, now, [each for each in ENDINGS if each != "interrupted"])
+    return {name: run for name, run in last.items() if name not in going} | earlier

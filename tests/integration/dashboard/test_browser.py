@@ -25,7 +25,7 @@ expect.set_options(timeout=30_000)
 
 STICKING_OUT = """[...document.querySelectorAll("table, button, a:not(.skip)")].filter(each => {
     const edge = (each.closest(".card") ?? document.documentElement).getBoundingClientRect().right;
-    return each.getBoundingClientRect().right > edge;
+    return each.checkVisibility() && each.getBoundingClientRect().right > edge;
 }).map(each => each.innerText.slice(0, 40))"""
 
 

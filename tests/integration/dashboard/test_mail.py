@@ -200,7 +200,9 @@ async def test_unconfirmed_mail_is_resent_once_even_by_a_double_click(operator, 
     form = await operator.form(path, "Resend")
     assert "is queued" in await operator.submit(*form)
     await clock.advance(1)
-    assert "has changed since the page was loaded" in await operator.submit(*form)
+    assert "acted once" in await operator.submit(*form)
+    in_another_tab = form[1] | {"nonce": "another"}
+    assert "has changed since the page was loaded" in await operator.submit(form[0], in_another_tab)
     await clock.advance(1)
     assert len(mailbox.messages) == 1 and "Healthy" in await operator.read()
 

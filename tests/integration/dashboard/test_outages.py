@@ -26,12 +26,12 @@ async def test_its_page_lists_the_missed_ticks_and_runs_each_once(start, clock):
         assert "5 min Stop The server was stopped cleanly." in await operator.read("/outages")
         page = await operator.read("/outages/1")
         assert "report 3 stored schedules 3 " in page and "tidy 4 2026-01-05 00:01:00" in page
-        assert "Queued 4 missed ticks." in await operator.press("/outages/1", "Run the gap of tidy")
-        page = await operator.press("/outages/1", "Run all gaps")
+        assert "Queued 4 missed ticks." in await operator.press("/outages/1", "Run 4 missed ticks of tidy")
+        page = await operator.press("/outages/1", "Run all gaps: 2 ticks")
         assert "Queued 2 missed ticks. Left out 1 gap: moved no longer has these ticks." in page
         await clock.advance(1)
-        page = await operator.press("/outages/1", "Run the gap of tidy")
-        assert "None of those ticks is left to run." in page and "4 succeeded" in page
+        page = await operator.read("/outages/1")
+        assert "4 succeeded" in page and "Run all gaps" not in page and "of tidy" not in page
         await operator.open("/outages/2", 404)
     assert sorted(tidy.ticks) == [f"00:0{minute}" for minute in range(1, 6)]
     assert await ledger(scheduler, "a") == ["00:02 missed", "00:02 succeeded", "00:04 succeeded"]
@@ -45,7 +45,7 @@ async def test_the_date_is_confirmed_by_a_button(shop, operator, clock):
     action, fields = await operator.form("/outages", "Confirm the date")
     assert "The date is confirmed as 2026-02-14" in await operator.submit(action, fields)
     assert not await shop.scheduler.date_in_doubt()
-    assert "the date is not in doubt" in await operator.submit(action, fields)
+    assert "the date is not in doubt" in await operator.submit(action, fields | {"nonce": "another"})
 
 
 async def test_the_mail_that_expired_meanwhile_is_listed_before_and_after_it_is_dropped(club):
