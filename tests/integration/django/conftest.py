@@ -12,7 +12,7 @@ import sqlalchemy as sa
 HAS_TASKS = django.VERSION >= (6, 1)
 PYTHON = [sys.executable]
 
-collect_ignore = ["project", *([] if HAS_TASKS else ["test_tasks.py"])]
+collect_ignore = ["project", *([] if HAS_TASKS else ["test_page.py", "test_tasks.py"])]
 
 
 def entry_for(database_url):
