@@ -15,6 +15,7 @@ test: lint
 
 test-newest: .venv-newest/.tools
 	.venv-newest/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
+	.venv-newest/bin/pytest --numprocesses auto --dist worksteal --all tests/integration/django
 
 lint: .venv/.tools
 	$(BIN)/ruff check .
@@ -22,7 +23,7 @@ lint: .venv/.tools
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.tools .venv-dbos/.dbos .venv-peers/.peers
+bench: .venv/.tools .venv-dbos/.dbos .venv-peers/.peers .venv-newest/.peers
 	$(BIN)/python -m tests.bench $(ARGS)
 
 pin: .venv/.tools
@@ -43,6 +44,11 @@ $(BIN)/python:
 .venv-newest/.tools: pyproject.toml constraints.txt
 	micromamba create --yes --quiet --prefix ./.venv-newest --channel conda-forge python pip
 	.venv-newest/bin/python -m pip install --quiet --constraint constraints.txt --editable $(EVERYTHING)
+	touch $@
+
+# Django 6 needs a newer Python than the oldest that we support.
+.venv-newest/.peers: .venv-newest/.tools
+	.venv-newest/bin/python -m pip install --quiet --constraint constraints.txt django-tasks-db==0.13.0
 	touch $@
 
 # DBOS and BullMQ need different versions of croniter.

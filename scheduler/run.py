@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol
 from typing_extensions import TypeVar
 
 from .database import is_outage
-from .errors import InvalidArgument, describe_error
+from .errors import InvalidArgument, InvalidStep, describe_error
+from .hosts.django_orm import is_in_atomic
 from .hosts.unawaited import noting_calls
 from .log import log
 from .values import Duration, seconds
@@ -173,7 +174,18 @@ class Run(Generic[Context]):
 
 class BlockingRun:
     def __init__(self, flow: Flow) -> None:
-        self._flow = flow
+        self._steps = flow
+
+    @property
+    def _flow(self) -> Flow:
+        # A rollback would undo work that is on record, and on SQLite the record would wait for ever.
+        if is_in_atomic():
+            raise InvalidStep(
+                "name",
+                "a step cannot be inside an atomic block: move the block into the step's function, or use "
+                "run.sync.transaction",
+            )
+        return self._steps
 
     @overload
     def step(

@@ -68,7 +68,7 @@ class OpenFile:
             # PASSIVE holds up no writer. Once they rest, TRUNCATE leaves an empty log to show that all is in.
             mode = "TRUNCATE" if log.st_mtime_ns == self._log_written else "PASSIVE"
             self._log_written = log.st_mtime_ns
-            handle = Handle(partial(sqlite3.connect, f"{self.path.as_uri()}?mode=rw", 0, uri=True))
+            handle = Handle(partial(sqlite3.connect, f"{self.path.as_uri()}?mode=rw", timeout=0, uri=True))
             with handle.lock, closing(handle), suppress(sqlite3.Error, sa.exc.OperationalError):
                 self.must_be_in_place()
                 handle.open().execute(f"PRAGMA wal_checkpoint({mode})").fetchall()

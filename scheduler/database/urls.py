@@ -84,8 +84,8 @@ def _sqlite_file(url: sa.URL) -> sa.URL:
         name, options = unquote(name), options | dict(parse_qsl(query))
     if name in ("", ":memory:") or options.get("mode") == "memory" or options.get("vfs") == "memdb":
         raise UnusableDatabase(
-            f"a database in memory would lose ticks at a restart: {_ADVICE}. In Django's tests, name a file "
-            "in DATABASES['default']['TEST']['NAME']"
+            f"a database in memory would lose ticks at a restart: {_ADVICE}. With Django, use the app "
+            "everytick.django, which follows the test database"
         )
     for option, fine in {
         "mode": ("rw", "rwc"),

@@ -33,7 +33,7 @@ def _of_the_database() -> Iterator[Any]:
     except SchedulerError as error:
         yield checks.Error(f"The scheduler cannot use its database: {error}", id="everytick.E002")
     connection = connections[scheduler.alias]
-    if connection.vendor == "sqlite" and connection.transaction_mode == "DEFERRED":
+    if connection.settings_dict["OPTIONS"].get("transaction_mode", "").upper() == "DEFERRED":
         yield checks.Warning(
             'With the transaction_mode DEFERRED, requests will fail with "database is locked".',
             hint=f"Remove that option from DATABASES[{scheduler.alias!r}].",

@@ -26,6 +26,15 @@ def set_up() -> None:
     import_module("django").setup()
 
 
+def is_in_atomic() -> bool:
+    """Whether this thread is in an atomic block, other than the one around a test."""
+    django = sys.modules.get("django.db")
+    connections = (
+        django.connections.all(initialized_only=True) if django and django.connections._settings else ()
+    )
+    return any(not block._from_testcase for each in connections for block in each.atomic_blocks)
+
+
 def close_connections() -> None:
     """This thread's."""
     if django := sys.modules.get("django.db"):

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-ALL = ["scheduling", "runs", "hosts", "server", "load", "members", "pages", "growing"]
+ALL = ["scheduling", "runs", "django", "hosts", "server", "load", "members", "pages", "growing"]
 ALL += ["monday", "statement", "importing", "office"]
 
 flags = [word for word in sys.argv[1:] if word.startswith("-")]

@@ -1,4 +1,4 @@
-"""The tasks and measurements of `django_tasks`, which run under Django 6 with either backend."""
+"""The tasks and measurements of `django`, which run under Django 6 with either backend."""
 
 import json
 import random
@@ -49,7 +49,11 @@ def work_off(count):
     else:
         call_command(*THEIR_WORKER, "--batch")
     seconds = time.perf_counter() - began
-    done = scheduler.sync.count(double.module_path, status="succeeded") if OURS else DBTaskResult.objects.successful().count()
+    done = (
+        scheduler.sync.count(double.module_path, status="succeeded")
+        if OURS
+        else DBTaskResult.objects.successful().count()
+    )
     assert done == int(count), done
     return seconds
 

@@ -24,10 +24,16 @@ def see_the_run(project):
     server = project.start("manage.py", "runserver", port := free_port())
     url = re.search(r"Open <(.+?)>", PAGE)[1].replace("8000", str(port))
     try:
-        eventually(lambda: "Starting" in server.log() and "development server" in server.log(), explain=server.log)
+        eventually(
+            lambda: "Starting" in server.log() and "development server" in server.log(), explain=server.log
+        )
         with httpx.Client(trust_env=False, follow_redirects=True, timeout=60) as client:
             form = client.get(url)
-            login = {"username": "root", "password": "a long secret", "csrfmiddlewaretoken": client.cookies["csrftoken"]}
+            login = {
+                "username": "root",
+                "password": "a long secret",
+                "csrfmiddlewaretoken": client.cookies["csrftoken"],
+            }
             assert client.post(form.url, data=login).url == url
             eventually(lambda: "shop.tasks.confirm" in client.get(url).text, explain=server.log)
             eventually(lambda: project.history("shop.tasks.confirm")[0]["status"] == "succeeded")

@@ -83,7 +83,10 @@ def test_it_connects_with_djangos_options_and_tls(project, secure_postgres):
             "database is locked",
         ),
         (
-            {"TASKS": {"default": {"BACKEND": "everytick.django.Backend"}}, "INSTALLED_APPS": []}
+            {
+                "TASKS": {"default": {"BACKEND": "everytick.django.Backend"}},
+                "INSTALLED_APPS": ["django.tasks"],
+            }
             if HAS_TASKS
             else {"TASKS": {"default": {"BACKEND": "everytick.django.Backend"}}},
             1,
@@ -92,9 +95,7 @@ def test_it_connects_with_djangos_options_and_tls(project, secure_postgres):
     ],
 )
 def test_check_finds_a_wrong_set_up(project, settings, code, advice):
-    (project.folder / "mysite/urls.py").write_text(
-        "from django import tasks\n" * HAS_TASKS + "urlpatterns = []"
-    )
+    (project.folder / "mysite/urls.py").write_text("urlpatterns = []")
     project.set(**settings)
     said = project.manage("check", code=code).stderr
     assert advice in said and "Traceback" not in said

@@ -65,6 +65,10 @@ class Rules:
                 self.assertEqual(sync.result(run.id), [2, os.getpid()])
                 self.assertEqual(notes(), ["greeted", "billed", "thanked"])
 
+    def test_a_step_inside_an_atomic_block_is_refused(self):
+        sync.enqueue(tasks.step_in_atomic)
+        self.assertIn("cannot be inside an atomic block", sync.run_queued()[0].error)
+
     def test_a_job_waits_for_others(self):
         runs = [sync.enqueue(job) for job in (tasks.parent, tasks.gatherer)]
         sync.run_queued()

@@ -2,6 +2,7 @@ import os
 
 import django
 import sqlalchemy as sa
+from django.db import transaction
 from everytick import job
 from everytick.django import scheduler
 
@@ -68,6 +69,12 @@ async def onboard_async(run):
     if run.attempt == 2:
         raise KeyError("after the bill")
     return [seen, os.getpid()]
+
+
+@job("step-in-atomic")
+@transaction.atomic
+def step_in_atomic(run):
+    run.sync.step("greet", write, "greeted")
 
 
 @job("parent")

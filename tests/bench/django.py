@@ -15,7 +15,10 @@ from tests.bench.sites import print_table
 from tests.support.daemons import Postgres
 
 PYTHON = Path(".venv-newest/bin/python").absolute()
-BACKENDS = {"everytick.django": "everytick.django.Backend", "django_tasks_db": "django_tasks_db.DatabaseBackend"}
+BACKENDS = {
+    "everytick.django": "everytick.django.Backend",
+    "django_tasks_db": "django_tasks_db.DatabaseBackend",
+}
 OURS, THEIRS = BACKENDS
 
 
@@ -48,7 +51,9 @@ def project(app, url, **options):
         env = os.environ | {"DJANGO_SETTINGS_MODULE": "settings", "PYTHONPATH": str(Path.cwd())}
 
         def run(*arguments):
-            ended = subprocess.run([PYTHON, *map(str, arguments)], cwd=folder, env=env, capture_output=True, text=True)
+            ended = subprocess.run(
+                [PYTHON, *map(str, arguments)], cwd=folder, env=env, capture_output=True, text=True
+            )
             assert ended.returncode == 0, ended.stdout[-2000:] + ended.stderr[-4000:]
             return ended.stdout
 
@@ -62,14 +67,18 @@ def on(name, new_database, count, rounds, wake_ups):
         with project(app, new_database(), **options) as measure:
             return measure("enqueue", count), measure("work_off", count)
 
-    results = [(throughput(THEIRS), throughput(OURS), throughput(OURS, concurrency=50)) for _ in range(rounds)]
+    results = [
+        (throughput(THEIRS), throughput(OURS), throughput(OURS, concurrency=50)) for _ in range(rounds)
+    ]
     theirs, ours, wide = ([*map(median, zip(*its, strict=True))] for its in zip(*results, strict=True))
     for work, mine, peers, times in (
         (f"{count:,} worked off, 3 at once as by default", ours[1], theirs[1], 10),
         (f"{count:,} worked off, 50 at once", wide[1], theirs[1], 10),
         ("`enqueue`", ours[0], theirs[0], 1),
     ):
-        measured = f"{count / mine:,.0f} a second; django-tasks-db {count / peers:,.0f}: {peers / mine:.2f} times"
+        measured = (
+            f"{count / mine:,.0f} a second; django-tasks-db {count / peers:,.0f}: {peers / mine:.2f} times"
+        )
         yield f"{name}: {work}", measured, f"{times} times", peers / mine >= times
 
     def lateness(app, where):
@@ -86,4 +95,6 @@ def on(name, new_database, count, rounds, wake_ups):
 if __name__ == "__main__":
     sizes = (300, 1, 5) if "--quick" in sys.argv else (10_000, 1, 30)
     with Postgres(synced=True) as postgres:
-        print_table([*on("SQLite", lambda: None, *sizes), *on("PostgreSQL", postgres.create_database, *sizes)])
+        print_table(
+            [*on("SQLite", lambda: None, *sizes), *on("PostgreSQL", postgres.create_database, *sizes)]
+        )
