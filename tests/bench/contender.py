@@ -11,6 +11,8 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
+PEERS, DBOS = ".venv-peers/bin/python", ".venv-dbos/bin/python"
+
 
 def measure(name, *, python=sys.executable, env=None, **options):
     """`name` is a function of this package, as in `ours.burst`."""
@@ -21,9 +23,20 @@ def measure(name, *, python=sys.executable, env=None, **options):
         return json.loads(Path(folder, "result").read_text())
 
 
-def medians(rounds, *contenders):
-    """Each is a name and its options. They take turns, so that a slow minute of the machine meets all."""
-    results = [[measure(name, **options) for name, options in contenders] for _ in range(rounds)]
+def medians(rounds, *contenders, postgres=None):
+    """Each is a name and its options. They take turns, so that a slow minute of the machine meets all.
+
+    With `postgres`, each turn gets a new database on that server.
+    """
+
+    def turn(name, options):
+        if not postgres:
+            return measure(name, **options)
+        found = measure(name, **options, database_url=(url := postgres.create_database()))
+        postgres.drop_database(url)
+        return found
+
+    results = [[turn(*contender) for contender in contenders] for _ in range(rounds)]
     return [{key: median(run[key] for run in runs) for key in runs[0]} for runs in zip(*results, strict=True)]
 
 

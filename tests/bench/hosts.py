@@ -1,5 +1,6 @@
-"""What a blocking program pays: a script's start beside APScheduler's, and a `sync` call."""
+"""What a blocking program pays: a start beside APScheduler's and the last release's, and a `sync` call."""
 
+import os
 import subprocess
 import sys
 import time
@@ -7,7 +8,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 from tests.bench.contender import measure
-from tests.bench.sites import print_table
+from tests.bench.sites import last_release, print_table, within
 
 OURS = """
 from scheduler import Scheduler, job
@@ -28,19 +29,25 @@ scheduler.shutdown()
 PEAK = "print(next(line.split()[1] for line in open('/proc/self/status') if line.startswith('VmHWM')))"
 
 
-def script(folder, source):
+def script(folder, source, env=None):
     began = time.perf_counter()
-    kilobytes = subprocess.check_output([sys.executable, "-c", source + PEAK], cwd=folder)
+    kilobytes = subprocess.check_output(
+        [sys.executable, "-c", source + PEAK], cwd=folder, env=os.environ | (env or {})
+    )
     return time.perf_counter() - began, int(kilobytes) * 1024 / 1e6
 
 
 def rows(rounds, calls):
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, TemporaryDirectory() as other, last_release() as released:
         # The first round makes the databases.
-        found = [(*script(folder, OURS), *script(folder, THEIRS)) for _ in range(rounds + 1)][1:]
-    ours, memory, theirs, _ = map(median, zip(*found, strict=True))
+        found = [
+            (*script(folder, OURS), *script(folder, THEIRS), *script(other, OURS, released))
+            for _ in range(rounds + 1)
+        ][1:]
+    ours, memory, theirs, _, before, _ = map(median, zip(*found, strict=True))
     measured = f"{ours:.2f} s; APScheduler with its SQL store {theirs:.2f} s: {ours / theirs:.2f} times"
     yield "a script imports, starts and stops", measured, "1.5 times", ours <= 1.5 * theirs
+    yield within("the same", ours, "the last release", before, "s", 1.1)
     yield "its peak memory", f"{memory:.0f} MB", "under 60 MB", memory < 60
     took = measure("ours.blocking_calls", count=calls)
     measured = f"{took['sync'] * 1000:.2f} ms; awaited {took['awaited'] * 1000:.2f} ms"
@@ -48,4 +55,4 @@ def rows(rounds, calls):
 
 
 if __name__ == "__main__":
-    print_table(list(rows(1, 20) if "--quick" in sys.argv else rows(21, 2000)))
+    print_table(list(rows(1, 20) if "--quick" in sys.argv else rows(15, 2000)))

@@ -113,7 +113,8 @@ def rush(count):
         ((sent, queued, last),) = sql(site, f"SELECT count(*), min(queued_at), max(sent_at) {reminders}")
         between = "SELECT count(*) FROM mail_messages WHERE template = 'summary' AND sent_at BETWEEN ? AND ?"
         ((ahead,),) = sql(site, between, queued, last)
-    work = f"{count:,} reports due at once, all queued in {took.total_seconds():.0f} s"
+    work, seconds, most = f"{count:,} reports due at once", took.total_seconds(), 48 * count / 10_000
+    yield work, f"all queued in {seconds:.0f} s", f"{most:.0f} s", seconds <= most
     late = (queued - micros(tick)) / 1e6
     yield (
         f"{work}: the reminder job",

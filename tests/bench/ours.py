@@ -5,13 +5,11 @@ import time
 from datetime import UTC, datetime, timedelta
 from statistics import median
 
-import psutil
-
 from scheduler import Clock, Database, Scheduler, job
 from scheduler.store.tables import schedules
 from scheduler.testing import VirtualClock
 from tests.bench.contender import measure
-from tests.bench.watch import Watch
+from tests.bench.watch import Watch, peak_megabytes
 
 SIX = datetime(2026, 3, 6, 6, tzinfo=UTC)
 
@@ -66,7 +64,12 @@ async def work_off(folder, count, **options):
     scheduler = _scheduler(folder, watch, clock=clock, **options)
     clock.reach(SIX, 30)
     await scheduler.enqueue_many("report", ({"user": user} for user in range(count)), at=SIX)
-    due = clock.reach(SIX, 1)
+    return await when_due(scheduler, watch)
+
+
+async def when_due(scheduler, watch):
+    """Times the runs of `report` that wait for SIX."""
+    count, due = watch.expected, scheduler.clock.reach(SIX, 1)
     async with scheduler:
         assert time.time() < due
         measured = await watch.burst(due)
@@ -90,6 +93,14 @@ async def enqueues(folder, count, callers):
     seconds = time.perf_counter() - began
     assert len(await scheduler.history(limit=count + 1)) == count
     return {"seconds": seconds}
+
+
+async def large_arguments(folder, count, database_url=None):
+    """`enqueue_many` of a kilobyte each, from a generator."""
+    await (scheduler := _scheduler(folder, None, database_url)).migrate()
+    before, letters = peak_megabytes(), ({"user": user, "text": f"{user:07} " * 122} for user in range(count))
+    assert await scheduler.enqueue_many("report", letters) == count
+    return {"peak": peak_megabytes(), "before": before}
 
 
 async def blocking_calls(folder, count):
@@ -144,25 +155,6 @@ async def wake_ups(folder, count, idle_seconds, database_url=None):
         "cpu": cpu,
         "lateness": [start - run.args["at"] for start, run in zip(watch.starts, runs, strict=True)],
     }
-
-
-async def fill(folder, count, database_url):
-    scheduler = _scheduler(folder, None, database_url)
-    await scheduler.enqueue_many("report", ({"user": user} for user in range(count)), delay=400 * 86_400)
-    await scheduler.stop()
-    return {}
-
-
-async def beside_waiting(folder, count, database_url):
-    """Seconds to start, megabytes in use, and the median from asking for a run to its start."""
-    began, delays = time.perf_counter(), []
-    async with _scheduler(folder, watch := Watch(count), database_url) as scheduler:
-        ready = time.perf_counter() - began
-        for user in range(count):
-            asked = time.time()
-            await scheduler.wait((await scheduler.enqueue("report", {"user": user})).id)
-            delays.append(watch.starts[user] - asked)
-        return {"ready": ready, "memory": psutil.Process().memory_info().rss / 1e6, "claim": median(delays)}
 
 
 async def ticks(folder, count, **options):

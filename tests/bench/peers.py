@@ -65,6 +65,31 @@ async def dbos_burst(folder, count, concurrency):
     return await watch.burst(due)
 
 
+async def dbos_steps(folder, count, steps, concurrency, database_url=None):
+    """Its workflows are called directly, which is faster than through its queue."""
+    from dbos import DBOS
+
+    url, slots = database_url or f"sqlite:///{folder}/dbos.db", asyncio.Semaphore(concurrency)
+    DBOS(config={"name": "bench", "system_database_url": url, "log_level": "ERROR"})
+
+    @DBOS.step()
+    async def charge(user, step):
+        return {"user": user, "cents": step}
+
+    @DBOS.workflow()
+    async def bill(user):
+        return sum([(await charge(user, step))["cents"] for step in range(steps)])
+
+    async def call(user):
+        async with slots:
+            return await bill(user)
+
+    DBOS.launch()
+    began = time.perf_counter()
+    assert await asyncio.gather(*map(call, range(count))) == [sum(range(steps))] * count
+    return {"seconds": time.perf_counter() - began}
+
+
 async def floor_burst(folder, count):
     """The least that durability costs: one timer, one synced commit of a row each, then a task each."""
     global watch
@@ -102,21 +127,21 @@ async def bullmq_burst(folder, count, concurrency, queue_url):
     return await watch.burst(due)
 
 
-def _huey(folder, results):
+def _huey(folder):
     from huey import SqliteHuey
 
     def report(user):
         watch.started()
         return {"user": user, "rows": user}
 
-    huey = SqliteHuey(filename=f"{folder}/huey.db", fsync=True, results=results)
+    huey = SqliteHuey(filename=f"{folder}/huey.db", fsync=True, results=False)
     return huey, huey.task()(report)
 
 
-async def huey_work_off(folder, count, results):
-    """It deletes a task before it runs, and without `results` records nothing. One worker is its fastest."""
+async def huey_work_off(folder, count):
+    """It deletes a task before it runs, and without results records nothing. One worker is its fastest."""
     global watch
-    watch, (huey, report) = Watch(count), _huey(folder, results)
+    watch, (huey, report) = Watch(count), _huey(folder)
     began = time.perf_counter()
     for user in range(count):
         report(user)

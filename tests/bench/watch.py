@@ -3,8 +3,14 @@
 import asyncio
 import gc
 import time
+from pathlib import Path
 
 PROBE = 0.002
+
+
+def peak_megabytes():
+    with Path("/proc/self/status").open() as status:
+        return next(int(line.split()[1]) for line in status if line.startswith("VmHWM")) * 1024 / 1e6
 
 
 class Watch:
