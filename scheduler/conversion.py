@@ -76,6 +76,8 @@ class Annotation:
         kind = self.type
         if kind is Any or (kind is type(value) and kind in _PLAIN):
             return value
+        if kind is type(value) and kind in _NOT_JSON and not _is_naive(value):
+            return as_json(value)
         if isinstance(value, str) and kind in _INSTANTS:
             # People leave out the seconds, which msgspec requires.
             with suppress(ValueError):
@@ -85,7 +87,7 @@ class Annotation:
         except (ValueError, TypeError, RecursionError) as error:
             raise _unfit(error, value, self) from None
         typed = self.load(given)
-        if kind in _INSTANTS and typed and typed.utcoffset() is None:
+        if kind in _INSTANTS and _is_naive(typed):
             raise Unfit(f"is {typed.isoformat()}, a naive datetime: give it a time zone, as with tzinfo=UTC")
         stored = as_json(typed)
         if stored != given and (unknown := next(_lost_fields(given, stored), None)):
@@ -128,6 +130,10 @@ def _msgspec() -> ModuleType:
     import msgspec.inspect
 
     return msgspec
+
+
+def _is_naive(value: object) -> bool:
+    return isinstance(value, datetime) and value.utcoffset() is None
 
 
 def _kept(value: object) -> Any:

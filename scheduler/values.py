@@ -18,6 +18,7 @@ MAX_JSON = 65_536
 MAX_RESULT = 1_048_576
 MAX_DEPTH = 100
 
+_JSON = (dict, list, tuple, str, int, float)
 _encode_args = json.JSONEncoder(allow_nan=False).encode
 
 
@@ -124,9 +125,10 @@ def encode_result(value: object) -> str:
     """Raises a `ValueError` that says why it cannot be kept."""
     try:
         try:
-            text = _encode_args(value)
+            text = _encode_args(value) if isinstance(value, _JSON) else ""
         except TypeError:
-            text = _encode_args(value := as_json(dict(value) if isinstance(value, Mapping) else value))
+            text = ""
+        text = text or _encode_args(value := as_json(dict(value) if isinstance(value, Mapping) else value))
     except Exception as error:
         raise ValueError(f"{error}; return an id instead") from None
     if len(text) > MAX_RESULT:

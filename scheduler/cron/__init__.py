@@ -60,12 +60,16 @@ class Cron:
 
     def after(self, instant: datetime) -> datetime:
         """The first tick strictly after an instant."""
+        return self._after(instant.astimezone(UTC).replace(microsecond=0))
+
+    @lru_cache(maxsize=4096)  # noqa: B019  # schedules that are stored or due together mostly share their crons
+    def _after(self, instant: datetime) -> datetime:
         fields = self.expression.split()
         if len(fields) == 5 and not fields[0].startswith("*") and not fields[1].startswith("*"):
             # From the second pass of a repeated hour, cronsim first yields the first pass.
             ticks = (tick.astimezone(UTC) for tick in CronSim(self.expression, instant.astimezone(self.zone)))
             return next(tick for tick in ticks if tick > instant)
-        return self._after_by_wall_clock(instant.astimezone(UTC).replace(microsecond=0))
+        return self._after_by_wall_clock(instant)
 
     def ticks(self, after: datetime) -> Iterator[datetime]:
         while True:

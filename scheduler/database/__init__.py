@@ -10,7 +10,7 @@ import sys
 import threading
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import partial
@@ -237,7 +237,7 @@ class Database:
         for pool in pools:
             await greenlet_spawn(pool.dispose)
         if closed:
-            await _finish(asyncio.wrap_future(closed))
+            await _finish(closed)
             with self._guard:
                 if self._thread and not self._locals:
                     self._thread.shutdown(wait=False)
@@ -289,7 +289,7 @@ class Database:
         await self._local()
         with self._guard:
             self._thread = self._thread or ThreadPoolExecutor(1, "database")
-            done = asyncio.get_running_loop().run_in_executor(self._thread, work)
+            done = self._thread.submit(work)
         return await _finish(done)
 
     def _make_engine(self, **pool: int) -> AsyncEngine:
@@ -323,10 +323,18 @@ def _let_go(engines: Iterable[AsyncEngine | None]) -> list[sa.Pool]:
     return pools
 
 
-async def _finish(future: asyncio.Future[T]) -> T:
+async def _finish(future: asyncio.Future[T] | Future[T]) -> T:
     """Await a commit to its end even when cancelled: cut short, it may still land after the lock is gone."""
+    # Fewer turns of the event loop than `wrap_future` and `shield` take.
+    loop, ended = asyncio.get_running_loop(), asyncio.Event()
+    future.add_done_callback(lambda _: loop.is_closed() or loop.call_soon_threadsafe(ended.set))
     try:
-        return await asyncio.shield(future)
+        await ended.wait()
     except asyncio.CancelledError:
-        await asyncio.gather(future, return_exceptions=True)
+        try:
+            await ended.wait()
+        finally:
+            future.cancel()
+        future.exception()
         raise
+    return future.result()

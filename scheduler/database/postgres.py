@@ -83,10 +83,11 @@ class Postgres:
     def engine(self, **options: Any) -> AsyncEngine:
         from sqlalchemy.ext.asyncio import create_async_engine
 
+        on_asyncpg = self._url.get_driver_name() == "asyncpg"
         with needs_extra("postgres", "PostgreSQL", UnusableDatabase):
             engine = create_async_engine(
                 self._url,
-                pool_pre_ping=True,
+                pool_pre_ping=not on_asyncpg,
                 connect_args=self._connect_args,
                 # We lock a row and then read, and must see what the lock's last holder wrote. Both drivers
                 # say this in each BEGIN, so it holds behind a pooler and changes no session.
@@ -94,6 +95,8 @@ class Postgres:
                 **options,
             )
         sa.event.listen(engine.sync_engine, "do_connect", self._connect)
+        if on_asyncpg:
+            sa.event.listen(engine.sync_engine, "checkout", _ping)
         return engine
 
     def _connect(self, dialect: Any, _: object, args: Any, shared: dict[str, Any]) -> Any:
@@ -116,6 +119,16 @@ class Postgres:
         return dialect.connect(
             *args, **given | (_unprepared() if self.behind_pooler and dialect.driver == "asyncpg" else {})
         )
+
+
+def _ping(connection: Any, record: Any, _: object) -> None:
+    """One round trip, where SQLAlchemy's takes three. A query without arguments is never prepared."""
+    try:
+        if record.info.get("used"):
+            connection.run_async(lambda own: own.execute("SELECT"))
+        record.info["used"] = True
+    except Exception as error:
+        raise sa.exc.InvalidatePoolError(str(error)) from error
 
 
 @cache

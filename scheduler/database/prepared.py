@@ -61,6 +61,8 @@ class Prepared:
 
     def many(self, connection: sa.Connection, rows: Sequence[tuple[Any, ...]]) -> None:
         """Each row has the parameters in order. PostgreSQL's statement gets an array for each."""
+        if not rows:
+            return
         sql, names = self._for(connection)
         if connection.dialect.name == "sqlite":
             _on_sqlite(connection, sql, rows, many=True)

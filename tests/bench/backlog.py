@@ -134,7 +134,7 @@ def beside_waiting(name, postgres, count, rounds):
             yield within(work, full[figure], "with none", none[figure], unit, times)
 
 
-def small_and_large(postgres, kind, count, name, **options):
+def small_and_large(postgres, kind, count, name, /, **options):
     for rows in (count // 100, count):
         with scratch_database(postgres) as url:
             store(url, kind, rows)

@@ -39,12 +39,13 @@ async def work_off(folder, count, typed=False, database_url=None, **options):
     )
     calls = [(number // 10, UUID(int=number), SIX + timedelta(seconds=number)) for number in range(count)]
     await scheduler.migrate()
-    clock.reach(SIX, 30)
+    # They are queued to run at once, and the clock is then set back to leave the start out.
+    clock.reach(SIX, 0)
     began = time.perf_counter()
     if not typed:
         calls = [(customer, str(order), at.isoformat()) for customer, order, at in calls]
     await scheduler.enqueue_many(
-        report, ({"customer": customer, "order": order, "at": at} for customer, order, at in calls), at=SIX
+        report, ({"customer": customer, "order": order, "at": at} for customer, order, at in calls)
     )
     queueing = time.perf_counter() - began
     return await when_due(scheduler, watch) | {"queueing": queueing}

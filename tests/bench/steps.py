@@ -11,16 +11,12 @@ import psutil
 from scheduler import Run, Scheduler, job
 from tests.bench.contender import DBOS, measure, medians
 from tests.bench.sites import beside, last_release, print_table, scratch_database, within
+from tests.bench.watch import Watch
 from tests.support.daemons import Postgres
 
 
 async def charge(user, step):
     return {"user": user, "cents": step}
-
-
-@job("bill")
-async def bill(run: Run, user: int, steps: int) -> int:
-    return sum([(await run.step(f"charge {step}", charge, user, step))["cents"] for step in range(steps)])
 
 
 @job("onboard")
@@ -38,17 +34,28 @@ async def album(run: Run, pictures: int) -> int:
     return sum(await run.gather("resize", [resize.with_args(each) for each in range(pictures)]))
 
 
-def _scheduler(folder, database_url, **options):
-    return Scheduler(database_url or f"sqlite:///{folder}/ours.db", [bill, onboard, resize, album], **options)
+def _scheduler(folder, database_url, *jobs, **options):
+    return Scheduler(
+        database_url or f"sqlite:///{folder}/ours.db", [onboard, resize, album, *jobs], **options
+    )
 
 
 async def bills(folder, count, steps, concurrency, database_url=None):
     """From before they are queued until the last one's result has been recorded."""
-    async with _scheduler(folder, database_url, concurrency=concurrency) as scheduler:
+    ends = Watch(count)
+
+    @job("bill")
+    async def bill(run: Run, user: int, steps: int) -> int:
+        charges = [await run.step(f"charge {step}", charge, user, step) for step in range(steps)]
+        ends.started()
+        return sum(each["cents"] for each in charges)
+
+    async with _scheduler(folder, database_url, bill, concurrency=concurrency) as scheduler:
         began = time.perf_counter()
         await scheduler.enqueue_many([bill.with_args(user, steps) for user in range(count)])
+        await ends.lateness()
         while await scheduler.count(bill, status="succeeded") < count:
-            await asyncio.sleep(0.02)
+            await asyncio.sleep(0.001)
         seconds = time.perf_counter() - began
         results = [run.metrics for run in await scheduler.history(bill, limit=count)]
     assert results == [{"result": sum(range(steps))}] * count

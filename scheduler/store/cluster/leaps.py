@@ -6,16 +6,21 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from ...clock import SKEW
+from ...database import from_micros
+from ...database.prepared import Prepared
 from ...log import log
-from ..tables import LAST_BEAT, exits, heartbeats, identity, outages
+from ..tables import exits, heartbeats, identity, outages
 
 FAR = timedelta(days=30)
 BELIEVED_AFTER = timedelta(days=1)
 """After this the date is believed, though nobody has confirmed it."""
 
-i, h = identity.c, heartbeats.c
+h = heartbeats.c
 
-_STATE = sa.select(sa.func.coalesce(LAST_BEAT, i.created_at), i.leap_from, i.leap_to, i.leap_confirmed_at)
+_STATE = Prepared(
+    "SELECT coalesce((SELECT written_at FROM scheduler_heartbeats ORDER BY id DESC LIMIT 1), created_at), "
+    "leap_from, leap_to, leap_confirmed_at FROM scheduler_identity"
+)
 
 
 class Leap(NamedTuple):
@@ -66,8 +71,9 @@ def confirm(connection: sa.Connection, now: datetime) -> bool:
 
 
 def _state(connection: sa.Connection) -> _State:
-    last_beat, leap_from, leap_to, confirmed_at = connection.execute(_STATE).one()
-    return _State(last_beat, Leap(leap_from, leap_to) if leap_from else None, confirmed_at)
+    last_beat, leap_from, leap_to, confirmed_at = _STATE(connection)[0]
+    leap = None if leap_from is None else Leap(from_micros(leap_from), from_micros(leap_to))
+    return _State(from_micros(last_beat), leap, None if confirmed_at is None else from_micros(confirmed_at))
 
 
 def _new_leap(connection: sa.Connection, state: _State, now: datetime) -> Leap | None:

@@ -1,6 +1,5 @@
 """The one claim. Of the runs that are up next, each starts, is blocked, or is ended as no longer due."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
 
@@ -20,7 +19,12 @@ _START = Prepared(
     "coalesce(started_at, :now), resumed_at = CASE WHEN started_at > 0 THEN CAST(:now AS bigint) END "
     "WHERE id IN :runs"
 )
-_BLOCK = Prepared("UPDATE scheduler_runs SET blocked_by = :name WHERE id IN :runs")
+_BLOCK = Prepared(
+    "UPDATE scheduler_runs SET blocked_by = name FROM unnest(CAST(:name AS text[]), CAST(:run AS "
+    "bigint[])) AS "
+    "blocked(name, run) WHERE id = run",
+    sqlite="UPDATE scheduler_runs SET blocked_by = :name WHERE id = :run",
+)
 _HELD_BY = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE status = 'running' AND process = :process")
 _ANNOUNCED = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE blocked_by = '{permits.WORKER}' ORDER BY id")
 
@@ -106,11 +110,11 @@ class Claims:
         first = permits.first_in_line(connection, {claim.lock for claim in found if claim.lock})
         admitted: list[Claim] = []
         taken: list[permits.Permit] = []
-        blocked = defaultdict(list)
+        blocked = []
         for claim, needed in zip(found, needs, strict=True):
             for name, capacity, _ in needed:
                 if name in contested or held[name][0] >= capacity or first.get(name, claim.id) != claim.id:
-                    blocked[name].append(claim)
+                    blocked.append((name, claim.id))
                     break
             else:
                 if len(admitted) < most:
@@ -118,9 +122,8 @@ class Claims:
                     for name, _, seconds in needed:
                         taken.append((name, held[name][1], claim.id, seconds and now + round(seconds * 1e6)))  # type: ignore[arg-type]
                         held[name] = [held[name][0] + 1, held[name][1] + 1]
-        for name, claims in blocked.items():
-            block(connection, name, claims)
-            self.set_aside += len(claims)
+        _BLOCK.many(connection, blocked)
+        self.set_aside += len(blocked)
         self.to_wake |= contested
         return admitted, taken
 
@@ -146,8 +149,7 @@ def _is_fresh(claim: Claim) -> bool:
 
 
 def block(connection: sa.Connection, name: str | None, claims: Collection[Claim]) -> None:
-    if claims:
-        _BLOCK(connection, name=name, runs=[claim.id for claim in claims])
+    _BLOCK.many(connection, [(name, claim.id) for claim in claims])
 
 
 def held_by(connection: sa.Connection, process: str) -> list[Claim]:

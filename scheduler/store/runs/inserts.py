@@ -73,8 +73,9 @@ def add(
     returning: bool = True,
 ) -> Sequence[tuple[int, str | None]]:
     """Rows that share some columns and differ in others. Gives the id and schedule of each that was added."""
-    if not columns:
-        return _insert(tuple(shared), (), conflict, returning)(connection, **shared)
+    if len(rows) == 1:
+        values = {**shared, **dict(zip(columns, rows[0], strict=True))}
+        return _insert(tuple(values), (), conflict, returning)(connection, **values)
     insert = _insert(tuple(shared), columns, conflict, returning)
     if connection.dialect.name != "sqlite":
         return insert(

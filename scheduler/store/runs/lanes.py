@@ -43,7 +43,10 @@ _ITS = f"FROM scheduler_runs {_in_lane('head.job', 'head.queue', 'head.priority'
 _FIRST = (
     f"SELECT id FROM scheduler_runs WHERE {READY} {{}} ORDER BY job, queue, priority, part, ready_at LIMIT 1"
 )
-_FOLLOWING = _FIRST.format("AND (job, queue, priority) >= (head.job, head.queue, head.priority + 1)")
+# Beside bare columns, SQLite would seek by the job alone and read through all of its lane.
+_FOLLOWING = _FIRST.format(
+    "AND (job, queue, priority) >= (head.job || '', head.queue || '', head.priority + 1)"
+)
 _LANES = Prepared(
     f"WITH RECURSIVE heads(run) AS (SELECT ({_FIRST.format('')}) UNION ALL SELECT ({_FOLLOWING}) FROM heads "
     "JOIN scheduler_runs AS head ON head.id = run) SELECT job, queue, priority, ready_at <= :now, (SELECT "

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 import sqlalchemy as sa
 
 from ...database import Instant
+from ...database.prepared import Prepared
 from ...log import log
 from ...records import Row, timing_of
 from ..tables import READABLE, runs, schedules
@@ -17,22 +18,19 @@ WAIT_OUT = timedelta(hours=3)
 """After a step back of up to this, schedules wait for the clock to catch up, as in Debian's cron."""
 
 r, s = runs.c, schedules.c
-_AHEAD = (
-    schedules.select()
-    .where(READABLE, s.computed_at > sa.bindparam("horizon", type_=Instant))
-    .order_by(s.computed_at)
-    .limit(sa.literal_column(str(BATCH)))
-    .with_for_update(skip_locked=True)
+_AHEAD = Prepared(
+    f"SELECT key FROM scheduler_schedules WHERE {READABLE} AND computed_at > :horizon ORDER BY computed_at "
+    f"LIMIT {BATCH} FOR UPDATE SKIP LOCKED"
 )
 
 
 def recompute_ahead(connection: sa.Connection, now: datetime) -> bool:
     """Do one batch of the schedules that were computed far in the future; say whether there were any."""
-    rows = connection.execute(_AHEAD, {"horizon": now + WAIT_OUT}).all()
-    if rows:
+    if keys := [key for (key,) in _AHEAD(connection, horizon=now + WAIT_OUT)]:
+        rows = connection.execute(schedules.select().where(s.key.in_(keys)).order_by(s.computed_at)).all()
         log.warning("clock.stepped_back", by=str(rows[-1].computed_at - now), schedules=len(rows))
         recompute(connection, rows, now)
-    return bool(rows)
+    return bool(keys)
 
 
 def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> None:
