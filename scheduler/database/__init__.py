@@ -166,6 +166,13 @@ class Database:
         async with self._turn():
             return await self._in_thread(partial(self._writer.transact, work))
 
+    async def autocommit(self, work: Callable[[sa.Connection], T]) -> T:
+        """`transact` for work that is one statement on PostgreSQL, in three round trips fewer."""
+        if self.path:
+            return await self.transact(work)
+        async with self._turn(), self._connect() as connection:
+            return await (await connection.execution_options(isolation_level="AUTOCOMMIT")).run_sync(work)
+
     async def migrate(self, versions: Path, version_table: str) -> None:
         """Apply the Alembic revisions in a folder. Processes that start together take turns."""
         work = partial(upgrade, versions=versions, version_table=version_table)

@@ -67,9 +67,7 @@ class Prepared:
         if connection.dialect.name == "sqlite":
             _on_sqlite(connection, sql, rows, many=True)
         else:
-            arrays = tuple(map(list, zip(*rows, strict=True)))
-            named = dict(zip(re.findall(r"%\((\w+)\)s", sql), arrays, strict=False))
-            connection.exec_driver_sql(sql, named if names is None else arrays)
+            self(connection, **arrays(names or re.findall(r"%\((\w+)\)s", sql), rows))
 
     def _for(self, connection: sa.Connection) -> tuple[str, Sequence[str] | None]:
         dialect = connection.dialect
@@ -83,6 +81,11 @@ class Prepared:
                 (compiled.positiontup or ()) if dialect.positional else None,
             )
         return self._compiled[kind]
+
+
+def arrays(columns: Sequence[str], rows: Sequence[tuple[Any, ...]]) -> dict[str, list[Any]]:
+    """A parameter for each column, for PostgreSQL's `unnest`."""
+    return dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True))
 
 
 def for_each(source: str, table: str, fields: str, choice: str, sqlite_choice: str = "") -> Prepared:

@@ -14,7 +14,7 @@ from ..database.lending import in_transaction_step, lend, must_still_be
 from ..declaration import Job
 from ..hosts.tracing import current_trace
 from ..records import RunRecord
-from ..store.cluster.leases import hold
+from ..store.cluster.leases import LeaseLost, hold
 from ..store.queries.history import find_runs
 from ..store.runs import steps
 from ..store.runs.one_offs import Placing
@@ -67,7 +67,7 @@ class Journal:
         self, work: Callable[..., Any], row_of: Callable[[Any], StepRow], again: int | None
     ) -> None:
         def write(connection: sa.Connection, value: object) -> None:
-            self._fence(connection, [again])
+            self._fence(connection, again)
             steps.add(connection, row_of(value))
 
         await self._transact(self.database, work, write)
@@ -79,7 +79,7 @@ class Journal:
         placing = Placing(now := self.clock.now(), now, trace=current_trace(), parent_id=row.run)
 
         def write(connection: sa.Connection) -> StepRow:
-            self._fence(connection, [again])
+            self._fence(connection, again)
             return steps.add_children(connection, row, calls, placing)
 
         return await self.database.transact(write)
@@ -91,14 +91,16 @@ class Journal:
 
     async def _write(self) -> None:
         def write(connection: sa.Connection) -> None:
-            self._fence(connection, [again for _, again, _ in batch])
-            steps.add_many(connection, [row for row, _, _ in batch])
+            if not steps.add_many(connection, self.process, [row for row, _, _ in batch]):
+                raise LeaseLost
+            steps.got_further(connection, interrupted)
 
         try:
             while batch := self._pending[:]:
-                failure = None
+                failure, interrupted = None, [again for _, again, _ in batch if again]
+                commit = self.database.transact if interrupted else self.database.autocommit
                 try:
-                    await self._patiently(partial(self.database.transact, write))
+                    await self._patiently(partial(commit, write))
                 except Exception as error:
                     failure = error
                 del self._pending[: len(batch)]
@@ -112,9 +114,9 @@ class Journal:
             while self._pending:
                 self._pending.pop()[2].cancel()
 
-    def _fence(self, connection: sa.Connection, again: Sequence[int | None]) -> None:
+    def _fence(self, connection: sa.Connection, again: int | None) -> None:
         hold(connection, self.process)
-        steps.got_further(connection, [*filter(None, again)])
+        steps.got_further(connection, [again] if again else [])
 
     async def _read(self, work: Callable[[sa.Connection], Any]) -> Any:
         async with self.database.read() as connection:

@@ -8,7 +8,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ...database import micros
-from ...database.prepared import Prepared
+from ...database.prepared import Prepared, arrays
 from ...declaration import Job
 from ..tables import DEFAULT, runs
 from .attempts import STILL_WANTED
@@ -78,9 +78,7 @@ def add(
         return _insert(tuple(values), (), conflict, returning)(connection, **values)
     insert = _insert(tuple(shared), columns, conflict, returning)
     if connection.dialect.name != "sqlite":
-        return insert(
-            connection, **shared, **dict(zip(columns, map(list, zip(*rows, strict=True)), strict=True))
-        )
+        return insert(connection, **shared, **arrays(columns, rows))
     # SQLite's driver returns nothing from many rows, but nobody else is writing.
     last = last_id(connection) if returning else 0
     same = tuple([micros(value) if isinstance(value, datetime) else value for value in shared.values()])
@@ -127,7 +125,7 @@ def _insert(shared: tuple[str, ...], columns: tuple[str, ...], conflict: str, re
     one = f"{into} VALUES ({', '.join(f':{name}' for name in shared + columns)}) {unless}"
     if not columns:
         return Prepared(f"{one} {back}")
-    arrays = ", ".join(typed(name, "[]") for name in columns)
+    lists = ", ".join(typed(name, "[]") for name in columns)
     return Prepared(
-        f"{into} SELECT {', '.join(map(typed, shared))}, * FROM unnest({arrays}) {unless} {back}", sqlite=one
+        f"{into} SELECT {', '.join(map(typed, shared))}, * FROM unnest({lists}) {unless} {back}", sqlite=one
     )

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
-from ...database.prepared import Prepared
+from ...database.prepared import Prepared, arrays
 from ...declaration import Job
 from ...errors import InvalidStep
 from . import inserts, one_offs
@@ -48,9 +48,13 @@ _ARRAYS = ", ".join(
 _INTO = f"INSERT INTO scheduler_steps ({_FIELDS})"
 _ONE = f"{_INTO} VALUES (:{', :'.join(StepRow._fields)})"
 _ADD = Prepared(_ONE)
+_LEASE = "SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE"
+_HOLD = Prepared(_LEASE)
 # After a commit that may or may not have failed, the same rows are written again.
 _ADD_MANY = Prepared(
-    f"{_INTO} SELECT * FROM unnest({_ARRAYS}) ON CONFLICT DO NOTHING", sqlite=f"{_ONE} ON CONFLICT DO NOTHING"
+    f"WITH lease AS ({_LEASE}), added AS ({_INTO} SELECT done.* FROM lease, unnest({_ARRAYS}) AS done ON "
+    "CONFLICT DO NOTHING) SELECT id FROM lease",
+    sqlite=f"{_ONE} ON CONFLICT DO NOTHING",
 )
 _OF_RUN = Prepared(f"SELECT {_FIELDS} FROM scheduler_steps WHERE run = :run")
 _GOT_FURTHER = Prepared(
@@ -74,8 +78,13 @@ def add(connection: sa.Connection, row: StepRow) -> None:
     _ADD(connection, **row._asdict())
 
 
-def add_many(connection: sa.Connection, rows: Sequence[StepRow]) -> None:
-    _ADD_MANY.many(connection, rows)
+def add_many(connection: sa.Connection, process: str, rows: Sequence[StepRow]) -> bool:
+    """Says whether the process holds its lease, and else adds none. It is one statement on PostgreSQL."""
+    if connection.dialect.name != "sqlite":
+        return bool(_ADD_MANY(connection, me=process, **arrays(StepRow._fields, rows)))
+    if held := bool(_HOLD(connection, me=process)):
+        _ADD_MANY.many(connection, rows)
+    return held
 
 
 def got_further(connection: sa.Connection, attempts: Sequence[int]) -> None:
