@@ -4,6 +4,8 @@ import html
 import re
 import sqlite3
 from contextlib import closing
+from datetime import timedelta
+from functools import partial
 
 import pytest
 import sqlalchemy as sa
@@ -15,7 +17,8 @@ from scheduler import Scheduler, job
 from scheduler.dashboard import Dashboard, pictures
 from scheduler.endpoints import health_routes
 from scheduler.metrics import metrics_route
-from scheduler.store.queries import summaries
+from scheduler.monitoring.checks import own_problems
+from scheduler.store.queries import summaries, unfinished
 from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, marks, text_of
 
 pytestmark = pytest.mark.stages("sqlite", "postgres")
@@ -271,3 +274,31 @@ async def test_no_summary_reads_the_whole_ledger(shop, operator, database):
         }
     whole = r"SCAN scheduler_runs( USING (COVERING )?INDEX scheduler_runs_(job|once|ended))?"
     assert len(asked) > 20 and [step for step in steps if re.fullmatch(whole, step)] == []
+
+
+@pytest.mark.stages("sqlite")
+@pytest.mark.parametrize("status", ["queued", "failed", "cancelled"])
+def test_no_summary_does_more_work_for_a_longer_backlog(tmp_path, status):
+    """Work is counted in steps of SQLite's virtual machine."""
+    scheduler = Scheduler(f"sqlite:///{tmp_path}/app.db", [job("report")(lambda run: None)])
+    now = scheduler.sync.enqueue("report", delay=3600).tick - timedelta(hours=1)
+    scheduler.sync.stop()
+    ended = "NULL" if status == "queued" else "created_at"
+    grow = (
+        "INSERT INTO scheduler_runs (job, origin, queue, tick, created_at, ready_at, status, ended_at, owed) "
+        "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 11000) "
+        f"SELECT job, origin, queue, tick, created_at, ready_at, '{status}', {ended}, {status != 'cancelled'} "
+        "FROM n, scheduler_runs WHERE id = 1"
+    )
+    work = [[], []]
+    with sa.create_engine(f"sqlite:///{tmp_path}/app.db", poolclass=sa.NullPool).begin() as connection:
+        for steps in work:
+            connection.exec_driver_sql(grow)
+            connection.connection.set_progress_handler(partial(steps.append, 1), 100)
+            (report,) = summaries.summarize(connection, scheduler.jobs.own(), now)
+            own_problems(connection, scheduler.jobs, now, None)
+            unfinished.backfills(connection, ["report"]), unfinished.in_progress(connection, 15)
+            unfinished.loads(connection, ["report"]), unfinished.list_one_offs(connection, 50)
+            connection.connection.set_progress_handler(None, 0)
+    assert max(report.unfinished["queued"], report.unresolved) == (1 if status == "cancelled" else 10_000)
+    assert len(work[1]) <= len(work[0]) + 5
