@@ -18,10 +18,15 @@ PYTHON = (sys.executable,)
 @pytest.mark.slow
 async def test_the_examples_do_what_the_pages_say(site, everytick):
     site.inherited = {"PYTHONPATH": str(everytick), "DASHBOARD_TOKEN": "secret"}
-    for name, source in re.findall(r"(?s)`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", (MANUAL / "dashboard.md").read_text()):
+    for name, source in re.findall(
+        r"(?s)`(\w+\.\w+)`:\n\n```\w+\n(.*?)```", (MANUAL / "dashboard.md").read_text()
+    ):
         (site.folder / name).write_text(source)
     commands = (MANUAL / "commands.md").read_text()
-    said = [site.run("-m", *shlex.split(line), program=PYTHON).stdout for line in re.findall("(?m)^everytick .*", commands)]
+    said = [
+        site.run("-m", *shlex.split(line), program=PYTHON).stdout
+        for line in re.findall("(?m)^everytick .*", commands)
+    ]
     assert "name: str, times: int = 1" in said[0] and "Its job is paused." in said[3]
     wrong, error = re.search(r"\$ (everytick .*)\n(.*\n)", commands).groups()
     assert site.run("-m", *shlex.split(wrong), program=PYTHON, code=2).stderr == error

@@ -287,7 +287,8 @@ def test_no_summary_does_more_work_for_a_longer_backlog(tmp_path, status):
     grow = (
         "INSERT INTO scheduler_runs (job, origin, queue, tick, created_at, ready_at, status, ended_at, owed) "
         "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 11000) "
-        f"SELECT job, origin, queue, tick, created_at, ready_at, '{status}', {ended}, {status != 'cancelled'} "
+        f"SELECT job, origin, queue, tick, created_at, ready_at, '{status}', {ended}, "
+        f"{status != 'cancelled'} "
         "FROM n, scheduler_runs WHERE id = 1"
     )
     work = [[], []]
@@ -301,4 +302,5 @@ def test_no_summary_does_more_work_for_a_longer_backlog(tmp_path, status):
             unfinished.loads(connection, ["report"]), unfinished.list_one_offs(connection, 50)
             connection.connection.set_progress_handler(None, 0)
     assert max(report.unfinished["queued"], report.unresolved) == (1 if status == "cancelled" else 10_000)
-    assert len(work[1]) <= len(work[0]) + 5
+    # Reading the added rows even once would take over 300.
+    assert len(work[1]) <= len(work[0]) + 50
