@@ -78,6 +78,10 @@ class _Local:
     locked_out: sa.exc.DBAPIError | None = None
     """The error of the last writer that waited in vain for another process."""
 
+    def __post_init__(self) -> None:
+        # A database that is dropped is closed by `life`. Its connections must not be collected first.
+        weakref.finalize(self, len, self.engines).atexit = False
+
     def give_up_since(self, known: sa.exc.DBAPIError | None) -> None:
         if (error := self.locked_out) and error is not known:
             raise sa.exc.OperationalError(error.statement, None, error.orig or error)

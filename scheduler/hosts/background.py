@@ -93,6 +93,9 @@ class Background:
 async def _idle(ready: "concurrent.futures.Future[Any]") -> None:
     ready.set_result((asyncio.get_running_loop(), done := asyncio.Event()))
     await done.wait()
+    # A database that has just been dropped may still be closing its connections.
+    if closing := asyncio.all_tasks() - {asyncio.current_task()}:
+        await asyncio.wait(closing, timeout=1)
 
 
 def running_loop() -> asyncio.AbstractEventLoop | None:

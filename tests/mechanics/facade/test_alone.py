@@ -111,3 +111,23 @@ def test_the_one_server_path_imports_no_extra_and_nothing_of_the_platform(tmp_pa
 
 def test_it_ships_its_types():
     assert (files("scheduler") / "py.typed").is_file()
+
+
+DROPPED = """
+import gc, sys
+from scheduler import Scheduler, job
+
+for _ in range(2):
+    scheduler = Scheduler(sys.argv[1], [job("tidy")(lambda: 1)])
+    scheduler.sync.enqueue("tidy")
+    assert scheduler.sync.run_queued()
+    del scheduler
+    gc.collect()
+"""
+
+
+@pytest.mark.stages("sqlite", "postgres")
+def test_one_that_is_dropped_without_a_stop_closes_its_connections_quietly(database_url):
+    command = [sys.executable, "-W", "always::ResourceWarning", "-c", DROPPED, database_url]
+    ended = subprocess.run(command, capture_output=True, text=True, timeout=50)
+    assert (ended.returncode, ended.stderr) == (0, "")
