@@ -109,7 +109,10 @@ def test_without_the_mail_key_a_report_goes_out_twice(simulate, monkeypatch):
 
 @pytest.mark.slow
 def test_without_the_record_of_outages_a_harm_is_silent(simulate, monkeypatch):
-    monkeypatch.setattr(hosting.outages, "between", lambda *_, **__: [])
+    async def none(*_):
+        return []
+
+    monkeypatch.setattr("scheduler.Scheduler.outages", none)
 
     code, output = simulate(crash=70)
 

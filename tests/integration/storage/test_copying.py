@@ -37,7 +37,7 @@ def test_the_platform_carries_on_from_the_copy(site, mailbox, postgres_url):
     on_sqlite(
         site,
         f"""WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i <= {BATCH})
-        INSERT INTO scheduler_heartbeats (written_at) SELECT i FROM n""",
+        INSERT INTO scheduler_heartbeats (written_at) SELECT strftime('%s') * 1000000 - i FROM n""",
     )
 
     def seen():
