@@ -5,7 +5,7 @@ from contextlib import AbstractAsyncContextManager
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from math import isfinite
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, ParamSpec, Protocol, TypeAlias, overload
 
 from typing_extensions import TypeVar
 
@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from .declaration import Call
     from .scheduler import Scheduler
 
-Context = TypeVar("Context", default=Any)
+# Under an alias, it does not keep mypy from choosing between the overloads of `job`.
+Untyped: TypeAlias = Any
+Context = TypeVar("Context", default=Untyped)
 P = ParamSpec("P")
 T = TypeVar("T")
 

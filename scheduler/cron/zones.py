@@ -20,6 +20,8 @@ def find_zone(name: str) -> ZoneInfo:
     if typed in names:
         return ZoneInfo(names[typed])
     spellings = names | {key.rpartition("/")[2]: proper for key, proper in names.items()}
+    # EST and its like are zones too, but keep one offset all year, which is seldom what is meant.
+    spellings = {key: proper for key, proper in spellings.items() if "/" in proper or proper == "UTC"}
     close = get_close_matches(typed[:80], spellings, n=1, cutoff=0.8)
     advice = f"; did you mean {spellings[close[0]]!r}?" if close else ": use a name such as 'Europe/Paris'"
     if offset := re.fullmatch(r"(?:etc/)?(?:gmt|utc?)?_?([-+\N{MINUS SIGN}])_?(\d\d?)(?::?(\d\d))?", typed):

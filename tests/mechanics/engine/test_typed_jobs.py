@@ -302,7 +302,9 @@ plain.with_args(7, name="Ada")
 with_run.with_args(7)
 plain.with_args("7")  # wrong
 plain.with_args(7, nmae="Ada")  # wrong
+with_run.with_args(user=7)
 with_run.with_args()  # wrong
+with_run.with_args("7")  # wrong
 """
 
 
