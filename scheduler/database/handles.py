@@ -7,6 +7,7 @@ closes every connection, and each opens again when it is next used.
 A transaction that spans an `await` cannot be waited for, because its event loop may be the one that forks.
 The parent keeps that connection, and holds still while the child closes its copy. The copy rolls back in the
 child's own memory alone: the file is in WAL mode, and with `cache_spill` off only a commit writes to it.
+The `Writer` may spill, because a fork waits for the whole of its transaction.
 """
 
 import os

@@ -27,8 +27,9 @@ class Writer:
 
     def __init__(self, file: OpenFile, **options: Any) -> None:
         self._file = file
-        # A batch of runs touches more pages than the default 2 MB hold.
-        self._handle = Handle(partial(file.connect, _SLICE, "cache_size = -16000", "temp_store = MEMORY"))
+        # A batch of runs touches more pages than the default 2 MB hold, and a migration more than memory.
+        pragmas = "cache_size = -16000", "cache_spill = ON", "temp_store = MEMORY"
+        self._handle = Handle(partial(file.connect, _SLICE, *pragmas))
         self._engine = sa.create_engine(
             "sqlite://", creator=self._handle.open, poolclass=sa.NullPool, **options
         )
@@ -41,17 +42,11 @@ class Writer:
     def migrate(self, work: Callable[[sa.Connection], None]) -> None:
         from filelock import FileLock
 
-        def spilling(connection: sa.Connection) -> None:
-            # A revision may rewrite more than fits in memory.
-            self._handle.open().execute("PRAGMA cache_spill = ON")
-            work(connection)
-
         self._file.path.parent.mkdir(parents=True, exist_ok=True)
         # SQLite's own lock will not do: a switch to WAL does not wait for it, and it times out.
         with FileLock(f"{self._file.path}.migrate.lock"):
             self._when_free("PRAGMA journal_mode = WAL", list)
-            self.transact(spilling)
-            self._when_free("PRAGMA cache_spill = OFF", list)
+            self.transact(work)
 
     def data_version(self) -> object:
         """SQLite counts for each connection by itself, so a new one is a change too."""
