@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 
 import bullmq
 from redis.asyncio import Redis
@@ -27,12 +28,12 @@ class Producer:
         for start in range(0, len(waiting), BATCH):
             await self._open(queue).addBulk([_job(run) for run in waiting[start : start + BATCH]])
 
-    async def sync(self, database: Database, queues: Iterable[Queue]) -> Synced:
+    async def sync(self, database: Database, queues: Iterable[Queue], due_by: datetime | None) -> Synced:
         # Redis is read first: a run that it holds was committed before, so it is no orphan by being new.
         held = {queue: await self._held(queue) for queue in queues}
         wanted: dict[Queue, dict[str, Claim]] = defaultdict(dict)
         async with database.read() as connection:
-            for run in await connection.run_sync(announced):
+            for run in await connection.run_sync(announced, due_by):
                 if any(queue.job == run.job for queue in held):
                     wanted[Queue.of(run)][job_id(run.id)] = run
         added = updated = unchanged = orphans = 0

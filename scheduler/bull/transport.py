@@ -4,6 +4,7 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
+from datetime import datetime
 
 from ..clock import Clock
 from ..database import Database
@@ -52,7 +53,7 @@ class BullTransport:
 
     async def sync(self) -> Synced:
         async with connect(self._url) as redis:
-            return await self._sync(Producer(redis))
+            return await self._sync(Producer(redis), self._clock.now())
 
     def start(self) -> None:
         self._wake = asyncio.Event()
@@ -123,8 +124,8 @@ class BullTransport:
                 self._failing = False
             await clock.wait(self._wake, max(sync_at - clock.monotonic(), 0), poll=True)
 
-    async def _sync(self, producer: Producer) -> Synced:
-        synced = await producer.sync(self._database, self._queues)
+    async def _sync(self, producer: Producer, due_by: datetime | None = None) -> Synced:
+        synced = await producer.sync(self._database, self._queues, due_by)
         if synced.added or synced.updated or synced.orphans_removed:
             log.info("queue.synced", **asdict(synced))
         return synced

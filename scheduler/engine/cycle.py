@@ -34,8 +34,8 @@ class Request(NamedTuple):
     dispatches: bool = False
     announce: bool = False
     """Hand runs to the transport instead of claiming them."""
-    backfills: Collection[str] = ()
-    """The jobs whose backfills to claim, which go through no transport."""
+    taken_here: Collection[str] = ()
+    """The jobs that this process runs. Their backfills go through no transport."""
     delivered: Sequence[int] = ()
     """Runs to claim by id."""
     progress: Mapping[int, str] = {}
@@ -61,6 +61,8 @@ class Outcome:
     """Work is left, so another cycle should follow at once."""
     unrecorded: Sequence[Ended] = ()
     """Results whose rows a host's open transaction has locked."""
+    overtaken: Collection[int] = ()
+    """Delivered runs whose slots went to runs of a higher priority."""
     to_cancel: Sequence[int] = ()
     ended: Sequence[RunRecord] = ()
 
@@ -161,7 +163,7 @@ class Cycles:
     def _find_lanes(self, connection: sa.Connection, request: Request, outcome: Outcome) -> None:
         def ours(lane: lanes.Lane) -> bool:
             if lane.queue == BACKFILL:
-                return lane.job in request.backfills
+                return lane.job in request.taken_here
             return request.dispatches and lane.job in self._jobs
 
         found = [each for each in lanes.find(connection, outcome.now) if ours(each.lane)]
@@ -216,13 +218,7 @@ class Cycles:
         now, slots = outcome.now, request.slots
         claim = claims.Claims(connection, self._lease.id, now, self._jobs, self._believed)
         if request.delivered:
-            found = lanes.these(connection, now, request.delivered, self._jobs)
-            paused = pauses.paused(connection, {each.job for each in found})
-            held = [each for each in found if each.job in paused and each.origin != "manual"]
-            claims.block(connection, None, held)
-            outcome.claims += slots.take(
-                claim.admit([each for each in found if each not in held], len(found))
-            )
+            self._claim_delivered(connection, request, outcome, claim)
         started, outcome.announced, more = self.turns.take(
             connection, now, claim, slots, announce=request.announce
         )
@@ -230,6 +226,25 @@ class Cycles:
         outcome.more |= more
         self.to_wake |= claim.to_wake
         self._timed = claim.timed
+
+    def _claim_delivered(
+        self, connection: sa.Connection, request: Request, outcome: Outcome, claim: claims.Claims
+    ) -> None:
+        found = lanes.these(connection, outcome.now, request.delivered, self._jobs)
+        # A job's next run is fetched only once its last has ended, which is too late to keep the slot.
+        lowest = min((each.priority for each in found), default=None)
+        if lowest is not None and (above := lanes.announced_above(connection, lowest, len(found))):
+            jobs = {*request.taken_here} - {*self.turns.barred}
+            found += lanes.these(connection, outcome.now, [*{*above} - {*request.delivered}], jobs)
+        paused = pauses.paused(connection, {each.job for each in found})
+        held = [each for each in found if each.job in paused and each.origin != "manual"]
+        claims.block(connection, None, held)
+        room, chosen = Slots(request.slots), []
+        for each in sorted(found, key=lambda each: -each.priority):
+            if each not in held and room.free(each.queue):
+                chosen += room.take([each])
+        outcome.overtaken = {each.id for each in found} - {each.id for each in chosen + held}
+        outcome.claims += request.slots.take(claim.admit(chosen, len(chosen)))
 
 
 def _sooner(outcome: Outcome, instants: Sequence[int | None]) -> None:

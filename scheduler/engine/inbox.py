@@ -44,7 +44,7 @@ class Inbox:
         if not self._outcomes:
             return
         claimed = {claim.id for claim in outcome.claims}
-        for run_id in request.delivered:
+        for run_id in {*request.delivered} - {*outcome.overtaken}:
             self._waiting.pop(run_id, None)
             if run_id not in claimed:
                 self._resolve(run_id, None)

@@ -57,8 +57,8 @@ class Loop:
         self._cycles = Cycles(clock, lease, jobs)
         self._wake = runner.news
         self.inbox = Inbox(self._wake, self._cycles.turns)
-        self.backfills: Collection[str] = jobs if dispatches and not transport else ()
-        """The jobs whose backfills this process runs."""
+        self.taken_here: Collection[str] = jobs if dispatches and not transport else ()
+        """The jobs that this process runs."""
         self.recorded = asyncio.Event()
         """Set, and replaced by a new one, when results have been written."""
         self.drained = asyncio.Event()
@@ -215,7 +215,7 @@ class Loop:
             sweep,
             self._dispatches and not self._closing,
             self._transport is not None and not self._closing,
-            () if self._closing else self.backfills,
+            () if self._closing else self.taken_here,
             self.inbox.choose(slots),
             runner.progress() if sweep else {},
             [*runner.attempts] if look else (),

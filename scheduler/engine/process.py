@@ -282,8 +282,8 @@ class Process:
                 and not (workers and workers.serves(name, queue))
             }
             self._transport.consume(jobs, self.take)
-            if jobs != self.loop.backfills:
-                self.loop.backfills = jobs
+            if jobs != self.loop.taken_here:
+                self.loop.taken_here = jobs
                 self.loop.look()
 
     async def _drop_work(self) -> None:

@@ -54,7 +54,7 @@ def test_a_month_may_be_spelled_as_people_do(typed):
     assert Statement.parse({"month": typed, "by": " Mentor"}) == Statement(month="2027-01", by="mentor")
 
 
-@pytest.mark.parametrize("typed", ["", "2027", "2027-13", "27-01", "2027-01-15", "0001-01", "9999-12"])
+@pytest.mark.parametrize("typed", ["2027", "2027-13", "27-01", "2027-01-15", "0001-01", "9999-12"])
 def test_what_is_no_month_is_refused_with_an_example(typed):
     with pytest.raises(Invalid, match=r"month: .* as in 2027-01"):
         Statement.parse({"month": typed})

@@ -81,18 +81,21 @@ class Result(NamedTuple):
 
 Ended = tuple[Claim, Result]
 
+HALF_DONE = "EXISTS (SELECT 1 FROM scheduler_steps WHERE run = coalesce(first_id, id))"
+"""Its run has recorded a step, so no other run would finish its work."""
+
 # An edit of a schedule locks its row first, so on PostgreSQL it may be seen only after a retry was queued.
 STILL_WANTED = (
     "(schedule IS NULL OR EXISTS (SELECT 1 FROM scheduler_schedules AS its WHERE its.key = schedule AND "
     "its.job = scheduler_runs.job AND since_run < coalesce(first_id, id) AND (paused_at IS NULL OR origin <> "
-    "'tick')))"
+    f"'tick')) OR {HALF_DONE})"
 )
 """Its schedule has been neither paused, replaced nor deleted, so another attempt may follow."""
 
 _CALL_OFF = "status = :to, note = :why, ended_at = :now, blocked_by = NULL, owed = owed AND :to = 'missed'"
 _SUPERSEDED = (
     f"{IN_LINE} AND lock IN :locks AND attempt > 1 AND started_at IS NULL AND (key IS NOT NULL OR NOT "
-    "requested) AND EXISTS "
+    f"requested) AND NOT {HALF_DONE} AND EXISTS "
     f"(SELECT 1 FROM scheduler_runs AS newer WHERE {IN_LINE} AND lock = scheduler_runs.lock AND attempt = 1 "
     "AND started_at IS NULL)"
 )

@@ -10,7 +10,7 @@ from ...database.prepared import Prepared
 from ...declaration import Job
 from ...log import log
 from ...timing import too_late
-from ..tables import DECLARED
+from ..tables import BACKFILL, DECLARED, READY
 from . import pauses, permits
 from .attempts import CLAIM, STILL_WANTED, Claim, call_off, give_way
 
@@ -27,6 +27,7 @@ _BLOCK = Prepared(
 )
 _HELD_BY = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE status = 'running' AND process = :process")
 _ANNOUNCED = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE blocked_by = '{permits.WORKER}' ORDER BY id")
+_DUE = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE {READY} AND ready_at <= :now AND queue <> '{BACKFILL}'")
 
 
 class Claims:
@@ -156,6 +157,6 @@ def held_by(connection: sa.Connection, process: str) -> list[Claim]:
     return [*map(Claim._make, _HELD_BY(connection, process=process))]
 
 
-def announced(connection: sa.Connection) -> list[Claim]:
-    """The runs that a transport should be holding."""
-    return [*map(Claim._make, _ANNOUNCED(connection))]
+def announced(connection: sa.Connection, due_by: datetime | None) -> list[Claim]:
+    """The runs that a transport should be holding. With `due_by`, also those that no server has seen yet."""
+    return [*map(Claim._make, [*_ANNOUNCED(connection), *(_DUE(connection, now=due_by) if due_by else ())])]

@@ -75,6 +75,10 @@ _THESE = Prepared(
     f":jobs AND (blocked_by || '' = '{WORKER}' OR (blocked_by || '' IS NULL AND ready_at <= :now)) FOR "
     "UPDATE SKIP LOCKED"
 )
+_ABOVE = Prepared(
+    f"SELECT id FROM scheduler_runs WHERE blocked_by = '{WORKER}' AND priority > :priority ORDER BY priority "
+    "DESC, ready_at, id LIMIT :most"
+)
 _AGE = attrgetter("ready_at", "id")
 
 
@@ -120,3 +124,8 @@ def these(
     connection: sa.Connection, now: datetime, runs: Sequence[int], jobs: Collection[str]
 ) -> list[Claim]:
     return sorted(map(Claim._make, _THESE(connection, runs=list(runs), jobs=list(jobs), now=now)), key=_AGE)
+
+
+def announced_above(connection: sa.Connection, priority: int, most: int) -> list[int]:
+    """The first of the runs that a transport holds at a higher priority."""
+    return [run for (run,) in _ABOVE(connection, priority=priority, most=most)]

@@ -10,7 +10,7 @@ from ...database import Instant
 from ...database.prepared import Prepared
 from ...log import log
 from ...records import Row, timing_of
-from ..tables import READABLE, runs, schedules
+from ..tables import READABLE, READY, runs, schedules, steps
 from .dispatch import set_aside
 from .due import BATCH
 
@@ -50,6 +50,8 @@ def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> 
     connection.execute(
         runs.update().where(theirs, r.status + "" == "queued", r.ready_at > now).values(ready_at=now)
     )
+    if any(row.declared for row in rows):
+        _sleep_anew(connection, now)
     for timing, keys in keys_by_timing.items():
         connection.execute(
             schedules.update()
@@ -57,3 +59,11 @@ def recompute(connection: sa.Connection, rows: Sequence[Row], now: datetime) -> 
             .values(counted_from=timing.columns["counted_from"], next_tick=timing.after(now), computed_at=now)
             .values(replay_until=furthest, paused_at=paused_at, gap_status=None, gap_start=None)
         )
+
+
+def _sleep_anew(connection: sa.Connection, now: datetime) -> None:
+    """Forget the sleeps that began under the wrong clock, and wake their runs to begin them again."""
+    ahead = (steps.c.kind == "sleep", steps.c.started_at > now + WAIT_OUT)
+    theirs = sa.func.coalesce(r.first_id, r.id).in_(sa.select(steps.c.run).where(*ahead))
+    connection.execute(runs.update().where(READY, theirs).values(ready_at=now))
+    connection.execute(steps.delete().where(*ahead))

@@ -13,13 +13,13 @@ from ...declaration import Job
 from ...log import log
 from ...timing import too_late
 from ..runs import permits
-from ..runs.attempts import call_off, cancel
+from ..runs.attempts import HALF_DONE, call_off, cancel
 from ..tables import IN_LINE
 
 EVENTS = {"skipped": "tick.skipped", "missed": "tick.missed"}
 _LINES = Prepared(
-    "SELECT schedule, id, started_at IS NOT NULL, requested, attempt, tick, ready_at FROM scheduler_runs "
-    f"WHERE {IN_LINE} AND lock IN :locks"
+    f"SELECT schedule, id, started_at IS NOT NULL OR {HALF_DONE}, requested, attempt, tick, ready_at FROM "
+    f"scheduler_runs WHERE {IN_LINE} AND lock IN :locks"
 )
 
 

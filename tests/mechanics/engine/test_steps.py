@@ -261,6 +261,39 @@ async def test_a_sleeping_run_keeps_its_place_in_its_schedule_and_under_its_key(
     assert (ends, [*await problems(scheduler)]) == ([1, None, 3], ["heartbeat"])
 
 
+@both
+@pytest.mark.parametrize("then", ["the next tick", "a pause", "a newer run of its key"])
+async def test_a_half_done_run_that_crashed_gives_way_to_nothing(start, clock, then):
+    work = Work(clock, idempotent=True, **({} if "key" in then else {"cron": HOURLY}))
+    old = await start(work.job)
+    await (old.enqueue("work", key="k") if "key" in then else clock.advance(hours=1))
+    await clock.advance(15)
+    if then != "the next tick":
+        await (old.enqueue("work", key="k", delay=86400) if "key" in then else old.pause("work"))
+    await crash(old)
+    await clock.advance(hours=1)
+    await start(work.job)
+    await clock.advance(minutes=10)
+    assert work.done == [*"abc"]
+
+
+@both
+async def test_a_sleep_that_began_under_a_clock_years_ahead_begins_again(start, clock):
+    @job("nap")
+    async def nap(run: Run) -> None:
+        await run.sleep("nap", 600)
+
+    scheduler = await start(nap)
+    clock.step(days=1000)
+    queued = await scheduler.enqueue("nap")
+    await clock.advance(5)
+    clock.step(days=-1000)
+    await clock.advance(590)
+    assert await statuses(scheduler, "nap") == ["queued"]
+    await clock.advance(60)
+    assert await scheduler.result(queued.id, timeout=0) is None
+
+
 async def test_steps_and_sleeps_may_go_side_by_side(start, clock):
     done = []
 
