@@ -39,7 +39,7 @@ ROW_OF = {
     **dict.fromkeys((WEEKLY_REPORT, EARLY_REPORT, WEEK_AHEAD), "reports"),
     **dict.fromkeys((RECEIPT, CORRECTED), "receipts"),
 }
-ROWS = ("reminders", "reports", "Monday mail", "bills", "receipts", "other mail", "ticks", "alarms")
+ROWS = ("reminders", "reports", "Monday mail", "bills", "receipts", "other mail", "ticks", "steps", "alarms")
 OF_MAIL = ("smtp", "refusal")
 
 
@@ -72,6 +72,7 @@ class _Audit:
         check_statements(self.tallies["bills"], journal)
         self._other_mail()
         self._ticks()
+        self._payouts()
 
     def _reminders(self, booking: Booking, slot: Slot) -> None:
         opens = max(slot.since, slot.starts_at - REMINDER_WINDOW)
@@ -176,6 +177,18 @@ class _Audit:
                 tally.add(f"{job} for {at}", done, excused=excused)
                 if excused:
                     self._alarms.expect(f"the tick of {job} for {at}", "tick", at, at)
+
+    def _payouts(self) -> None:
+        """No outage excuses a run that has begun. It makes each entry once, and all with one number."""
+        tally, runs = self.tallies["steps"], defaultdict(list)
+        for entry in self._journal.payouts:
+            runs[entry.tick].append(entry)
+        for tick, entries in runs.items():
+            owed = not self._last_due - 6 * HOUR < tick <= self._journal.end
+            for what in ("opening", "payment to A", "payment to B", "closing"):
+                times = sum(entry.what == what for entry in entries)
+                tally.add(f"the {what} of the payout for {tick}", times, owed=owed)
+            tally.add(f"the first step of the payout for {tick}", len({entry.number for entry in entries}))
 
     def _claim(self, kind: str, person: Person, since: datetime, until: datetime, *words: str) -> list[Mail]:
         """Take the mails that fit an occasion. Any that no occasion takes should not have been sent."""

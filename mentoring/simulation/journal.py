@@ -79,6 +79,14 @@ class Execution(NamedTuple):
     attempt: int
 
 
+class Payout(NamedTuple):
+    """An entry that a run with steps has made, with the number that its first step drew."""
+
+    tick: datetime
+    what: str
+    number: int
+
+
 @dataclass
 class Journal:
     start: datetime
@@ -94,3 +102,4 @@ class Journal:
     alarms: list[Alarm] = field(default_factory=list)
     statements: dict[tuple[str, int], int] = field(default_factory=dict)
     """The cents of each month and person, as the statements have them at the end."""
+    payouts: list[Payout] = field(default_factory=list)

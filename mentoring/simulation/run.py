@@ -12,6 +12,7 @@ from mentoring.simulation.database import ScratchDatabase, Threadless
 from mentoring.simulation.hosting import HOUR, Hosting, plan_faults
 from mentoring.simulation.journal import Journal
 from mentoring.simulation.members import Members
+from mentoring.simulation.payouts import Payouts
 from mentoring.simulation.server import Server
 from scheduler.testing import VirtualClock
 
@@ -36,7 +37,9 @@ async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[
     clock, chance, journal = VirtualClock(START), Random(seed), Journal(START, START + days * DAY)
     # A rolling deploy has two servers.
     databases = [ScratchDatabase(settings.database_url) for _ in range(2)]
-    hosting = Hosting(partial(Server, settings, clock, journal, [*databases]), clock, chance, journal)
+    payouts = Payouts()
+    new_server = partial(Server, settings, clock, journal, [*databases], payouts.jobs)
+    hosting = Hosting(new_server, clock, chance, journal)
     members = Members(hosting, clock, journal)
     lives: list[asyncio.Task[None]] = []
 
@@ -51,6 +54,7 @@ async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[
     await hosting.start()
     try:
         await members.join()
+        await payouts.prepare(hosting.platform.context.database)
         for at, fault in plan_faults(chance, START, journal.end):
             await clock.advance_to(max(at, clock.now()))
             await hosting.suffer(fault)
@@ -60,6 +64,7 @@ async def _live(settings: Settings, days: int, seed: int, on_progress: Callable[
         await hosting.watch(0)
         await members.read_bills()
         await members.read_statements(hosting.platform.context.database)
+        await payouts.read(hosting.platform.context.database, journal)
     finally:
         ended = [life for life in lives if not life.cancel()]
         await hosting.stop()

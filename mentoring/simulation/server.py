@@ -54,10 +54,16 @@ class Server:
     """
 
     def __init__(
-        self, settings: Settings, clock: Clock, journal: Journal, spares: list[ScratchDatabase]
+        self,
+        settings: Settings,
+        clock: Clock,
+        journal: Journal,
+        spares: list[ScratchDatabase],
+        jobs: list[Job],
     ) -> None:
         """`spares` are the connections of ended servers, whose statements need not be compiled again."""
         self._settings, self._clock, self._journal, self._spares = settings, clock, journal, spares
+        self._jobs = jobs
         self._resources = AsyncExitStack()
         self._fuse: tuple[Fault, str, int] | None = None
         self._recipient = ""
@@ -76,6 +82,8 @@ class Server:
         self.platform = await self._resources.enter_async_context(opening)
         scheduler = self.platform.scheduler
         scheduler.jobs.update({name: self._watched(job) for name, job in scheduler.jobs.items()})
+        for job in self._jobs:
+            scheduler.jobs.add(job)
         await scheduler.start()
 
     async def stop(self, *, same_host: bool = False) -> None:

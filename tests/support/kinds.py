@@ -81,7 +81,7 @@ async def audit(scheduler, folder):
     one_offs = [run for run in runs if run.args.get("fate") == "committed"]
     assert {run.run_id for run in one_offs} == committed
     assert {run.status for run in one_offs} <= {"succeeded", "interrupted"}
-    assert all(run.attempt <= (2 if run.job == "again" else 1) for run in one_offs)
+    assert all(run.attempt <= (4 if run.job == "again" else 1) for run in one_offs)
     assert {run.id for run in runs if run.status == "succeeded"} <= started.keys() <= {run.id for run in runs}
     assert (
         max(

@@ -27,7 +27,9 @@ _BLOCK = Prepared(
 )
 _HELD_BY = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE status = 'running' AND process = :process")
 _ANNOUNCED = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE blocked_by = '{permits.WORKER}' ORDER BY id")
-_DUE = Prepared(f"SELECT {CLAIM} FROM scheduler_runs WHERE {READY} AND ready_at <= :now AND queue <> '{BACKFILL}'")
+_DUE = Prepared(
+    f"SELECT {CLAIM} FROM scheduler_runs WHERE {READY} AND ready_at <= :now AND queue <> '{BACKFILL}'"
+)
 
 
 class Claims:

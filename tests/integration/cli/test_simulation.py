@@ -15,7 +15,7 @@ from mentoring.mail import Outbox
 from mentoring.mail.sending import queue, sender
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler.store.runs import claims, permits, results
+from scheduler.store.runs import claims, permits, results, steps
 from scheduler.store.schedules.dispatch import Dispatch
 
 
@@ -46,7 +46,7 @@ def test_it_passes_and_leaves_the_real_database_and_smtp_server_alone(site, mail
 
     rows = {line.split()[0]: line.split()[1:] for line in result.stdout.splitlines()}
     assert "in 40 time zones" in result.stdout
-    assert all(int(rows[name][0]) > 0 for name in ("reminders", "reports", "bills", "ticks"))
+    assert all(int(rows[name][0]) > 0 for name in ("reminders", "reports", "bills", "ticks", "steps"))
     assert (list(site.folder.iterdir()), mailbox.connections) == ([], 0)
 
 
@@ -105,6 +105,21 @@ def test_without_the_mail_key_a_report_goes_out_twice(simulate, monkeypatch):
 
     assert code == 1
     assert "duplicate: week ahead" in output
+
+
+@pytest.mark.slow
+def test_without_the_record_of_steps_one_runs_twice(simulate, monkeypatch):
+    of_run = steps.of_run
+
+    def without_the_first(connection, run):
+        return {name: row for name, row in of_run(connection, run).items() if name != "draw"}
+
+    monkeypatch.setattr(steps, "of_run", without_the_first)
+
+    code, output = simulate()
+
+    assert code == 1
+    assert "duplicate: the first step of" in output
 
 
 @pytest.mark.slow
