@@ -311,8 +311,7 @@ class Client:
         return await self._read(lambda on: history.list_schedules(on, keys, search, after, limit), connection)
 
     async def declared(self) -> list[DeclaredJob]:
-        async with self.reading() as connection:
-            return await connection.run_sync(history.list_declared, self.jobs, self.clock.now())
+        return await self._read(partial(history.list_declared, jobs=self.jobs, now=self.clock.now()), None)
 
     async def history(
         self,

@@ -9,6 +9,7 @@ from starlette.responses import Response
 from .. import typed
 from ..errors import InvalidArgument
 from ..operating.words import exact
+from ..records import Schedule
 from ..store.queries.history import timing_now
 from ..timing import Timing
 from .section import Visit
@@ -22,7 +23,11 @@ async def page(visit: Visit) -> Response:
         schedule = await scheduler.schedule(key, connection=connection)
         timing = await connection.run_sync(timing_now, key)
     if schedule is None:
-        raise HTTPException(404, f"There is no schedule {key[:80]!r}.")
+        # A job has no row until a server has started with it.
+        if not (job := scheduler.jobs.get(key)) or not job.timing:
+            raise HTTPException(404, f"There is no schedule {key[:80]!r}.")
+        timing = job.timing.stored(now)
+        schedule = Schedule.of(key, key, timing, None, True, False, timing.first(now, None))
     values = {
         "cron": schedule.cron or "",
         "every": exact(schedule.every),

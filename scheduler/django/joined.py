@@ -1,7 +1,8 @@
 """A scheduler whose calls join Django's transaction by themselves."""
 
 import inspect
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
+from contextlib import asynccontextmanager
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
@@ -69,11 +70,20 @@ class JoinedScheduler(Scheduler):
                 await self.database.close()
 
         self._with_tables.clear()
-        self._migrated = False
+        self._migrated = self._tables_exist = False
         self.block(with_own_connection())
 
     async def migrate(self) -> None:
         await (sync_to_async(self._need_tables)() if self._project.is_borrowed else super().migrate())
+
+    @asynccontextmanager
+    async def reading(self, connection: Any = None) -> AsyncIterator[Any]:
+        """It migrates only if it must, since the caller's atomic block may hold SQLite's write lock."""
+        if self.database.path and not self._tables_exist:
+            self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)
+        at_hand = connection is None and self.database.path and self._tables_exist
+        async with self.database.read() if at_hand else super().reading(connection) as found:
+            yield found
 
     async def run_queued(self) -> list[RunRecord]:
         return await self._running_jobs("run_queued()", super().run_queued)

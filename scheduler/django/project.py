@@ -26,6 +26,12 @@ LOOK_FOR_TASKS = 5.0
 """Seconds between looks for queued tasks whose modules this process has not imported."""
 
 
+def require_the_app() -> None:
+    """Without it there are no checks and no permission, and SQLite is not made ready for a second writer."""
+    if not apps.is_installed(__package__):
+        raise ImproperlyConfigured(f"The scheduler needs its app: add {__package__!r} to INSTALLED_APPS.")
+
+
 @noting_calls
 class ProjectScheduler(JoinedScheduler):
     options: Options
@@ -50,6 +56,7 @@ class ProjectScheduler(JoinedScheduler):
         if self._setting_up:
             return
         apps.check_models_ready()
+        require_the_app()
         self._setting_up = True
         try:
             self.options, self.fault = read_options(), None

@@ -1,7 +1,8 @@
 """A task's arguments are stored by name, as any job's, so that `per`, schedules and people can read them.
 
 Django gives them back as they were passed, and checks them against no signature. So two more entries may
-say how many were passed by place, and hold those that have no name.
+say how many were passed by place, and hold those that have no name. A keyword that begins with a bracket
+is stored with a second one, so that none can be taken for these.
 """
 
 import inspect
@@ -18,13 +19,15 @@ def by_name(task: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[s
     names = takewhile(lambda name: name not in kwargs, _places(task.func)[task.takes_context :])
     named = dict(zip(names, args, strict=False))
     notes = {_BY_PLACE: len(named), _MORE: args[len(named) :]}
-    return {**named, **kwargs, **{name: note for name, note in notes.items() if note}}
+    named |= {f"({name}" if name.startswith("(") else name: value for name, value in kwargs.items()}
+    return {**named, **{name: note for name, note in notes.items() if note}}
 
 
 def as_passed(stored: Mapping[str, Any]) -> tuple[list[Any], dict[str, Any]]:
     kwargs = dict(stored)
     count, more = kwargs.pop(_BY_PLACE, 0), kwargs.pop(_MORE, [])
-    return [*(kwargs.pop(name) for name in [*kwargs][:count]), *more], kwargs
+    args = [*(kwargs.pop(name) for name in [*kwargs][:count]), *more]
+    return args, {name[1:] if name.startswith("((") else name: value for name, value in kwargs.items()}
 
 
 def required(task: Any) -> list[str]:

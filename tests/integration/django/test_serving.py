@@ -130,6 +130,17 @@ print(async_to_sync(where)() == "scheduler")
     assert project.script(START + source) == [*["True"] * 4, "alone kept kept", "False"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
+def test_a_process_that_runs_nothing_can_read_inside_an_atomic_block(project):
+    source = """
+with transaction.atomic():
+    sync.pause("nightly")
+    print(*(each.name for each in sync.declared() if each.paused))
+    print("cannot be read" in str(sync.health().problems))
+"""
+    assert project.script(START + source) == ["nightly", "False"]
+
+
 def test_commands_that_load_the_app_start_nothing(project):
     with (project.folder / "mysite/urls.py").open("a") as urls:
         urls.write("import mysite.wsgi\nprint('started', scheduler._started)\n")

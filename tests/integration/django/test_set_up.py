@@ -110,6 +110,25 @@ def test_a_wrong_setting_is_not_passed_over_where_nothing_checks(project):
 
 
 @pytest.mark.slow
+def test_without_its_app_neither_the_dashboard_nor_the_scheduler_loads(project):
+    project.set(INSTALLED_APPS=["django.contrib.auth", "django.contrib.contenttypes"])
+    urls = "from django.urls import include, path\nurlpatterns = [path('', include('everytick.django.urls'))]"
+    (project.folder / "mysite/urls.py").write_text(urls)
+    start = "from everytick.django import scheduler; scheduler.start_in_thread()"
+    for command in (["check"], ["shell", "-c", start]):
+        assert "add 'everytick.django' to INSTALLED_APPS" in project.manage(*command, code=1).stderr
+
+
+@pytest.mark.slow
+def test_djangos_options_may_come_before_or_after_a_command(project):
+    (project.folder / "other.py").write_text(
+        "from mysite.settings import *\nEVERYTICK = {'crons': {'nightly': '7 7 * * *'}}"
+    )
+    for words in ("--settings other --skip-checks jobs", "jobs --settings other --skip-checks -v 0"):
+        assert "7 7 * * *" in project.manage("everytick", *words.split()).stdout
+
+
+@pytest.mark.slow
 def test_a_librarys_tasks_for_another_queue_are_passed_over(project):
     (library := project.folder / "site-packages/library").mkdir(parents=True)
     (library / "tasks.py").write_text("import a_queue_that_is_not_installed")

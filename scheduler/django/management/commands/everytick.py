@@ -1,7 +1,8 @@
 """`manage.py everytick COMMAND`"""
 
-from argparse import Namespace
+from argparse import SUPPRESS, Namespace
 from contextlib import redirect_stdout
+from copy import copy
 from typing import Any
 
 from django.core.management.base import BaseCommand
@@ -16,10 +17,16 @@ class Command(BaseCommand):
     help = "Look at the scheduler, act on it, or run it."
 
     def add_arguments(self, parser: Any) -> None:
+        djangos = [copy(option) for option in parser._actions if option.dest != "help"]
+        for option in djangos:
+            option.default = option.help = SUPPRESS
         for command in add_commands(parser):
             for option in command._actions:
                 # Django takes an option of that name for the positional arguments.
                 option.dest = _ARGS if option.dest == "args" else option.dest
+            # People write `--settings` and its kin last.
+            for option in djangos:
+                command._add_action(option)
 
     def handle(self, *_: Any, **given: Any) -> None:
         with redirect_stdout(self.stdout._out):

@@ -55,6 +55,15 @@ class Enqueueing(TestCase):
             self.assertEqual((stored.args, stored.kwargs), (args, kwargs))
             self.assertEqual(finished(stored).return_value, [1, 2])
 
+    def test_any_text_may_be_a_keyword(self):
+        kwargs = {"(by place)": 1, "(more)": [2], "((more)": 3}
+        self.assertEqual(finished(work.echo.enqueue(0, **kwargs)).return_value, [[0], kwargs])
+
+    def test_a_task_is_cancelled_by_its_results_id(self):
+        result = work.note.enqueue("never")
+        self.assertTrue(scheduler.sync.cancel(int(result.id)))
+        self.assertEqual((finished(result).status, notes()), (Status.FAILED, []))
+
     def test_annotations_are_not_enforced(self):
         self.assertEqual(finished(work.loosely_typed.enqueue("1.5", "two")).return_value, ["1.5", "two"])
 

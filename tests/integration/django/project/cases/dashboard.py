@@ -39,6 +39,13 @@ class Dashboard(TestCase):
         self.assertContains(self.client.get(f"/scheduler/runs/{run.id}"), "&lt;b&gt;seen")
         self.assertEqual(self.client.get("/scheduler/nothing").status_code, 404)
 
+    def test_a_schedule_can_be_edited_before_any_server_has_started(self):
+        self.assertContains(self.client.get("/scheduler/edit?key=nightly"), 'value="0 3 * * *"')
+        form = {"cron": "0 4 * * *", "timezone": "UTC", "csrf": self.secret(self.client)}
+        self.client.post("/scheduler/edit?key=nightly", form)
+        self.assertEqual(scheduler.sync.schedule("nightly").cron, "0 4 * * *")
+        self.assertEqual(self.client.get("/scheduler/edit?key=write").status_code, 404)
+
     async def test_under_asgi(self):
         await self.async_client.aforce_login(self.user)
         self.assertContains(await self.async_client.get("/scheduler/"), "nightly")
