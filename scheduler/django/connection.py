@@ -120,6 +120,8 @@ class BorrowedDatabase:
         async with self._turn():
             return await sync_to_async(call)()
 
+    autocommit = transact
+
     def _turn(self) -> asyncio.Lock:
         """On one connection, a rollback would also undo what others have written meanwhile."""
         return self._turns.setdefault(asyncio.get_running_loop(), asyncio.Lock())
