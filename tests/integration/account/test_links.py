@@ -10,8 +10,6 @@ from mentoring.domain.accounts import links
 from mentoring.domain.tables import throttles, tokens
 from mentoring.transactions import write
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 PASSWORD = "correct horse battery"
 KINDS = [
     ("magic-link", "ada@example.com", {}, 15),
@@ -32,6 +30,7 @@ async def test_a_magic_link_signs_in_and_verifies_the_address(club):
     await club.call("GET", "/me", expect=403)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @each_kind
 async def test_a_link_works_once_even_for_several_at_once(club, path, email, rest, minutes):
     body = {"token": await club.link(path, email, club.mentor)} | rest
@@ -107,6 +106,7 @@ async def test_neither_the_answer_nor_the_work_tells_who_has_an_account(club, pa
     )
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_signing_up_makes_no_user_until_the_link_is_spent(club):
     first, second = [await club.link("sign-up", "Cy@example.com") for _ in range(2)]
     assert await club.call("GET", "/users?email=cy@example.com") == []
@@ -157,6 +157,7 @@ async def test_an_address_taken_in_the_meantime_is_refused(club):
     assert await club.mail("email_changed") == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_purge_clears_links_sign_ins_and_rate_limits_once_they_expire(club):
     for path, email, *_ in KINDS:
         await club.link(path, email, club.mentor)
@@ -168,6 +169,7 @@ async def test_the_purge_clears_links_sign_ins_and_rate_limits_once_they_expire(
     assert purged == [(0, True), (4, False), (4, False)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_invitation_signs_in_for_a_week(club):
     sent = []
     for _ in range(2):

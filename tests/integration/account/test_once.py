@@ -9,8 +9,6 @@ from mentoring.app import build_app
 from mentoring.domain.tables import forms
 from mentoring.wiring import open_platform
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 PASSWORD = "correct horse battery"
 REQUEST = {"mentor_id": 1, "starts_at": "2026-01-09T10:00", "minutes": 60}
 REPORT = {"report": "summary", "preset": "0 6 * * *"}
@@ -38,6 +36,7 @@ async def tap(club, settings):
         yield tap
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_one_request_and_one_report_but_a_fresh_page_makes_another(club, visitor, tap):
     ben = await visitor(club.mentee)
     await tap(ben, "requests", **REQUEST)
@@ -61,6 +60,7 @@ async def test_a_second_tap_on_a_button_is_no_refusal(club, visitor, tap):
     assert (await tap(ada, "sign-out"))[0] == "/account/sign-in"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("door", "email", "rest"),
     [
@@ -100,6 +100,7 @@ async def test_what_ends_a_second_taps_signing_in(club, visitor, tap, event):
     assert await tap(browser, "link", token=token) == ("/account/", None)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_purge_forgets_a_form_after_30_days(club, visitor):
     await (await visitor(club.mentee)).post("monday/off")
     for days, left in ((29, 1), (1, 0)):

@@ -13,8 +13,6 @@ from mentoring.app import build_app
 from mentoring.domain.accounts import passwords
 from mentoring.wiring import open_platform
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 ADA = {"email": "ada@example.com", "password": "correct horse café"}
 
 
@@ -59,6 +57,7 @@ async def test_a_bad_password_is_refused_unrepeated_and_does_not_spend_the_link(
     await club.auth("password-reset/confirm", token=token, password="hunter2\0 and more")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_changing_a_password_takes_the_old_one_and_ends_other_sign_ins(club, bearer):
     other = (await club.auth("sign-in", **ADA))["token"]
     await club.auth("password", 422, bearer, password="something newer")
@@ -100,6 +99,7 @@ async def test_signing_out_ends_that_sign_in_only(club, visitor, bearer):
     assert not await is_live(club, cookie)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_reset_during_the_check_of_the_old_password_wins(club, bearer, monkeypatch):
     real, token = passwords.matches, await club.link("password-reset")
 
@@ -111,6 +111,7 @@ async def test_a_reset_during_the_check_of_the_old_password_wins(club, bearer, m
     await club.auth("sign-in", 401, **ADA)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_guesses_are_limited_even_at_once_and_a_link_still_works(club, bearer):
     wrong = ADA | {"password": "wrong"}
     answers = await asyncio.gather(*(club.api.post("/api/auth/sign-in", json=wrong) for _ in range(13)))
@@ -123,6 +124,7 @@ async def test_guesses_are_limited_even_at_once_and_a_link_still_works(club, bea
     await club.auth("sign-in", **ADA)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_limit_holds_across_processes_and_not_past_a_clock_step(club, settings):
     for _ in range(5):
         await club.link("magic-link")

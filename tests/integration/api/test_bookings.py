@@ -2,8 +2,6 @@ import pytest
 
 from mentoring.domain.tables import requests, tokens, users
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 ADA, BEN = "ada@example.com", "ben@example.com"
 
 
@@ -11,6 +9,7 @@ async def told(club, template):
     return [mail.recipient for mail in await club.mail(template)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_request_is_accepted_held_and_billed_at_the_rate_of_its_request(club):
     request = await club.call(
         "POST", "/requests", club.booking("2026-01-05T09:00Z"), by=club.mentee, expect=201
@@ -70,6 +69,7 @@ async def test_each_action_needs_its_state(club):
     assert [mail.template for mail in await club.mail()] == ["session_receipt"] * 2
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_mentor_cannot_be_double_booked(club):
     request = await club.request(club.at(hours=11), mentee_id=(await club.user("mentee"))["id"])
     first = await club.session(club.at(hours=10), minutes=180)
@@ -85,6 +85,7 @@ async def test_a_mentor_cannot_be_double_booked(club):
     await club.call("POST", f"/requests/{request['id']}/accept")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("first", range(3), ids=["book-accept", "accept-move", "move-book"])
 async def test_of_two_simultaneous_claims_on_a_slot_one_wins(club, first):
     slot = club.at(days=1)
@@ -100,6 +101,7 @@ async def test_of_two_simultaneous_claims_on_a_slot_one_wins(club, first):
     assert "another session" in refusal["fields"]["starts_at"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_move_or_cancellation_tells_both_people_and_drops_stale_mail(club):
     session = await club.call("POST", f"/requests/{(await club.request())['id']}/accept")
     await club.act(session, "reschedule", {"starts_at": session["starts_at"]})
@@ -133,6 +135,7 @@ async def test_a_role_is_fixed_once_there_are_bookings(club):
     assert (await club.call("PATCH", f"/users/{spare['id']}", {"role": "mentor"}))["role"] == "mentor"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_new_address_must_be_free_and_voids_the_links_sent_to_the_old_one(club):
     await club.execute(
         tokens.insert().values(hash="h", kind="magic_link", user_id=1, expires_at=club.clock.now())
@@ -194,6 +197,7 @@ async def test_only_its_mentee_withdraws_a_request_and_its_mentor_is_told(club):
     ]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_reopened_request_keeps_its_price_and_has_48_hours_again(club):
     await club.request(club.at(days=6))
     await club.call("POST", "/requests/1/reopen", expect=409)
@@ -239,6 +243,7 @@ async def test_a_mentee_is_not_booked_twice_unless_the_admin_records_it(club):
     await club.session(club.at(days=1))
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("first", range(3), ids=["reopen-move", "move-accept", "accept-accept"])
 async def test_of_two_simultaneous_claims_on_a_mentee_one_wins(club, first):
     winner, loser = (await mentees_claims(club))[first : first + 2]

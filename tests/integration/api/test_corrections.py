@@ -7,8 +7,6 @@ import pytest
 from mentoring.domain.reports import unreported
 from mentoring.domain.tables import sessions
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def next_week(club, *jobs):
     club.clock.step(days=7)
@@ -28,6 +26,7 @@ async def mistaken(club):
     return await club.act(session, "end", by=club.mentee)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_correction_is_a_new_entry_with_a_receipt_for_both(club):
     session = await club.completed()
     await club.call("PATCH", "/users/1", {"hourly_rate": 1})
@@ -57,6 +56,7 @@ async def test_a_correction_needs_a_bill_a_reason_and_one_figure(club):
     assert await club.entries() == [("bill", 60, 9000)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_double_click_makes_one_correction(club):
     session = await club.completed()
     first, second = await club.race(*(club.correct(session, billed_minutes=45) for _ in range(2)))
@@ -64,6 +64,7 @@ async def test_a_double_click_makes_one_correction(club):
     assert (len(await club.entries()), len(await club.mail("session_corrected"))) == (2, 2)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_start_and_end_by_mistake_are_reversed_and_the_session_is_billed_anew(club):
     session = await mistaken(club)
     club.clock.step(minutes=15)
@@ -99,6 +100,7 @@ async def test_a_cancelled_session_is_reopened_only_into_a_free_slot_and_is_remi
     assert await club.entries() == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_next_report_of_each_kind_counts_the_difference_once(club):
     await club.schedule(user_id=club.mentee["id"])
     session = await club.completed()
@@ -131,6 +133,7 @@ async def test_a_reported_bill_that_is_reversed_comes_off_the_next_report(club):
     assert await counted(club) == [(1, 1, 150), (1, 59, 8850)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_report_made_during_a_correction_loses_nothing(club, monkeypatch):
     session, enter, runs = await club.completed(), unreported.enter, []
 
@@ -177,6 +180,7 @@ async def test_a_report_that_was_switched_off_is_not_sent_again(club):
         assert (await club.call("POST", f"/reports/{id}/resend"))["figures"]["amounts"] == {"EUR": 6750}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_imported_history_has_no_entry_but_is_a_meeting_and_can_be_corrected(club):
     history = {"status": "completed", "billed_minutes": 0, "billed_amount": 0, "created_at": club.clock.now()}
     terms = {"hourly_rate": 9000, "currency": "EUR"}

@@ -9,11 +9,10 @@ from mentoring.domain.reports import schedules
 from mentoring.transactions import write
 from mentoring.wiring import open_platform
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 PATH = "/report-schedules/1"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_schedule_is_made_in_the_members_zone_and_shows_its_next_times(club):
     club.clock.step(days=80)
     body = {"report": " Summary", "cron": " 0  6 * * * "}
@@ -51,6 +50,7 @@ async def test_an_edit_reaches_the_scheduler_and_never_fires_at_once(club):
     assert (await club.call("GET", f"{PATH}/activity"))["runs"] == [run]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_change_made_in_another_process_takes_effect_within_5_seconds(club, settings):
     await club.session()
     async with open_platform(settings, club.clock) as other, other.scheduler:
@@ -64,6 +64,7 @@ async def test_a_change_made_in_another_process_takes_effect_within_5_seconds(cl
         assert len(await club.mail()) == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_change_that_rolls_back_leaves_no_schedule_row(club):
     with pytest.raises(KeyError):
         async with write(club.platform) as tx:
@@ -82,6 +83,7 @@ async def test_bad_schedules_are_refused_by_field_and_change_nothing(club):
     assert await club.call("GET", "/report-schedules") == [made]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_has_at_most_20_even_when_asking_all_at_once(club):
     body = {"user_id": 1, "report": "summary", "cron": "@daily"}
     answers = await asyncio.gather(*(club.api.post("/api/report-schedules", json=body) for _ in range(23)))
@@ -133,6 +135,7 @@ async def test_a_run_that_is_under_way_when_its_schedule_stops_sends_nothing(clu
     assert len(stopped) == 1 and await club.mail() == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_deleting_and_creating_again_gives_a_new_schedule_that_sends(club):
     await club.session()
     await club.schedule()

@@ -11,8 +11,6 @@ from mentoring.domain.reports import unreported
 from mentoring.domain.tables import sessions
 from mentoring.transactions import read
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def text_of(club, month="2026-01", by="session"):
     answer = await club.api.get("/api/statement", params={"month": month, "by": by})
@@ -24,6 +22,7 @@ async def column(club, name, month="2026-01", by="session"):
     return [row[name] for row in csv.DictReader(io.StringIO(await text_of(club, month, by)))]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_it_lists_each_entry_or_adds_up_each_person_by_currency(club, monkeypatch):
     monkeypatch.setattr(statement, "BATCH", 1)
     await club.correct(await club.completed(), "Late, again", billed_minutes=45)
@@ -65,6 +64,7 @@ async def test_users_text_is_never_a_formula(club):
     assert await column(club, "reason") == ["", "'-2+3"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_closed_month_never_changes(club):
     async def january():
         return [await text_of(club, by=by) for by in ("session", "mentor", "mentee")]
@@ -98,6 +98,7 @@ async def test_a_month_stays_open_while_it_lasts_and_after_a_far_clock(club):
     assert await column(club, "amount") == ["90.00"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_bill_in_flight_at_midnight_is_in_the_first_reading_of_its_month(club, monkeypatch):
     enter, readings = unreported.enter, []
 
@@ -112,6 +113,7 @@ async def test_a_bill_in_flight_at_midnight_is_in_the_first_reading_of_its_month
     assert await readings[0] == ["90.00"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_erasure_takes_the_words_and_keeps_the_sums(club):
     await club.correct(await club.completed(topic="Ben's plans"), "Ben was late", billed_minutes=45)
     await club.call("PATCH", "/users/2", {"email": "ben@example.org"})

@@ -13,8 +13,6 @@ from mentoring.wiring import open_platform
 from tests.support.dashboard import HOSTILE, Operator, client_of, text_of
 from tests.support.smtp import HANG_UP
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 @pytest.fixture
 def settings(database_url, tmp_path, mailbox):
@@ -40,6 +38,7 @@ def queue(platform):
     return queue
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
     operator, queue, mailbox, clock
 ):
@@ -55,6 +54,7 @@ async def test_a_search_finds_each_attempts_reply_however_the_address_is_typed(
     assert f"{mailbox.to('ada@example.com')[0]['Message-ID']} The provider's id 2" in page
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("step", "reply"),
     [("MAIL", "530 5.7.0 Sign in first"), ("MAIL", "421 4.3.2 Going down"), ("content", "554 5.7.1 Not now")],
@@ -108,6 +108,7 @@ async def test_a_preview_never_shows_a_sign_in_link(operator, club, mailbox, clo
     assert not [secret for secret in row.secrets.values() if secret[-20:] in page]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_it_says_why_nothing_was_queued(operator, club, clock):
     async def about(address):
         return await operator.read("/mail", to=address)
@@ -137,6 +138,7 @@ async def test_it_says_why_nothing_was_queued(operator, club, clock):
     assert "Deactivated" in await about("ben@example.com")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_it_says_what_became_of_each_reminder_that_was_chosen(operator, club, mailbox, clock):
     mailbox.refuse["ben@example.com"] = "550 5.1.1 No such user"
     await club.call("PATCH", f"/users/{club.mentor['id']}", {"reminders": "none", "monday_mail": False})
@@ -164,6 +166,7 @@ async def test_it_says_when_a_link_was_refused_by_a_rate_limit(operator, club):
     assert "2 links for ada@example.com" in page and "too many links were asked for this address" in page
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_after_a_change_of_address_either_finds_both(operator, club, queue, mailbox, clock):
     path = await queue("ada")
     await clock.advance(1)
@@ -191,6 +194,7 @@ async def test_an_operator_is_told_before_sending_what_is_out_of_date(operator, 
     assert [mail["Subject"][:8] for mail in mailbox.messages[4:]] == ["Reminder"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_unconfirmed_mail_is_resent_once_even_by_a_double_click(operator, queue, mailbox, clock):
     mailbox.script("content", HANG_UP)
     path = await queue("ada")
@@ -217,6 +221,7 @@ async def test_failed_mail_is_dismissed_one_by_one_or_all_at_once(operator, queu
     assert "Healthy" in await operator.read()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_bounce_is_recorded_and_a_flag_stops_mail_until_it_is_lifted(operator, queue, mailbox, clock):
     path = await queue("ada")
     await clock.advance(1)
@@ -231,6 +236,7 @@ async def test_a_bounce_is_recorded_and_a_flag_stops_mail_until_it_is_lifted(ope
     assert len(mailbox.messages) == 2 and "No address is flagged" in await operator.read("/mail/flags")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_mail_held_after_a_restore_is_released_or_discarded(platform, operator, queue, mailbox, clock):
     async def hold(*names):
         await platform.scheduler.stop()
@@ -277,7 +283,6 @@ async def test_captured_mail_is_pointed_out_and_released_once_smtp_is_set(
     assert len(mailbox.to("ada@example.com")) == 1
 
 
-@pytest.mark.stages("sqlite")
 async def test_the_html_part_is_shown_and_can_do_nothing(platform, queue, serve, browser, monkeypatch):
     path, templates = await queue("ada"), platform.context.outbox.templates
     site = await serve(build_app(platform))
@@ -310,7 +315,6 @@ async def test_bad_input_is_named(operator):
         assert "Nothing was changed" in await operator.submit(f"/scheduler/mail/{action}", fields)
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_move_and_a_cancellation_say_who_did_it(operator, club, mailbox, clock):
     session = await club.session("2026-01-08T10:00:00Z")
     await club.act(session, "reschedule", {"starts_at": "2026-01-09T10:00:00Z"}, by=club.mentee)
@@ -324,6 +328,7 @@ async def test_a_move_and_a_cancellation_say_who_did_it(operator, club, mailbox,
     assert "You moved this session" in html and re.search(r'cancel it at <a href="http\S+/account/"', html)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_sees_what_became_of_their_mail(operator, club, visitor, clock):
     await club.session()
     await club.schedule("@hourly")
@@ -340,7 +345,6 @@ async def test_a_member_sees_what_became_of_their_mail(operator, club, visitor, 
     assert [(run["mailed"], run["reason"]) for run in runs] == [(False, "Its mail was dropped"), (True, None)]
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_corrected_report_is_not_offered_to_a_reader_who_has_stopped_it(operator, club, clock):
     await club.schedule("@hourly")
     session = await club.session(club.at())

@@ -21,8 +21,6 @@ from scheduler.monitoring.checks import own_problems
 from scheduler.store.queries import summaries, unfinished
 from tests.support.dashboard import HOSTILE, TOKEN, Operator, client_of, marks, text_of
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 BEARER = {"Authorization": f"Bearer {TOKEN}"}
 
 
@@ -31,6 +29,7 @@ async def scrape(client, headers=BEARER):
     return {(each.name, *each.labels.values()): each.value for family in families for each in family.samples}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_first_screen_gives_the_verdict_and_each_jobs_figures(shop, operator, clock):
     await clock.advance(minutes=30)
     assert "Healthy Nothing needs you. Heartbeat 3 min old Watchdog checked in never" in await operator.read()
@@ -83,6 +82,7 @@ async def test_a_watchdog_that_has_gone_quiet_is_pointed_out(shop, operator, clo
     assert "Watchdog checked in 31 min ago Gone quiet" in await operator.read()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_outage_is_a_verdict_of_down_and_then_a_gap_in_the_timeline(shop, operator, clock):
     await clock.advance(minutes=30)
     await shop.scheduler.stop()
@@ -133,6 +133,7 @@ async def test_run_now_pause_and_resume(shop, operator, clock):
     assert (await operator.cells("tidy"))["Next run"] == "in 9 min"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_runs_page_has_its_attempts_metrics_and_stack_as_text(shop, operator, clock):
     shop.error = HOSTILE
     await clock.advance(minutes=10, seconds=10)
@@ -150,6 +151,7 @@ async def test_a_runs_page_has_its_attempts_metrics_and_stack_as_text(shop, oper
     assert "Metrics removed 1,234" in await operator.read(f"/runs/{failed.id + 1}")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_history_and_stored_schedules_are_filtered_and_paged(shop, operator, clock):
     for number in range(60):
         await shop.scheduler.put_schedule(
@@ -198,7 +200,6 @@ async def test_bad_input_is_named_and_is_never_an_error_of_the_server(operator):
     assert (await post("/scheduler/pause", files={"key": b"x"})).status_code == 400
 
 
-@pytest.mark.stages("sqlite")
 async def test_without_its_database_it_still_signs_in_and_says_so(tmp_path):
     (tmp_path / "damaged.db").write_text("This is no database. " * 100)
     scheduler = Scheduler(f"sqlite:///{tmp_path}/damaged.db")
@@ -212,6 +213,7 @@ async def test_without_its_database_it_still_signs_in_and_says_so(tmp_path):
     await scheduler.stop()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_metrics_give_the_verdict_the_problems_and_each_job(shop, clock):
     await clock.advance(minutes=30)
     succeeded_at = (await shop.scheduler.history("tidy"))[0].finished_at
@@ -241,6 +243,7 @@ async def test_metrics_need_the_admin_or_the_watchdog_token(platform, api):
         assert (await api.get("/metrics", headers={"Authorization": header})).status_code == 401
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_metrics_count_one_off_runs_and_mark_a_rescheduled_job(shop, clock):
     shop.error = "no"
     await shop.scheduler.reschedule("tidy", every=86_400)
@@ -260,7 +263,6 @@ async def test_metrics_count_one_off_runs_and_mark_a_rescheduled_job(shop, clock
     assert [metrics[f"scheduler_job_{name}", job] for name, job in asked] == [3, 2, 1, 1]
 
 
-@pytest.mark.stages("sqlite")
 async def test_no_summary_reads_the_whole_ledger(shop, operator, database):
     asked = []
     sa.event.listen(
@@ -276,7 +278,6 @@ async def test_no_summary_reads_the_whole_ledger(shop, operator, database):
     assert len(asked) > 20 and [step for step in steps if re.fullmatch(whole, step)] == []
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize("status", ["queued", "failed", "cancelled"])
 def test_no_summary_does_more_work_for_a_longer_backlog(tmp_path, status):
     """Work is counted in steps of SQLite's virtual machine."""

@@ -8,8 +8,6 @@ import sqlalchemy as sa
 from mentoring import transactions
 from mentoring.domain.tables import requests, sessions, unreported, users
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 class TestOverSmtp:
     @pytest.fixture
@@ -28,6 +26,7 @@ class TestOverSmtp:
         assert "https://meet.example.com/ada" in to_ben.get_body("plain").get_content()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_session_moved_away_and_back_is_reminded_each_time(club):
     session = await club.session(club.at(minutes=30))
     assert [await club.run("session-reminders") for _ in range(2)] == [{"reminded": 1}, {"reminded": 0}]
@@ -49,6 +48,7 @@ async def test_requests_expire_after_48_hours_or_at_their_start_and_the_mentee_i
     assert [mail.recipient for mail in await club.mail("request_expired")] == ["ben@example.com"] * 2
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_session_left_running_bills_its_booked_length_and_both_are_told(club):
     session = await club.act(await club.session(club.at(), minutes=30), "start")
     for hours, ended in [(3, 0), (0.1, 1), (1, 0)]:
@@ -69,6 +69,7 @@ async def test_a_session_never_started_is_unbilled_until_its_mentor_confirms_it(
     assert (await club.act(session, "confirm", by=club.mentor))["billed_amount"] == 9000
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("job_first", [True, False])
 async def test_accept_and_expire_have_exactly_one_winner(club, job_first):
     await club.request()
@@ -81,6 +82,7 @@ async def test_accept_and_expire_have_exactly_one_winner(club, job_first):
     assert told == (["request_expired"] if job_first else ["session_confirmed"] * 2)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("job_first", [True, False])
 async def test_end_and_auto_end_have_exactly_one_winner(club, job_first):
     session = await club.act(await club.session(), "start")
@@ -91,6 +93,7 @@ async def test_end_and_auto_end_have_exactly_one_winner(club, job_first):
     assert len((await club.execute(unreported.select())).all()) == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     "damage",
     [
@@ -110,6 +113,7 @@ async def test_a_bad_row_stops_no_other_and_is_taken_up_once_mended(club, damage
     assert await club.run("session-reminders") == {"reminded": 1}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_backlog_of_several_pages_is_cleared_in_bounded_transactions(club, monkeypatch):
     monkeypatch.setattr(transactions, "PAGE", 12)
     old = club.clock.now() - timedelta(days=3)

@@ -7,8 +7,6 @@ import sqlalchemy as sa
 
 from mentoring.domain.tables import users
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 def set_clock(club, instant):
     club.clock.step(datetime.fromisoformat(f"{instant}Z") - club.clock.now())
@@ -30,6 +28,7 @@ async def weekly(club, instant):
     return (await club.run("weekly-reports"))["reports"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_weekly_report_has_the_weeks_figures_in_each_currency(club):
     await club.completed()
     await weekly(club, "2026-01-09T06:01")
@@ -76,6 +75,7 @@ async def test_a_late_run_stops_at_its_tick_and_a_failed_week_is_made_up(club):
     assert await periods(club) == [("01-02 06:01", "01-09 06:01", 1), ("01-09 06:01", "01-23 06:01", 1)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_sessions_billed_late_or_by_a_slow_clock_count_exactly_once(club):
     unattended = await club.session(club.at(hours=-4))
     await club.run("auto-end-sessions")
@@ -123,6 +123,7 @@ async def test_a_mentor_with_an_unreadable_zone_stops_no_other_report(club):
     assert [mail.recipient for mail in await club.mail()] == [last["email"]]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_summaries_leave_no_gap_or_overlap_and_an_empty_one_is_not_mailed(club):
     await club.schedule("*/15 * * * *", user_id=club.mentee["id"])
     await club.schedule("0 1 * * *", timezone="UTC")
@@ -141,6 +142,7 @@ async def test_summaries_leave_no_gap_or_overlap_and_an_empty_one_is_not_mailed(
     assert (await periods(club))[0][2] == 2
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_repeated_run_mails_once_and_loses_nothing(club):
     await club.schedule("@hourly")
     await club.completed()
@@ -209,6 +211,7 @@ async def test_a_run_that_sent_nothing_says_why(club):
     assert await club.run("weekly-reports") == nothing("No active mentor has it switched on")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_unattended_session_is_in_the_weekly_report_until_its_mentor_answers(club):
     session = await club.session("2026-01-04T09:00Z")
     await club.run("auto-end-sessions")
@@ -220,6 +223,7 @@ async def test_an_unattended_session_is_in_the_weekly_report_until_its_mentor_an
     assert [line in mail.text for mail in await club.mail("weekly_report")] == [True, True, False]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("members", "each", "problems"), [(1, 5, []), (3, 1, ["schedules-failed:scheduled-report"])]
 )

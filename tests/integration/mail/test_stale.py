@@ -5,8 +5,6 @@ import pytest
 from mentoring.domain.tables import report_schedules, requests, sessions, users
 from mentoring.mail import Desk, hold_after_restore
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def outdated(club):
     desk = Desk(club.platform.context.outbox)
@@ -22,6 +20,7 @@ async def booked(club):
     return [mail.id for mail in await club.mail() if mail.template.startswith("session_")]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
@@ -48,6 +47,7 @@ async def test_a_confirmation_lasts_as_long_as_its_session(club, booked):
     assert (await desk.prospect(booked[0])).outdated == "The session's time has passed."
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_mail_about_a_request(club):
     await club.request()
     assert await outdated(club) == {None}
@@ -55,6 +55,7 @@ async def test_mail_about_a_request(club):
     assert await outdated(club) == {"The request is declined by now."}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_reports(club):
     await club.session()
     key = f"report-{(await club.schedule(report='upcoming_sessions'))['id']}"

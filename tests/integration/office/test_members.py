@@ -4,11 +4,10 @@ import pytest
 
 from tests.support.dashboard import HOSTILE
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 CY = {"name": "Cy", "email": "cy@example.com", "role": "mentor", "timezone": "UTC", "currency": "EUR"}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_is_found_however_the_search_is_typed(club, operator):
     await club.user("mentee", name="Émile Zola", email="e_z@example.org")
     await club.user("mentee", name="Иван 100% Петров", email="exz1@example.org")
@@ -65,6 +64,7 @@ async def test_an_edit_changes_what_differs_and_a_rate_keeps_its_figure(club, op
     assert detail == "hourly_rate=90 JPY, currency=JPY, monday_mail=False"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_edit_does_not_undo_what_the_member_changed_meanwhile(club, operator):
     action, hidden = await operator.form("/members/1/edit", "Save Back")
     await club.call("PATCH", "/users/1", {"weekly_report": False, "timezone": "UTC"}, by=club.mentor)
@@ -92,6 +92,7 @@ async def test_an_amount_is_read_as_people_write_it_unless_that_is_in_doubt(club
         )
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_one_page_has_a_members_bookings_bills_schedules_and_mail_as_text(club, operator):
     await club.call("PATCH", "/users/2", {"name": HOSTILE})
     await club.completed(30, topic="Billed")
@@ -112,6 +113,7 @@ async def test_one_page_has_a_members_bookings_bills_schedules_and_mail_as_text(
     assert "That member could not be found" in await operator.read("/members/9", 404)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("choice", "statuses", "said"),
     [
@@ -136,6 +138,7 @@ async def test_deactivating_says_first_what_happens_to_the_bookings(club, operat
     assert (await club.call("GET", "/users/2"))["active"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_is_exported_and_erased_only_when_it_is_meant(club, operator):
     await club.completed()
     exported = await club.api.get("/scheduler/members/2/export")

@@ -5,9 +5,8 @@ import pytest
 from tests.integration.account.test_forms import notice
 from tests.integration.office.test_bookings import BOOKING, WHEN
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_office_books_no_mentee_twice_and_confirms_no_past_date(club, operator):
     await club.session("2026-02-02T09:15Z", mentor_id=(await club.user("mentor"))["id"])
     past = WHEN | {"starts_at": "2025-12-01T10:00"}
@@ -32,6 +31,7 @@ async def test_a_session_weeks_away_starts_only_once_the_operator_has_said_so(cl
     assert "Session 1 is running" in page and "It is billed 1.50 EUR for 1 of its 60 min" in page
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_request_is_not_sent_twice_nor_offered_once_its_time_is_taken(club, visitor):
     ben, asked = (
         await visitor(club.mentee),
@@ -77,6 +77,7 @@ async def test_a_move_to_the_same_time_says_that_nothing_was_changed(club, opera
     assert await club.mail() == [] and 'class="notice' not in (await ada.get()).text
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("id", "template", "subject"),
     [
@@ -102,6 +103,7 @@ async def test_the_log_speaks_no_code(club, operator):
     assert "Edited" not in await operator.read("/log", subject="ben")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_every_search_of_names_ignores_accents_case_apostrophes_and_order(club, operator, visitor):
     await club.call("PATCH", "/users/1", {"name": "Élodie O\N{RIGHT SINGLE QUOTATION MARK}Müller-Sørby"})
     await club.schedule()

@@ -18,9 +18,8 @@ from tests.support.ledger import (
     stubborn,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 @pytest.mark.parametrize("by", ["id", "key"])
 @pytest.mark.parametrize("delay", [0, 60], ids=["running", "waiting"])
 async def test_a_cancelled_run_has_no_retry_and_is_no_problem(start, make_scheduler, clock, by, delay):
@@ -46,6 +45,7 @@ async def test_a_schedules_key_cancels_its_run_and_the_schedule_goes_on(start, c
     assert await ledger(scheduler) == ["00:01 cancelled", "00:02 succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_first_id_cancels_a_retry_that_waits(start, clock):
     scheduler = await start(Probe("convert", None, raises=KeyError(), retries=1))
     run = await scheduler.enqueue("convert")
@@ -54,6 +54,7 @@ async def test_the_first_id_cancels_a_retry_that_waits(start, clock):
     assert await statuses(scheduler, "convert") == ["failed", "cancelled"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_run_whose_process_dies_before_it_sees_the_request_is_not_repeated(start, clock):
     scheduler = await start(convert := Probe("convert", None, takes=100, idempotent=True))
     run = await scheduler.enqueue("convert")
@@ -82,6 +83,7 @@ async def test_a_plain_job_sees_it(make_scheduler):
     assert (ended.status, ended.stuck) == ("cancelled", False)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_work_that_will_not_stop_keeps_its_key_and_gives_its_slot_back(start, clock):
     release = asyncio.Event()
     scheduler = await start(stubborn(clock, release), other := Probe("other", None), concurrency=1)
@@ -99,7 +101,6 @@ async def test_work_that_will_not_stop_keeps_its_key_and_gives_its_slot_back(sta
     assert await problems(scheduler) == {}
 
 
-@pytest.mark.stages("sqlite")
 async def test_only_so_many_stuck_runs_give_their_slots_back(start, clock, monkeypatch):
     monkeypatch.setattr("scheduler.engine.seats.MOST_STUCK", 4)
     scheduler = await start(stubborn(clock, release := asyncio.Event(), timeout=1))

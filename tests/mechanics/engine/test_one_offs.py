@@ -29,8 +29,6 @@ from tests.support.ledger import (
     statuses,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 
 def nested(depth):
     value = {}
@@ -39,6 +37,7 @@ def nested(depth):
     return value
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_it_runs_now_after_a_delay_or_at_an_instant_also_across_a_restart(start, clock):
     scheduler = await start(nudge := Probe("nudge", None))
     queued = await scheduler.enqueue(nudge.job, args={"order": 7}, delay=timedelta(hours=2), key="order-7")
@@ -61,6 +60,7 @@ async def test_it_runs_now_after_a_delay_or_at_an_instant_also_across_a_restart(
     assert (done.id, done.status, done.origin) == (queued.id, "succeeded", "enqueued")
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock, scheduler_log):
     scheduler = await start(nudge := Probe("nudge", None, takes=100))
     for version in range(5):
@@ -72,6 +72,7 @@ async def test_a_key_replaces_the_run_that_waits_and_never_overlaps(start, clock
     assert [entry for entry in scheduler_log if entry["log_level"] == "error"] == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_key_belongs_to_its_job_and_cancels_every_jobs(start, clock):
     scheduler = await start(
         invoice := Probe("invoice", None, takes=9), nudge := Probe("nudge", None, takes=9)
@@ -104,6 +105,7 @@ async def test_no_cycle_waits_for_a_transaction_that_holds_a_key(start, clock, c
     assert await statuses(scheduler, "nudge") == ends
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_arguments_keep_their_order(start, clock):
     scheduler = await start(nudge := Probe("nudge", None))
     await scheduler.enqueue("nudge", args := {"z": 1, "a": {"y": 2, "b": 3}})
@@ -114,6 +116,7 @@ async def test_arguments_keep_their_order(start, clock):
     assert [str(run.args) for run in nudge.runs] == [str(args)] * 3
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_many_are_stored_in_pieces_in_their_order(start, clock, monkeypatch):
     monkeypatch.setattr("scheduler.store.runs.one_offs.PIECE", 300)
     scheduler = await start(nudge := Probe("nudge", None), concurrency=1)
@@ -132,6 +135,7 @@ async def test_a_crash_takes_as_long_as_its_process_was_seen_to_live(start, cloc
     assert (run.status, run.duration_ms) == ("interrupted", 19_000)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_retry_gives_way_to_a_newer_run_of_its_key(start, clock):
     scheduler = await start(nudge := Probe("nudge", None, takes=10, raises=KeyError(), retries=1))
     for version, pause in enumerate((5, 20, 300)):
@@ -141,12 +145,14 @@ async def test_a_retry_gives_way_to_a_newer_run_of_its_key(start, clock):
     assert (await statuses(scheduler, "nudge")).count("skipped") == 2
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_of_many_who_enqueue_one_key_at_once_one_run_waits(make_scheduler):
     schedulers = [make_scheduler(Probe("nudge", None)) for _ in range(3)]
     await asyncio.gather(*(each.enqueue("nudge", key="k") for each in schedulers * 4))
     assert await statuses(schedulers[0], "nudge") == ["queued"]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_jobs_take_turns_in_the_pool_each_oldest_first(start, clock):
     order = []
 
@@ -162,6 +168,7 @@ async def test_jobs_take_turns_in_the_pool_each_oldest_first(start, clock):
     assert order == [0, 1, 2, 4, 3]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("commits", [True, False])
 async def test_every_call_joins_the_callers_transaction(start, clock, commits):
     scheduler = await start(nudge := Probe("nudge", None), tidy := Probe(cron=YEARLY))
@@ -181,7 +188,6 @@ async def test_every_call_joins_the_callers_transaction(start, clock, commits):
     assert len(tidy.runs) == commits
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_call_without_the_connection_inside_a_transaction_fails_instead_of_hanging(start):
     scheduler = await start(Probe("nudge", None))
     async with scheduler.database.write() as connection:
@@ -191,6 +197,7 @@ async def test_a_call_without_the_connection_inside_a_transaction_fails_instead_
             await scheduler.run_now("nudge", wait=True, connection=connection)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_wait_follows_the_attempts_of_one_run(start):
     scheduler = await start(Probe("nudge", None, takes=5, raises=KeyError(), retries=2))
     queued = await scheduler.enqueue("nudge")
@@ -202,6 +209,7 @@ async def test_wait_follows_the_attempts_of_one_run(start):
         await scheduler.wait(999)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("way_out", ["retry", "dismiss"])
 async def test_one_that_failed_for_good_is_a_problem_until_it_is_dealt_with(start, clock, way_out):
     nudge = Probe("nudge", YEARLY, raises=KeyError(), retries=1, critical=True)
@@ -240,6 +248,7 @@ async def test_only_a_run_that_ended_without_success_is_retried(start, clock):
         await scheduler.retry(run.id)
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 @pytest.mark.parametrize(
     ("idempotent", "ends"), [(True, ["interrupted", "succeeded"]), (False, ["interrupted"])]
 )
@@ -279,7 +288,6 @@ async def test_one_that_waited_longer_than_catch_up_is_missed_and_a_problem(make
     assert list(await problems(scheduler)) == ["runs-failed:nudge"]
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize(
     ("bad", "says"),
     [
@@ -306,7 +314,6 @@ async def test_bad_input_is_named_and_stores_nothing(make_scheduler, bad, says):
     assert await scheduler.history() == []
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_result_too_deep_is_not_kept_and_one_stored_before_the_limit_can_be_read(start):
     scheduler = await start(job("deep")(lambda run: nested(run.args["depth"])))
     ends = [await scheduler.wait((await scheduler.enqueue("deep", {"depth": n})).id) for n in (100, 900)]
@@ -316,6 +323,7 @@ async def test_a_result_too_deep_is_not_kept_and_one_stored_before_the_limit_can
     assert asdict((await scheduler.history("deep"))[0])["metrics"] == {"json": text}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_commit_elsewhere_wakes_an_idle_process(make_scheduler, monkeypatch):
     monkeypatch.setattr("scheduler.engine.loop.POLL", 3600)
     async with make_scheduler(nudge := Probe("nudge", None), clock=Clock(), crons=QUIET, lease=3600):

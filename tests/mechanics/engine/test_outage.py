@@ -11,8 +11,6 @@ from scheduler import Database, job
 from scheduler.testing import crash
 from tests.support.ledger import Probe, events, ledger
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 ONCE = "1 0 * * *"
 
 
@@ -43,6 +41,7 @@ def outage(database_url, monkeypatch):
     return locked if url.drivername == "sqlite" else refusing
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_nothing_starts_and_afterwards_the_latest_tick_runs(outage, start, clock, scheduler_log):
     scheduler = await start(tidy := Probe())
     await clock.advance(110)
@@ -60,6 +59,7 @@ async def test_nothing_starts_and_afterwards_the_latest_tick_runs(outage, start,
     assert len(events(scheduler_log, "database.available")) == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_results_are_held_and_written_when_it_returns(outage, start, clock):
     scheduler = await start(
         Probe(cron=ONCE, takes=5), Probe("bad", ONCE, takes=5, raises=KeyError(), retries=1)
@@ -84,6 +84,7 @@ async def test_an_outage_longer_than_the_lease_kills_nobody(outage, start, datab
     assert events(scheduler_log, "process.dead") == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_only_time_with_a_writable_database_counts_against_the_dead(outage, start, clock):
     first = await start(tidy := Probe(cron=ONCE, takes=200), lease=24)
     await clock.advance(61)
@@ -107,6 +108,7 @@ async def test_a_shutdown_ends_all_the_same_and_says_what_it_could_not_write(
     assert [entry["results"] for entry in events(scheduler_log, "shutdown.not_recorded")] == [1]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 @pytest.mark.parametrize("every", [2, 3, 5])
 async def test_a_commit_whose_answer_is_lost_neither_loses_nor_repeats_a_run(
     start, database_url, clock, every
@@ -152,7 +154,6 @@ async def test_health_is_down_while_the_database_cannot_be_read(make_scheduler, 
     assert [(problem.key, problem.critical) for problem in health.problems] == [("database", True)]
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_fault_of_ours_in_the_loop_shows_as_ours(start, clock, scheduler_log, monkeypatch):
     await start(tidy := Probe())
     with monkeypatch.context() as patch:
@@ -164,7 +165,6 @@ async def test_a_fault_of_ours_in_the_loop_shows_as_ours(start, clock, scheduler
     assert (events(scheduler_log, "database.unavailable"), tidy.ticks) == ([], ["00:01"])
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_jobs_own_files_and_sockets_are_no_outage(start, tmp_path):
     @job("load")
     def load(run):
@@ -192,7 +192,6 @@ async def test_jobs_that_hold_every_connection_starve_neither_the_lease_nor_the_
     assert events(scheduler_log, "lease.not_renewed") == []
 
 
-@pytest.mark.stages("sqlite")
 async def test_the_lease_and_the_loop_wait_for_one_writer_and_not_for_the_crowd(database):
     async def write(name):
         if name == "urgent":

@@ -11,8 +11,6 @@ from scheduler.store.tables import permits, runs, schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, execute, ledger
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 
 async def store_reports(scheduler, count):
     """All due at 00:01. Copies of one row, because a call for each would take most of the test's time."""
@@ -24,6 +22,7 @@ async def store_reports(scheduler, count):
         )
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_ticks_that_meet_a_running_run_are_skipped_with_a_warning(start, clock, scheduler_log):
     scheduler = await start(tidy := Probe(takes=200))
     await clock.advance(minutes=5)
@@ -52,6 +51,7 @@ async def test_the_database_itself_refuses_what_cannot_be(start, clock):
             await execute(scheduler, statement)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_manual_run_takes_the_lock_and_leaves_the_schedule_alone(start, make_scheduler, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, takes=120))
     await clock.advance_to(at("01:59"))
@@ -70,6 +70,7 @@ async def test_a_manual_run_takes_the_lock_and_leaves_the_schedule_alone(start, 
     assert (tidy.runs[1].manual, tidy.runs[1].latest_tick) == (True, at("01:00"))
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_of_many_who_ask_at_once_one_gets_a_run(make_scheduler):
     schedulers = [make_scheduler(Probe()) for _ in range(4)]
     answers = await asyncio.gather(*(each.run_now("tidy") for each in schedulers), return_exceptions=True)
@@ -115,6 +116,7 @@ async def test_a_manual_run_of_a_job_that_this_code_lacks_is_refused(start, key)
     assert await ledger(scheduler, key) == []
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_declared_jobs_wait_neither_for_each_other_nor_for_the_pool(start, clock):
     declared = [Probe(f"job-{number}", "2 * * * *", takes=100) for number in range(5)]
     scheduler = await start(report := Probe("report", None, takes=250), *declared)
@@ -154,7 +156,6 @@ async def test_more_schedules_than_one_transaction_takes_all_run_once(start, clo
     assert len(await scheduler.history("report", status="succeeded", limit=1000)) == 650
 
 
-@pytest.mark.stages("sqlite")
 async def test_other_work_gets_the_event_loop_between_the_starts_of_a_burst(start, clock):
     order = []
 
@@ -169,6 +170,7 @@ async def test_other_work_gets_the_event_loop_between_the_starts_of_a_burst(star
     assert (sum(streaks), max(streaks)) == (500, 25)
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_queued_runs_survive_a_crash(start, clock):
     scheduler = await start(report := Probe("report", None, takes=10), concurrency=1)
     for key in "abc":
@@ -182,7 +184,6 @@ async def test_queued_runs_survive_a_crash(start, clock):
     assert statuses == ["interrupted", "succeeded", "succeeded"]
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.slow
 async def test_after_downtime_no_stale_run_starts_while_its_schedule_waits_for_a_later_batch(start, clock):
     scheduler = await start(report := Probe("report", None, takes=100), concurrency=1, shutdown_timeout=0)

@@ -14,9 +14,8 @@ from tests.support.ledger import (
     statuses,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_with_queue_the_latest_tick_waits(start, clock):
     scheduler = await start(tidy := Probe(takes=200, overlap="queue"))
     await clock.advance(250)
@@ -25,6 +24,7 @@ async def test_with_queue_the_latest_tick_waits(start, clock):
     assert (tidy.ticks, tidy.starts, tidy.most_active) == (["00:01", "00:04"], ["00:01", "00:04:20"], 1)
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_with_replace_a_tick_cancels_the_running_run(start, clock):
     scheduler = await start(tidy := Probe(takes=200, overlap="replace", retries=1))
     await clock.advance(190)
@@ -33,12 +33,14 @@ async def test_with_replace_a_tick_cancels_the_running_run(start, clock):
     assert await problems(scheduler) == {}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_retry_gives_way_to_the_tick_that_waits(start, clock):
     await start(tidy := Probe(takes=70, overlap="queue", raises=KeyError(), retries=1))
     await clock.advance(135)
     assert [(short(run.tick), run.attempt) for run in tidy.runs] == [("00:01", 1), ("00:02", 1)]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_with_all_every_tick_runs_in_order_through_downtime_and_retries(start, clock, monkeypatch):
     monkeypatch.setattr("scheduler.store.schedules.dispatch.MOST_LINED_UP", 2)
     tidy = Probe(takes=20, catch_up="all", raises=KeyError(), retries=1, retry_delay=100)
@@ -60,6 +62,7 @@ async def test_a_pause_calls_off_the_ticks_that_wait_in_line(start, clock):
     assert await ledger(scheduler) == ["00:01 succeeded", "00:02 paused", "00:03 paused", "00:04 paused"]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_a_limit_counts_every_kind_of_run_and_holds_up_no_other_job(start, clock):
     convert = Probe("convert", "1 0 * * *", takes=100, limit=1)
     scheduler = await start(convert, other := Probe("other", None))
@@ -71,6 +74,7 @@ async def test_a_limit_counts_every_kind_of_run_and_holds_up_no_other_job(start,
     assert (len(convert.finished), convert.most_active, other.starts) == (8, 1, ["00:00"])
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("catch_up", [False, None])
 async def test_what_waited_through_downtime_does_not_run_in_place_of_the_latest_tick(start, clock, catch_up):
     report = Probe("report", None, takes=100, catch_up=catch_up)

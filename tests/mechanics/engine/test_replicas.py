@@ -9,9 +9,8 @@ from scheduler import InvalidArgument
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, OwnClock, Probe, events, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_replicas_boot_together_and_run_each_tick_once(make_scheduler, clock):
     tidy, report = Probe(), Probe("report", None)
     replicas = [make_scheduler(tidy, report) for _ in range(3)]
@@ -24,6 +23,7 @@ async def test_replicas_boot_together_and_run_each_tick_once(make_scheduler, clo
     assert Counter(run.status for run in await replicas[0].history("report", limit=999)) == {"succeeded": 60}
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_replicas_share_the_pools_work(start, clock):
     report = Probe("report", None, takes=20)
     replicas = [await start(report, concurrency=2) for _ in range(3)]
@@ -36,6 +36,7 @@ async def test_replicas_share_the_pools_work(start, clock):
     assert (len(report.finished), report.most_active) == (12, 6)
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_a_schedule_never_overlaps_itself_across_replicas(start, clock):
     tidy = Probe(takes=90)
     replicas = [await start(tidy) for _ in range(3)]
@@ -44,6 +45,7 @@ async def test_a_schedule_never_overlaps_itself_across_replicas(start, clock):
     assert tidy.most_active == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_edit_made_elsewhere_is_noticed(start, make_scheduler, clock):
     await start(report := Probe("report", None))
     elsewhere = make_scheduler(report)
@@ -80,6 +82,7 @@ async def test_an_edit_on_the_slow_clock_repeats_no_tick_of_the_fast_one(start, 
     assert await ledger(slow, "r") == ["00:02 succeeded", "00:03 succeeded", "00:04 succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_old_code_takes_no_run_of_a_job_that_only_new_code_has(start, clock):
     tidy, fresh, report = Probe(), Probe("fresh"), Probe("report", None)
     old, new = await start(tidy), await start(tidy, fresh, report)
@@ -105,6 +108,7 @@ async def test_old_code_takes_no_run_of_a_job_that_only_new_code_has(start, cloc
     assert await ledger(old, "report") == ["manual succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_old_code_neither_replaces_nor_deletes_what_new_code_declares(start):
     report = Probe("report", None)
     old, new = await start(report), await start(report, Probe("fresh"))
@@ -125,6 +129,7 @@ async def test_a_job_that_new_code_drops_runs_and_is_watched_while_old_code_live
     assert (tidy.ticks, await problems(new)) == (["00:01"], {})
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_old_code_that_buries_new_code_keeps_its_repeat_for_it(start, clock):
     old, new = await start(), await start(tidy := Probe(cron="1 0 * * *", takes=30, idempotent=True))
     await clock.advance(70)

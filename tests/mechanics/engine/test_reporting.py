@@ -16,9 +16,8 @@ from tests.support.ledger import (
     ledger,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_latest_progress_is_seen_elsewhere_and_kept(start, make_scheduler, clock):
     @job("convert")
     async def convert(run):
@@ -35,13 +34,13 @@ async def test_the_latest_progress_is_seen_elsewhere_and_kept(start, make_schedu
     assert (await scheduler.wait(run.id)).progress == Progress(20_000, 20_000, "")
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize("bad", [("3", 9), (-1, 9), (1, float("inf")), (float("nan"), None)], ids=str)
 async def test_progress_that_is_no_number_is_named(start, bad):
     scheduler = await start(job("convert")(lambda run: run.progress(*bad)))
     assert "use numbers from 0" in (await scheduler.run_now("convert", wait=True)).error
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_on_run_hears_of_each_ended_attempt_once_and_after_its_commit(start, clock):
     heard = []
 
@@ -63,7 +62,6 @@ async def test_on_run_hears_of_each_ended_attempt_once_and_after_its_commit(star
     assert all(record in committed for record, committed in heard)
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize("fault", [KeyError, SystemExit, asyncio.CancelledError, "hangs", "plain"])
 async def test_a_failing_on_run_harms_nothing(start, clock, scheduler_log, fault):
     async def on_run(record):

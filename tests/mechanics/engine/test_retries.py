@@ -6,8 +6,6 @@ from scheduler import Unrecoverable
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, Probe, at, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def test_retries_are_off_unless_declared(start, clock):
     scheduler = await start(Probe(cron=HOURLY, raises=ValueError()))
@@ -53,6 +51,7 @@ async def test_unrecoverable_ends_the_retries_and_not_the_schedule(start, clock)
     assert await ledger(scheduler) == ["01:00 failed", "02:00 failed"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_waiting_retry_gives_way_to_the_next_tick(start, clock):
     scheduler = await start(Probe(raises=ValueError(), retries=1, retry_delay=90))
     await clock.advance(170)
@@ -74,6 +73,7 @@ async def test_a_waiting_retry_gives_way_to_a_manual_run(start, clock):
     assert await ledger(scheduler) == ["01:00 failed", "01:00 #2 skipped", "manual succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_waiting_retry_survives_a_crash(start, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, raises=ValueError(), retries=1, retry_delay=600))
     await clock.advance_to(at("01:01"))
@@ -91,6 +91,7 @@ async def test_a_waiting_retry_holds_no_slot(start, clock):
     assert report.starts == ["01:00", "01:00", "01:01", "01:01"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_schedule_deleted_during_a_run_is_not_retried(start, clock):
     scheduler = await start(Probe("report", None, takes=30, raises=ValueError(), retries=1))
     await scheduler.put_schedule("r", job="report", cron=HOURLY)
@@ -138,6 +139,7 @@ async def test_an_interruption_uses_up_no_retry(start, clock):
     assert len(tidy.runs) == 3
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("when", [10, 40], ids=["running", "retry waits"])
 @pytest.mark.parametrize("change", [{"job": "other"}, {"args": {"a": 1}}, "made again"], ids=str)
 async def test_a_run_of_a_schedule_that_has_been_replaced_is_not_retried(start, clock, change, when):

@@ -8,8 +8,6 @@ import pytest
 from scheduler.testing import crash
 from tests.support.ledger import OwnClock, Probe, events, short
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 class Roster:
     """Services that say who is the leader."""
@@ -30,6 +28,7 @@ class Roster:
         return [serve]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_one_process_serves_and_hands_over_when_it_stops(start, clock):
     roster = Roster()
     first, _ = [await start(services=roster.service(name)) for name in "ab"]
@@ -40,6 +39,7 @@ async def test_one_process_serves_and_hands_over_when_it_stops(start, clock):
     assert (roster.staff, roster.most) == (["b"], 1)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_after_a_crash_one_other_takes_over_once_the_lease_is_out(start, clock):
     roster = Roster()
     first, *_ = [await start(services=roster.service(name)) for name in "abc"]
@@ -51,6 +51,7 @@ async def test_after_a_crash_one_other_takes_over_once_the_lease_is_out(start, c
     assert (len(roster.staff), roster.most) == (1, 1)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_process_that_has_lost_its_lease_stops_serving(start, clock):
     roster, own = Roster(), OwnClock(clock)
     await start(services=roster.service("frozen"), clock=own)

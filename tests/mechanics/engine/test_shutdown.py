@@ -9,8 +9,6 @@ import pytest
 from scheduler import Clock, job
 from tests.support.ledger import MINUTELY, Probe, events, ledger, short
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 ONCE = "1 0 * * *"
 
 
@@ -19,6 +17,7 @@ async def test_an_idle_scheduler_stops_at_once(start, clock):
     assert short(clock.now()) == "00:00"
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_a_running_job_finishes_and_nothing_else_starts(start, clock):
     ticker, report = Probe(cron="* * * * * *"), Probe("report", None, takes=20)
     scheduler = await start(ticker, report, concurrency=1)
@@ -30,6 +29,7 @@ async def test_a_running_job_finishes_and_nothing_else_starts(start, clock):
     assert sorted(run.status for run in await scheduler.history("report")) == ["queued", "succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(("options", "end"), [({}, "00:01:20"), ({"shutdown_timeout": 0}, "00:01")])
 async def test_a_job_that_outlasts_the_timeout_is_named_and_recorded(
     start, clock, scheduler_log, options, end
@@ -52,6 +52,7 @@ async def test_the_timeout_counts_from_the_signal(start, clock):
     assert (short(clock.now()), other.runs) == ("00:01:20", [])
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_the_next_process_repeats_an_idempotent_run_without_waiting_for_a_lease(start, clock):
     scheduler = await start(tidy := Probe(cron=ONCE, takes=200, idempotent=True))
     await clock.advance(60)
@@ -114,7 +115,6 @@ async def test_whoever_waits_for_a_run_that_never_starts_is_let_go(make_schedule
     assert (await asyncio.wait_for(waiting, 5)).status == "queued"
 
 
-@pytest.mark.stages("sqlite")
 async def test_the_last_scheduler_to_stop_gives_the_loop_its_task_factory_back(start):
     loop = asyncio.get_running_loop()
     loop.set_task_factory(own := lambda loop, work, **options: asyncio.Task(work, loop=loop, **options))

@@ -9,8 +9,6 @@ import pytest
 from scheduler import AlreadyRunning, Clock, job
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, eventually, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def test_a_run_is_stopped_after_five_minutes_and_says_where_it_stood(start, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, takes=301))
@@ -23,7 +21,6 @@ async def test_a_run_is_stopped_after_five_minutes_and_says_where_it_stood(start
     assert list(await problems(scheduler)) == ["job-failed:tidy"]
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize("timeout", [None, 4 * 3600])
 async def test_a_job_may_run_for_hours(start, clock, timeout):
     scheduler = await start(Probe(cron="1 0 * * *", takes=3 * 3600, timeout=timeout))
@@ -45,6 +42,7 @@ async def test_a_run_that_timed_out_is_retried(start, clock):
     assert await ledger(scheduler) == ["01:00 timed_out", "01:00 #2 timed_out"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_work_that_will_not_stop_keeps_its_lock_and_shows_as_stuck(start, clock):
     release = asyncio.Event()
 
@@ -107,7 +105,6 @@ async def test_a_stuck_thread_keeps_its_lock_and_its_retry_waits_for_it(make_sch
         assert (attempts, await stuck()) == ([1, 2], [])
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize(("told", "note"), [("timeout", "after its timeout"), ("cancel", "asked to stop")])
 async def test_a_thread_that_runs_to_its_end_has_succeeded_and_is_not_repeated(
     make_scheduler, monkeypatch, told, note

@@ -21,8 +21,6 @@ from scheduler import InvalidArgument, Scheduler, SchedulerError, job, migration
 from scheduler.testing import make_run
 from tests.support.ledger import MONDAY, YEARLY, Probe
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 echo = job("echo")(lambda run: run.args)
 
 
@@ -39,12 +37,12 @@ def blocking_engine(url, driver="psycopg", **options):
     )
 
 
-@pytest.mark.stages("sqlite")
 def test_every_call_has_its_blocking_twin(scheduler):
     calls = {name for name, _ in inspect.getmembers(Scheduler, inspect.iscoroutinefunction) if name[0] != "_"}
     assert calls - {*dir(scheduler.sync)} == {"start"}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("how", ["sync", "asyncio.run"])
 def test_calls_come_from_many_threads_at_once(scheduler, how):
     async def awaited(number):
@@ -61,6 +59,7 @@ def test_calls_come_from_many_threads_at_once(scheduler, how):
         assert [run.metrics["n"] for run in threads.map(call, range(30))] == [*range(30)]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.empty_database
 @pytest.mark.parametrize("driver", ["psycopg", "psycopg2"])
 @pytest.mark.parametrize("written", [False, True], ids=["first statement", "after a write"])
@@ -89,7 +88,6 @@ def test_calls_join_a_blocking_transaction_even_as_the_first_ever(database_url, 
     scheduler.sync.stop()
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_plain_job_uses_sync_and_is_told_if_it_forgets(start):
     jobs = {
         "right": lambda run: run.scheduler.sync.pause("tidy").paused,
@@ -104,7 +102,6 @@ async def test_a_plain_job_uses_sync_and_is_told_if_it_forgets(start):
         scheduler.sync.pause("tidy")
 
 
-@pytest.mark.stages("sqlite")
 def test_a_start_whose_loop_ends_says_so_and_can_be_put_right(scheduler):
     with pytest.warns(RuntimeWarning, match="start_in_thread"):
         asyncio.run(scheduler.start())
@@ -112,6 +109,7 @@ def test_a_start_whose_loop_ends_says_so_and_can_be_put_right(scheduler):
     assert scheduler.sync.run_now("tidy", wait=True).status == "succeeded"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.filterwarnings("ignore:.*fork")
 def test_a_forked_child_has_connections_of_its_own(scheduler):
     scheduler.sync.migrate()
@@ -124,6 +122,7 @@ def test_a_forked_child_has_connections_of_its_own(scheduler):
     assert len(scheduler.sync.history("echo")) == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.empty_database
 @pytest.mark.filterwarnings("ignore:Skipped unsupported reflection")
 async def test_a_read_on_the_hosts_connection_leaves_a_whole_schema_and_takes_no_lock(database, tmp_path):
@@ -148,14 +147,12 @@ async def test_a_read_on_the_hosts_connection_leaves_a_whole_schema_and_takes_no
     await engine.dispose()
 
 
-@pytest.mark.stages("sqlite")
 def test_an_old_sqlite_is_refused(database_url, monkeypatch):
     monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 34, 1))
     with pytest.raises(SchedulerError, match=r"RETURNING, which came in 3\.35"):
         Scheduler(database_url)
 
 
-@pytest.mark.stages("sqlite")
 async def test_without_structlog_the_events_obey_logging(start, caplog, monkeypatch):
     monkeypatch.setattr(structlog, "is_configured", lambda: False)
     caplog.set_level(logging.WARNING, "scheduler")
@@ -174,6 +171,7 @@ async def test_a_jobs_body_runs_alone():
         await run.scheduler.pause("tidy")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("other", ["sqlite://", "sqlite:///{folder}/other.db", "{server}/postgres"])
 def test_a_connection_to_another_database_is_refused(scheduler, database_url, stage, tmp_path, other):
     if stage == "sqlite" and "server" in other:

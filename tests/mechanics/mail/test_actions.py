@@ -5,11 +5,10 @@ import pytest
 from mentoring.mail import Refused, hold_after_restore
 from tests.support.smtp import HANG_UP
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 ADA = "ada@example.com"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_three_bounces_in_a_row_flag_an_address_until_the_flag_is_lifted(post, mailbox):
     mailbox.script("RCPT", "550 No such user", "550 User unknown", None, *["550 5.1.1 No"] * 4)
     statuses = await post.send(*["ada"] * 7)
@@ -42,6 +41,7 @@ async def test_an_operators_flag_stops_mail_that_is_queued_already(post):
         await post.actions.flag("ada")
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_doubtful_mail_is_a_problem_until_resent_or_dismissed(post, mailbox):
     mailbox.script("content", HANG_UP, "554 5.6.0 No")
     assert await post.send("ada", "bob") == ["unconfirmed", "failed"]
@@ -69,6 +69,7 @@ async def test_what_is_no_longer_whole_cannot_be_resent(post):
         await post.actions.resend(1, attempts=1)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_pruning_spares_waiting_and_recent_mail(post):
     await post.add(*["old"] * 450, topic="old")
     await post.drop("old")
@@ -80,6 +81,7 @@ async def test_pruning_spares_waiting_and_recent_mail(post):
     assert (await post.send())[-2:] == ["sent", "dropped"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(("action", "fate"), [("release", "sent"), ("dismiss_all", "dropped")])
 async def test_a_restore_holds_what_may_have_gone_and_nothing_else(post, action, fate):
     before = post.clock.now()

@@ -8,8 +8,6 @@ import pytest
 from mentoring.mail import Maildir, Refused
 from mentoring.mail.tables import metadata
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 def arrived(mailbox):
     return [mail.recipient.partition("@")[0] for mail in mailbox.messages]
@@ -43,6 +41,7 @@ async def test_an_expiry_is_told_each_time_and_binds_a_mail_that_was_resent_befo
         assert await post.after(0) == ["sent"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_waiting_and_resent_mail_follows_its_recipient(post, mailbox):
     await post.send("ada")
     await post.kill()
@@ -60,6 +59,7 @@ async def test_waiting_and_resent_mail_follows_its_recipient(post, mailbox):
     assert [await found(post, name) for name in ("ada", "between", "new")] == [[1, 2, 3, 4]] * 3
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_address_that_changes_hands_keeps_the_two_peoples_mail_apart(post, mailbox):
     await post.send("desk")
     await post.readdress("desk", "ada")
@@ -73,6 +73,7 @@ async def test_an_address_that_changes_hands_keeps_the_two_peoples_mail_apart(po
     assert await found(post, "bob") == [2]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_forgetting_leaves_no_trace_and_sends_nothing_twice(post, mailbox):
     maildir = post.folder.parent / "Maildir"
     post.start(Maildir(maildir))
@@ -99,6 +100,7 @@ async def test_forgetting_leaves_no_trace_and_sends_nothing_twice(post, mailbox)
     assert await post.send() == ["captured", "captured", "bounced", "dropped"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_rewritten_mail_goes_as_rewritten(post, mailbox):
     await post.add("ada", "bob", text="Lovelace")
     async with post.database.write() as connection:

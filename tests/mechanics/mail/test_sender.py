@@ -8,8 +8,6 @@ from structlog.testing import capture_logs
 from mentoring.mail import Priority
 from tests.support.smtp import HANG_UP
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 HOUR = timedelta(hours=1)
 
 
@@ -37,6 +35,7 @@ class Gate:
         return await self._action
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_key_is_mailed_once_and_only_if_its_transaction_commits(post, mailbox):
     with pytest.raises(ZeroDivisionError):
         async with post.database.write() as connection:
@@ -50,6 +49,7 @@ async def test_a_key_is_mailed_once_and_only_if_its_transaction_commits(post, ma
     assert [mail.recipient for mail in mailbox.messages] == ["ada@example.com"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_pace_holds_across_a_hand_over_and_urgent_mail_goes_next(post, mailbox):
     start = post.clock.now()
     await post.add("a", "b", "c", "d", priority=Priority.BULK)
@@ -64,6 +64,7 @@ async def test_the_pace_holds_across_a_hand_over_and_urgent_mail_goes_next(post,
     assert times == pytest.approx([0.2, 0.4, 0.65, 0.85, 1.05], abs=1e-4)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_deferred_mail_backs_off_holds_up_nobody_and_keeps_its_message_id(post, mailbox):
     mailbox.script("content", "451 Later", None, "451 Later")
     assert await post.send("ada", "bob", critical=True) == ["queued", "sent"]
@@ -78,6 +79,7 @@ async def test_a_deferred_mail_backs_off_holds_up_nobody_and_keeps_its_message_i
     assert not await post.problems()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_mail_waits_out_an_outage_until_it_expires(post, mailbox):
     mailbox.stop()
     await post.add("soon", expires_at=post.clock.now() + HOUR / 2)
@@ -127,6 +129,7 @@ async def test_a_hold_tries_one_message_after_each_delay_and_lifts_on_success(po
     assert not await post.problems()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_three_blocked_recipients_are_our_fault_and_lose_nothing(post, mailbox):
     mailbox.script("RCPT", *["550 5.7.1 Account suspended"] * 3)
     assert await post.send("a", "b", "c", "d") == ["queued"] * 4
@@ -148,6 +151,7 @@ async def test_two_unconfirmed_in_a_row_hold_the_rest(post, mailbox):
     assert await post.after(60) == ["unconfirmed", "unconfirmed", "sent"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(("step", "status"), [("RCPT", "sent"), ("kept", "unconfirmed")])
 async def test_what_a_dead_sender_leaves_is_never_sent_twice(post, mailbox, step, status):
     gate = Gate(mailbox, step)
@@ -159,6 +163,7 @@ async def test_what_a_dead_sender_leaves_is_never_sent_twice(post, mailbox, step
     assert len(mailbox.to("ada@example.com")) == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("step", ["RCPT", "content"])
 async def test_a_former_sender_that_wakes_up_sends_no_duplicate(post, mailbox, step):
     gate = Gate(mailbox, step)
@@ -173,6 +178,7 @@ async def test_a_former_sender_that_wakes_up_sends_no_duplicate(post, mailbox, s
     assert not await post.problems()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(("step", "action"), [("RCPT", None), ("content", "451 Later")])
 async def test_mail_called_off_during_an_attempt_does_not_go(post, mailbox, step, action):
     gate = Gate(mailbox, step)
@@ -187,6 +193,7 @@ async def test_mail_called_off_during_an_attempt_does_not_go(post, mailbox, step
     assert not await post.problems()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("step", "action"), [("RCPT", None), ("RCPT", "550 5.1.1 Gone"), ("content", "451 Later")]
 )
@@ -201,6 +208,7 @@ async def test_mail_whose_address_changes_during_an_attempt_goes_to_the_new_one(
     assert [mail.recipient for mail in mailbox.messages] == ["new@example.com"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_the_reply_to_a_mail_in_flight_does_not_bring_back_an_erased_address(post, mailbox):
     gate = Gate(mailbox, "content")
     await post.add("ada")
@@ -225,7 +233,6 @@ async def test_the_mail_in_flight_is_finished_at_shutdown(post, mailbox):
     assert await post.after(0) == ["sent", "queued"]
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_result_is_held_until_the_database_is_back(post, mailbox):
     def rename(old, new):
         connection = sqlite3.connect(post.database.path)

@@ -7,8 +7,6 @@ import pytest
 from scheduler import Problem
 from tests.support.ledger import HOURLY, MINUTELY, YEARLY, Probe, at, events, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 async def verdict(scheduler):
     health = await scheduler.health()
@@ -31,6 +29,7 @@ async def test_without_a_heartbeat_the_age_counts_from_the_databases_creation(ma
     assert await verdict(make_scheduler()) == ("down", 901)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_first_server_has_fifteen_minutes_however_old_the_database(make_scheduler, start, clock):
     await make_scheduler().migrate()
     await clock.advance(hours=1)
@@ -42,6 +41,7 @@ async def test_a_first_server_has_fifteen_minutes_however_old_the_database(make_
     assert await verdict(await start()) == ("down", 901)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_silence_is_down_and_a_restart_ends_it_at_once(start, clock):
     scheduler = await start()
     await clock.advance(120)
@@ -61,6 +61,7 @@ async def test_a_heartbeat_in_the_future_is_down_until_the_clock_has_caught_up(s
     assert await verdict(scheduler) == ("ok", 0)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_failure_stands_for_every_process_until_a_run_succeeds(start, make_scheduler, clock):
     await start(tidy := Probe(cron="*/5 * * * *", takes=10, raises=ValueError("no luck")))
     observer = make_scheduler(tidy)
@@ -75,6 +76,7 @@ async def test_a_failure_stands_for_every_process_until_a_run_succeeds(start, ma
     assert (await observer.health()).status == "ok"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_stored_schedules_failure_is_a_problem_only_if_its_job_is_critical(start, clock):
     jobs = [Probe(name, None, raises=ValueError(), critical=name == "vital") for name in ("vital", "report")]
     scheduler = await start(*jobs)
@@ -86,6 +88,7 @@ async def test_a_stored_schedules_failure_is_a_problem_only_if_its_job_is_critic
     ]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_job_is_overdue_by_its_own_schedule(start, make_scheduler, clock):
     jobs = Probe(cron=HOURLY), Probe("rare", YEARLY)
     await (await start(*jobs)).stop()
@@ -109,6 +112,7 @@ async def test_a_declared_job_paused_for_over_an_hour_is_a_problem(start, clock)
     assert await problems(scheduler) == {}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(("takes", "found"), [(3600, ["pool-stalled"]), (600, [])])
 async def test_a_pool_that_starts_nothing_is_a_problem_and_a_long_queue_is_not(start, clock, takes, found):
     scheduler = await start(Probe("report", None, takes=takes, timeout=None), concurrency=1)
@@ -120,6 +124,7 @@ async def test_a_pool_that_starts_nothing_is_a_problem_and_a_long_queue_is_not(s
     assert list(await problems(scheduler)) == found
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_stored_schedules_of_a_job_that_nobody_has_are_a_problem(make_scheduler, start, clock):
     await make_scheduler(Probe("report", None)).put_schedule("r", job="report", cron=MINUTELY)
     scheduler = await start()

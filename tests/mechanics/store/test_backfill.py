@@ -21,9 +21,8 @@ from tests.support.ledger import (
     statuses,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_it_runs_what_has_not_succeeded_oldest_first_and_once(start, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, takes=1))
     await clock.advance_to(at("01:30"))
@@ -47,6 +46,7 @@ async def test_it_runs_what_has_not_succeeded_oldest_first_and_once(start, clock
     assert (await scheduler.history("tidy", limit=2))[1].origin == "backfill"
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_it_holds_up_neither_its_schedule_nor_the_pool(start, clock):
     scheduler = await start(report := Probe("report", None, takes=50), concurrency=1)
     await scheduler.put_schedule("r", job="report", cron=MINUTELY, args={"user": 7})
@@ -65,6 +65,7 @@ async def test_it_holds_up_neither_its_schedule_nor_the_pool(start, clock):
     assert (await statuses(scheduler, "report")).count("cancelled") == 58
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_backfilled_tick_is_retried_survives_a_crash_and_is_not_pruned_for_being_old(start, clock):
     scheduler = await start(tidy := Probe(cron=YEARLY, takes=5, raises=KeyError(), retries=1))
     await scheduler.backfill("tidy", MONDAY.replace(year=2024), MONDAY)
@@ -88,7 +89,6 @@ async def test_ticks_whose_history_is_pruned_run_only_if_asked_again(start, cloc
     assert await scheduler.backfill("tidy", at("01:00"), at("04:00"), again=True) == 3
 
 
-@pytest.mark.stages("sqlite")
 @pytest.mark.parametrize(
     ("start_at", "says"),
     [

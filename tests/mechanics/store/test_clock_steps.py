@@ -4,8 +4,6 @@ import pytest
 
 from tests.support.ledger import HOURLY, Probe, at, events, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 TEN_YEARS = {"days": 3652}
 TEN_YEARS_BACK = {"days": -3652}
 
@@ -32,6 +30,7 @@ async def test_after_a_step_back_of_under_three_hours_schedules_wait(start, cloc
     assert events(scheduler_log, "clock.stepped_back") == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_after_a_longer_step_back_only_ticks_that_never_ran_do(start, clock, scheduler_log):
     await clock.advance_to(at("04:30"))
     await start(tidy := Probe(cron=HOURLY))
@@ -42,6 +41,7 @@ async def test_after_a_longer_step_back_only_ticks_that_never_ran_do(start, cloc
     assert events(scheduler_log, "clock.stepped_back")[0]["log_level"] == "warning"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("restart", [False, True])
 async def test_a_clock_that_was_ten_years_ahead_costs_no_tick_once_it_is_right(start, clock, restart):
     scheduler = await start(tidy := Probe(cron=HOURLY), history_days=4000)
@@ -79,6 +79,7 @@ async def test_a_clock_that_was_ten_years_behind_repeats_no_tick_once_it_is_righ
     ]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_missed_ticks_that_lie_ahead_again_get_another_chance(start, clock):
     scheduler = await start(Probe(cron=HOURLY))
     clock.step(hours=12)

@@ -9,9 +9,8 @@ from scheduler import InvalidArgument, UnknownName, job
 from scheduler.store.tables import heartbeats
 from tests.support.ledger import HOURLY, MINUTELY, QUIET, YEARLY, Probe, at, execute, ledger, problems, short
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_history_is_newest_first_filtered_and_paged(start, clock):
     async def ticks(*job, **filters):
         return [short(record.tick) for record in await scheduler.history(*job, **filters)]
@@ -46,6 +45,7 @@ async def test_a_bad_filter_is_refused(make_scheduler):
             await listing(limit=-1)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_declared_jobs_are_listed_before_and_after_a_server_has_run(make_scheduler, clock):
     scheduler = make_scheduler(tidy := Probe(cron=HOURLY, takes=60), Probe("report", None))
     listed = {each.name: each for each in await scheduler.declared()}
@@ -59,6 +59,7 @@ async def test_declared_jobs_are_listed_before_and_after_a_server_has_run(make_s
     assert (listed["tidy"].next_tick, listed["tidy"].last_success) == (at("03:00"), at("01:01"))
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_stored_schedule_keeps_its_last_50_successes_and_25_failures(start, clock):
     @job("report")
     async def report(run):
@@ -113,6 +114,7 @@ async def test_the_scheduler_prunes_by_itself_every_night(start, clock):
     assert (await ledger(scheduler))[0] == "2026-01-06 06:00 succeeded"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_pruning_takes_a_backlog_of_many_schedules_and_batches(start, clock, monkeypatch):
     monkeypatch.setattr("scheduler.store.pruning.BATCH", 2)
     scheduler = await start(Probe("report", None), crons=QUIET, concurrency=60)
@@ -127,6 +129,7 @@ async def test_pruning_takes_a_backlog_of_many_schedules_and_batches(start, cloc
     assert await scheduler.history() == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_pruned_tick_never_runs_again(start, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY), crons=QUIET)
     await clock.advance_to(at("04:30"))

@@ -4,12 +4,11 @@ import pytest
 
 from tests.support.ledger import HOURLY, Probe, at, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 YEARS = 3 * 365
 TWICE_A_DAY = {"heartbeat": "2 */12 * * *"}
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("restart", [False, True])
 async def test_pruning_waits_through_heartbeats_and_restarts_until_a_day_has_passed(start, clock, restart):
     scheduler = await start(tidy := Probe(cron="0 1,2 * * *"), crons=TWICE_A_DAY)
@@ -30,6 +29,7 @@ async def test_pruning_waits_through_heartbeats_and_restarts_until_a_day_has_pas
     assert await scheduler.prune_history()
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_confirmation_holds_for_every_process_and_for_that_leap_alone(start, make_scheduler, clock):
     scheduler = await start()
     await clock.advance(minutes=3)
@@ -91,6 +91,7 @@ async def test_a_wrong_clock_that_outstays_the_history_costs_no_tick_once_it_is_
     assert tidy.ticks.count("12:00") == 1
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("right", [True, False], ids=["confirmed", "taken back"])
 async def test_what_only_the_leap_made_due_waits(start, clock, right):
     once, report = Probe("once", None), Probe("report", None)

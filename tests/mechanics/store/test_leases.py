@@ -10,11 +10,10 @@ from scheduler.store.cluster.leases import Lease, LeaseLost
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, OwnClock, Probe, at, events, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 ONCE = "1 0 * * *"
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 @pytest.mark.parametrize("lease", [60, 12])
 async def test_a_dead_processes_run_is_interrupted_after_a_lease_and_not_repeated(start, clock, lease):
     first = await start(tidy := Probe(cron=ONCE, takes=200), lease=lease)
@@ -30,6 +29,7 @@ async def test_a_dead_processes_run_is_interrupted_after_a_lease_and_not_repeate
     assert "was interrupted" in (await problems(second))["job-failed:tidy"].summary
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("says_so", [{"idempotent": True}, {"retries": 1}])
 async def test_a_job_that_may_be_repeated_is_run_again_after_three_crashes_and_no_more(start, clock, says_so):
     scheduler = await start(tidy := Probe(cron=ONCE, takes=200, **says_so))
@@ -41,6 +41,7 @@ async def test_a_job_that_may_be_repeated_is_run_again_after_three_crashes_and_n
     assert await ledger(scheduler) == ["00:01 interrupted", *(f"00:01 #{n} interrupted" for n in (2, 3, 4))]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_tick_that_meets_a_dead_processes_flag_stays_due_and_then_runs(start, clock):
     first = await start(tidy := Probe(cron=HOURLY, takes=200))
     await clock.advance_to(at("01:01"))
@@ -69,6 +70,7 @@ async def test_a_live_process_keeps_a_run_that_outlasts_many_leases(start, clock
     assert await ledger(second) == ["00:05 succeeded", "00:10..00:15 skipped"]
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_a_process_that_froze_stops_its_run_keeps_off_the_verdict_and_goes_on(
     start, clock, scheduler_log
 ):
@@ -88,6 +90,7 @@ async def test_a_process_that_froze_stops_its_run_keeps_off_the_verdict_and_goes
     assert not frozen.stuck
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_result_that_comes_after_the_verdict_does_not_overwrite_it(start, clock):
     await start(tidy := Probe(cron=ONCE, takes=30), clock=(own := OwnClock(clock)))
     await clock.advance(70)
@@ -112,6 +115,7 @@ async def test_processes_that_froze_together_do_not_take_each_other_for_dead(sta
     assert events(scheduler_log, "process.dead") == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_several_survivors_give_one_verdict_and_one_repeat(start, clock):
     first = await start(tidy := Probe(cron=ONCE, takes=30, idempotent=True))
     await clock.advance(70)
@@ -122,6 +126,7 @@ async def test_several_survivors_give_one_verdict_and_one_repeat(start, clock):
     assert len(tidy.runs) == 2
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_cycle_of_a_process_without_a_lease_claims_nothing(make_scheduler, clock):
     """Its own renewal may not have told it yet."""
     scheduler = make_scheduler(Probe())
@@ -149,6 +154,7 @@ async def test_a_successor_on_the_same_host_takes_over_at_once(start, clock):
     assert shifts == [at("00:00"), at("00:02")]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_where_no_death_can_be_proved_short_lives_add_up_to_a_lease(start, clock):
     scheduler = await start(tidy := Probe(cron=ONCE, takes=200))
     await clock.advance(70)

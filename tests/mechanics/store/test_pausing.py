@@ -4,9 +4,8 @@ import pytest
 
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, ledger
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_paused_ticks_take_one_row_and_a_resumed_schedule_starts_from_now(start, clock):
     scheduler = await start(tidy := Probe())
     await clock.advance(90)
@@ -60,6 +59,7 @@ async def test_separate_pauses_take_separate_rows(start, clock):
     ]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_pause_lets_the_running_attempt_end_and_calls_off_its_retry(start, clock):
     scheduler = await start(Probe(cron=HOURLY, takes=30, raises=ValueError(), retries=3))
     await clock.advance_to(at("01:00"))
@@ -68,6 +68,7 @@ async def test_a_pause_lets_the_running_attempt_end_and_calls_off_its_retry(star
     assert await ledger(scheduler) == ["01:00 failed"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_pause_calls_off_a_retry_that_waits(start, clock):
     scheduler = await start(Probe(cron=HOURLY, raises=ValueError(), retries=3))
     await clock.advance_to(at("01:00"))

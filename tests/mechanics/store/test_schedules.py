@@ -5,14 +5,13 @@ import pytest
 from scheduler import InvalidSchedule, UnknownName
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, ledger
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
-
 
 @pytest.fixture
 def report():
     return Probe("report", None)
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_stored_schedule_runs_in_its_zone_with_its_arguments_across_a_restart(start, clock, report):
     scheduler = await start(report)
     args = {"user": 7, "name": "Zoë \0"}
@@ -56,6 +55,7 @@ async def test_an_edit_starts_from_now_and_never_fires_at_once(start, clock, rep
     assert report.runs[-1].args == change.get("args", {})
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_edit_first_records_the_ticks_that_are_due(make_scheduler, clock, report):
     scheduler = make_scheduler(report)
     await scheduler.put_schedule("r", job="report", cron=HOURLY, args={"user": 7})
@@ -80,6 +80,7 @@ async def test_putting_unchanged_values_changes_nothing(make_scheduler, clock, r
     assert await ledger(scheduler, "r") == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_deleted_schedule_runs_no_more_even_if_a_run_was_queued(start, clock, report):
     report.takes = 20
     scheduler = await start(report, concurrency=1)
@@ -94,6 +95,7 @@ async def test_a_deleted_schedule_runs_no_more_even_if_a_run_was_queued(start, c
     assert await scheduler.schedules() == []
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_deleting_and_creating_again_neither_repeats_a_tick_nor_overlaps_a_run(start, clock, report):
     report.takes = 90
     scheduler = await start(report)
@@ -162,6 +164,7 @@ async def test_a_declared_job_does_not_take_over_a_stored_schedule(make_schedule
     assert await scheduler.schedules() == [stored]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_stored_schedules_are_paged_and_searched(start, report):
     async def keys(*arguments, **filters):
         return [schedule.key for schedule in await scheduler.schedules(*arguments, **filters)]

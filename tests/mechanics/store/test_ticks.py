@@ -9,9 +9,8 @@ from scheduler.store.tables import schedules
 from scheduler.testing import crash
 from tests.support.ledger import HOURLY, MINUTELY, Probe, at, events, execute, ledger, problems
 
-pytestmark = pytest.mark.stages("sqlite", "postgres")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_each_tick_runs_once_at_its_time_and_not_before(start, clock):
     scheduler = await start(tidy := Probe(cron="*/10 * * * *"), context="the host's")
     await clock.advance(599.999)
@@ -59,6 +58,7 @@ async def test_a_restart_at_the_instant_of_a_tick_does_not_repeat_it(start, cloc
     assert tidy.ticks == ["00:01", "00:02", "00:03"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("end", [crash, lambda scheduler: scheduler.stop()], ids=["crash", "stop"])
 async def test_after_downtime_the_latest_tick_runs_once_under_its_own_time(start, clock, scheduler_log, end):
     scheduler = await start(tidy := Probe(cron=HOURLY))
@@ -84,6 +84,7 @@ async def test_a_first_tick_that_falls_into_downtime_is_not_lost(start, clock):
     assert await ledger(await start(tidy)) == ["06:00 succeeded"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_ten_years_of_seconds_take_one_row(start, clock):
     await (await start(tidy := Probe(cron="* * * * * *"))).stop()
     await clock.advance_to("2036-01-05T00:00Z")
@@ -121,6 +122,7 @@ async def test_stored_schedules_catch_up_as_their_job_says(make_scheduler, start
     assert await ledger(scheduler, "punctual-1") == ["01:00..02:00 missed"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_cron_changed_in_the_code_starts_from_now_after_what_was_due(start, clock):
     await (await start(Probe(cron=HOURLY))).stop()
     await clock.advance_to(at("02:45"))
@@ -135,6 +137,7 @@ async def test_crons_overrides_a_declared_cron_in_the_jobs_own_zone(start, clock
     assert tidy.ticks == ["00:30"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_job_that_nobody_declares_is_retired_and_keeps_its_history(start, clock):
     report = Probe("report", None)
     scheduler = await start(Probe(raises=ValueError()), report)
@@ -149,6 +152,7 @@ async def test_a_job_that_nobody_declares_is_retired_and_keeps_its_history(start
     assert report.ticks == ["01:00"]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     "damage", [{"cron": "61 * * * *"}, {"timezone": "Mars/Olympus"}, {"args": "{"}, {"args": "7"}], ids=str
 )

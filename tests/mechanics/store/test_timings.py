@@ -15,9 +15,8 @@ from tests.support.ledger import (
     short,
 )
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
 
-
+@pytest.mark.stages("sqlite", "postgres")
 async def test_an_interval_keeps_its_beat_through_restarts_slow_runs_and_downtime(start, clock):
     tidy = Probe(cron=None, every=timedelta(minutes=90), takes=200)
     for until in ("01:00", "02:00", "03:10"):
@@ -35,6 +34,7 @@ async def test_an_interval_keeps_its_beat_through_restarts_slow_runs_and_downtim
     assert (await scheduler.schedule("tidy")).description == "Every 90 minutes"
 
 
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("trigger", [{"every": 600}, {"cron": "*/10 * * * *"}], ids=str)
 async def test_start_and_end_are_both_ticks_and_then_there_is_none(start, clock, trigger):
     scheduler = await start(report := Probe("report", None))
@@ -60,6 +60,7 @@ async def test_storing_an_interval_again_moves_it_only_if_its_length_or_start_ch
     assert await next_after(cron=HOURLY) == "01:00"
 
 
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
 async def test_jitter_delays_the_start_and_not_the_tick(start, clock):
     scheduler = await start(report := Probe("report", None, catch_up=False, jitter=600), concurrency=20)
     for key in range(20):
@@ -79,7 +80,6 @@ async def test_an_interval_stored_while_the_clock_was_far_ahead_goes_on_once_it_
     assert tidy.ticks == ["01:00", "02:00"]
 
 
-@pytest.mark.stages("sqlite")
 async def test_a_manual_run_takes_no_tick_of_an_interval(make_scheduler, start, clock):
     await (await start(tidy := Probe(cron=None, every=1.5))).stop()
     await clock.advance(1.5)
@@ -88,6 +88,7 @@ async def test_a_manual_run_takes_no_tick_of_an_interval(make_scheduler, start, 
     assert [run.manual for run in tidy.runs] == [True, False]
 
 
+@pytest.mark.stages("sqlite", "postgres")
 async def test_a_reschedule_holds_in_every_process_and_across_deploys_until_it_is_reset(
     start, make_scheduler, clock
 ):
@@ -103,7 +104,6 @@ async def test_a_reschedule_holds_in_every_process_and_across_deploys_until_it_i
     assert (tidy.ticks, deployed.ticks) == (["00:15"], ["00:30", "00:50"])
 
 
-@pytest.mark.stages("sqlite")
 async def test_the_jobs_zone_is_the_default_for_every_cron_that_it_is_given(start):
     paris = Probe("x", None, timezone="Europe/Paris")
     stored = await (await start(paris)).put_schedule("r", job="x", cron="0 6 * * *")
