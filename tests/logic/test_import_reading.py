@@ -78,6 +78,13 @@ def test_other_code_pages_are_recognised_wherever_the_name_is(name, encoding):
     assert name.split()[0] in notes[0]
 
 
+@pytest.mark.parametrize("address", ["j", "jiri.cerny", "info"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_a_latin_name_is_not_read_in_another_alphabet(address, delimiter):
+    text = f"email,name,role\n{address}@example.com,Jiří Černý,mentee\n".replace(",", delimiter)
+    assert people(text.encode("cp1250"))[0][1] == "Jiří Černý"
+
+
 def test_a_named_encoding_is_believed():
     content = "email,name,role\na@example.com,Jiří Černý,mentor".encode("cp1250")
     assert people(content, encoding="windows-1252")[0][1] == "Jiøí Èerný"

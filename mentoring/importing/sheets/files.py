@@ -18,9 +18,12 @@ Row = tuple[int, list[str]]
 
 # Unicode, and the code pages that Excel writes on Windows, for MS-DOS and on a Mac.
 _ENCODINGS = """
-    utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp1258
-    cp874 cp932 cp949 gb18030 big5hkscs cp850 cp852 cp866 mac-roman
+    utf-8 utf-8-sig utf-16 utf-16-le utf-16-be cp1250 cp1252 cp1254 cp1257 cp1258
+    cp932 cp949 gb18030 big5hkscs cp850 cp852 mac-roman
 """
+# Cyrillic, Greek, Hebrew, Arabic and Thai, whose words have no letter of ASCII.
+_OTHER_ALPHABETS = "cp1251 cp866 cp1253 cp1255 cp1256 cp874"
+_WORD_WITHOUT_ASCII = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xff]{2,}(?![A-Za-z\x80-\xff])")
 _PLAIN_LINES = re.compile(rb"(?<![^\r\n])[\x01-\x7f]*[\r\n]")
 _END = "\uffff"
 
@@ -31,7 +34,8 @@ def decode(content: bytes, encoding: str | None) -> tuple[str, str]:
 
     # chardet weighs only the start of what it is given, and lines of plain ASCII tell it nothing.
     telling = _PLAIN_LINES.sub(b"", content)
-    name = encoding or chardet.detect(telling, include_encodings=_ENCODINGS.split())["encoding"]
+    possible = _ENCODINGS + (_OTHER_ALPHABETS if _WORD_WITHOUT_ASCII.search(telling) else "")
+    name = encoding or chardet.detect(telling, include_encodings=possible.split())["encoding"]
     try:
         text = content.decode(name or "utf-8").lstrip("\ufeff")
     except UnicodeError:
