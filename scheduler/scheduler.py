@@ -43,7 +43,7 @@ from .monitoring.alerts import Alerter, checks_by_duty
 from .monitoring.check_ins import CheckIns
 from .monitoring.checks import queue_problems
 from .monitoring.ping import Pinger, ping
-from .monitoring.stagger import clashes
+from .monitoring.stagger import as_scheduled, clashes
 from .monitoring.verdict import Findings, examine
 from .problem import Check, LossCheck
 from .records import RunRecord
@@ -351,9 +351,10 @@ class Scheduler(Client):
         await self.migrate()
         return await self._queue().sync()
 
-    def stagger_warnings(self) -> list[str]:
+    async def stagger_warnings(self) -> list[str]:
         """A sentence for each group of declared jobs that start in the same minute, up to a few."""
-        return clashes(self.jobs.values(), self.clock.now())
+        jobs = dict(self.jobs)
+        return clashes(as_scheduled(jobs, await self.schedules(jobs)), self.clock.now())
 
     def _add(self, job: Job) -> Job:
         self.jobs.add(job)
@@ -489,7 +490,7 @@ class Scheduler(Client):
         return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
 
     async def _warn(self) -> None:
-        for warning in self.stagger_warnings():
+        for warning in await self.stagger_warnings():
             log.warning("stagger.clash", detail=warning)
         for name, job in self.jobs.items():
             if job.cron and job.cron.warning:
@@ -591,4 +592,5 @@ class Sync(Face):
     migrate = blocking(Scheduler.migrate)
     check_queue = blocking(Scheduler.check_queue)
     sync_queue = blocking(Scheduler.sync_queue)
+    stagger_warnings = blocking(Scheduler.stagger_warnings)
     stop = blocking(Scheduler.stop)

@@ -66,7 +66,7 @@ async def _try_platform(platform: Platform, send_to: str | None, test_alert: boo
         _report("queue", True, "Redis answers" if settings.queue_url else "none: jobs run in the server")
     except SchedulerError as error:
         passed = _report("queue", False, str(error))
-    clashes = platform.scheduler.stagger_warnings()
+    clashes = await platform.scheduler.stagger_warnings()
     for clash in clashes:
         _report("stagger", None, clash)
     if not clashes:

@@ -1,19 +1,16 @@
 """The first screen, each job's page, and what an operator can do to a schedule."""
 
 import asyncio
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import sqlalchemy as sa
 from starlette.exceptions import HTTPException
 from starlette.responses import Response
 
-from ..cron import Cron
-from ..declaration import Job
 from ..errors import SchedulerError, UnknownName
 from ..health import Health
-from ..monitoring.stagger import clashes
+from ..monitoring.stagger import as_scheduled, clashes
 from ..operating import actions
 from ..operating.parameters import fields_of
 from ..store.cluster.processes import list_processes
@@ -89,7 +86,9 @@ def _overview(
         for job in jobs
         if job.paused and f"job-paused:{job.name}" not in keys
     ]
-    timed = [*_as_scheduled(visit, jobs)]
+    timed = as_scheduled(
+        {job.name: known[job.name] for job in jobs}, filter(None, (job.schedule for job in jobs))
+    )
     return visit.page(
         "overview.html",
         busy=figures.get("busy"),
@@ -105,14 +104,6 @@ def _overview(
         hour=pictures.stagger(timed, now),
         clashes=clashes(timed, now),
     )
-
-
-def _as_scheduled(visit: Visit, jobs: Iterable[JobSummary]) -> Iterator[Job]:
-    """With the timings that hold, which may have been edited."""
-    for each in jobs:
-        if (row := each.schedule) and row.cron and not row.unreadable:
-            cron, job = Cron.parse(row.cron, row.timezone), visit.scheduler.jobs[each.name]
-            yield replace(job, cron=cron, every=None, start=row.start, end=row.end, jitter=row.jitter)
 
 
 async def job(visit: Visit) -> Response:

@@ -1,20 +1,39 @@
 """Which minutes of the hour the declared jobs start on, and which of them start together."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from itertools import combinations_with_replacement, cycle
 
 from cronsim import CronSim
 
+from ..cron import Cron
 from ..cron.zones import offset_at
 from ..database import MICROSECOND
 from ..declaration import Job
+from ..records import Schedule
 from ..timing import Timing
 
 YEAR = timedelta(days=366)
 MOST_WARNINGS = 5
+
+
+def as_scheduled(jobs: Mapping[str, Job], schedules: Iterable[Schedule]) -> list[Job]:
+    """The jobs with the timings that hold, which an operator may have edited."""
+    found = dict(jobs)
+    for row in schedules:
+        if not row.rescheduled:
+            continue
+        if row.cron and not row.unreadable:
+            cron, job = Cron.parse(row.cron, row.timezone), jobs[row.key]
+            found[row.key] = replace(
+                job, cron=cron, every=None, start=row.start, end=row.end, jitter=row.jitter
+            )
+        else:
+            del found[row.key]
+    return list(found.values())
 
 
 def start_minutes(jobs: Iterable[Job], now: datetime) -> dict[str, set[int]]:

@@ -37,4 +37,4 @@ async def test_one_job_file_and_its_template_mail_once(club, mailbox):
         {"asked": 0},
         {"asked": 1},
     ]
-    assert club.scheduler.stagger_warnings() == []
+    assert await club.scheduler.stagger_warnings() == []

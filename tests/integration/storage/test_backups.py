@@ -133,7 +133,7 @@ async def test_the_nightly_job_keeps_seven_copies_on_a_minute_of_its_own(setting
         (folder / f"mentoring-2025120{day}T034000Z.db").touch()
     settings = settings.model_copy(update={"backup_dir": folder})
     async with open_platform(settings, clock, database) as platform, platform.scheduler:
-        assert platform.scheduler.stagger_warnings() == []
+        assert await platform.scheduler.stagger_warnings() == []
         await clock.advance(hours=4)
     assert sorted(file.name for file in folder.iterdir()) == [
         *(f"mentoring-2025120{day}T034000Z.db" for day in range(2, 8)),

@@ -184,3 +184,13 @@ async def test_jobs_that_share_a_start_minute_get_a_warning_and_still_run(start,
     assert warning["detail"].startswith("tidy and other both start at minute 0; free minutes include 1, 3, 4")
     await clock.advance(hours=1)
     assert await ledger(scheduler) == await ledger(scheduler, "other") == ["01:00 succeeded"]
+
+
+async def test_the_warning_of_a_shared_minute_follows_an_edited_schedule(start):
+    scheduler = await start(Probe(cron="30 * * * *"), Probe("other", HOURLY))
+    assert await scheduler.stagger_warnings() == []
+    await scheduler.reschedule("other", cron="30 4 * * *")
+    (warning,) = await scheduler.stagger_warnings()
+    assert warning.startswith("tidy and other both start at minute 30")
+    await scheduler.reschedule("other", every=5400)
+    assert await scheduler.stagger_warnings() == []
