@@ -136,7 +136,7 @@ def deactivate(
         left = await do(tx, leaving.deactivate, user.id, leaving.Deactivation(cancel_bookings=bool(cancel)))
         if cancel is None and (left.sessions or left.requests):
             raise Refusal(
-                f"say what happens to their bookings. {left.counts}\n"
+                f"say what happens to their {left.counts}.\n"
                 f"--cancel-bookings: {leaving.CALLED_OFF}\n--keep-bookings: {leaving.KEPT}"
             )
         return left, await leaving.outcome(tx, user.id, left, cancelled=bool(cancel))

@@ -22,8 +22,10 @@ async def who_is_told(tx: Transaction, ids: Collection[int]) -> str:
     people = (await tx.connection.execute(_PEOPLE.where(_u.id.in_(ids)))).all()
     reached = [person for person in people if not _why_not(person)]
     if len({person.role for person in people}) < len(people):
-        rest = " The rest are deactivated or get no mail." if reached != people else ""
-        return f"Of the {len(people)} other people, {len(reached)} can be told, and get a mail.{rest}"
+        if reached == people:
+            return f"The {len(people)} other people are told by mail."
+        told = f"{len(reached) or 'none'} {'is' if len(reached) < 2 else 'are'} told by mail"
+        return f"Of the {len(people)} other people, {told}. Anyone deactivated or flagged gets none."
     if len(reached) == 2:
         return "You are both told by mail." if tx.actor.user_id in ids else "Both people are told by mail."
     return " ".join(_sentence(tx, person) for person in people)

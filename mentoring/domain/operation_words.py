@@ -75,4 +75,6 @@ def detail_in_words(detail: str) -> str:
 
 
 def _field(name: str, value: str | None) -> str:
+    if value and name in ("mentor_id", "mentee_id"):
+        value = f"member {value}"
     return label(name) if value is None else f"{label(name)}: {_VALUES.get(value, value)}"

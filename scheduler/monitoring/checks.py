@@ -186,8 +186,7 @@ def _waiting(connection: sa.Connection, jobs: Mapping[str, Job], now: datetime) 
         )
     for job in sorted(overdue.one_offs.keys() - unknown):
         summary = (
-            f"{_many(overdue.one_offs[job])} one-off run(s) of {job} have been due for over 15 minutes and "
-            "have not started."
+            f"{_many(overdue.one_offs[job], 'one-off run')} of {job} should have started over 15 minutes ago."
         )
         yield Problem(f"runs-overdue:{job}", summary, advice, job in critical, job)
 
@@ -203,16 +202,15 @@ def _unresolved(connection: sa.Connection, critical: set[str]) -> Iterator[Probl
     for job, (count, last) in backlog.unresolved(connection).items():
         error = run.error if (run := find_run(connection, last)) else ""
         summary = (
-            f"{_many(count)} one-off or backfilled run(s) of {job} failed for good, last run {last}: {error}"
+            f"{_many(count, 'one-off or backfilled run')} of {job} failed for good, last run {last}: {error}"
         )
         advice = "Fix the cause, then retry or dismiss each."
         yield Problem(f"runs-failed:{job}", summary, advice, job in critical, job, last)
     for job, (count, last) in backlog.unresolved(connection, ["succeeded"]).items():
         if run := find_run(connection, last):
-            summary = (
-                f"{job} passed over {run.bad_rows} bad row(s), first {(run.error or ' ').splitlines()[0]}"
-            )
-            summary += f" {_many(count)} of its runs have passed over rows." if count > 1 else ""
+            first = (run.error or " ").splitlines()[0]
+            summary = f"{job} passed over {_counted(run.bad_rows, 'bad row')}, first {first}"
+            summary += f" It has passed over rows in {_many(count, 'run')}." if count > 1 else ""
             advice = (
                 "Mend the rows that the run's page lists. The rest were done. Then dismiss the run, unless "
                 "its schedule's next will do that work."
@@ -220,14 +218,19 @@ def _unresolved(connection: sa.Connection, critical: set[str]) -> Iterator[Probl
             yield Problem(f"job-bad-rows:{job}", summary, advice, job=job, run=last)
 
 
-def _many(count: int) -> str:
-    return f"{count:,}{' or more' if count >= backlog.MOST_COUNTED else ''}"
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def _many(count: int, noun: str) -> str:
+    """For a count that stops at a bound."""
+    return f"{count:,} or more {noun}s" if count >= backlog.MOST_COUNTED else _counted(count, noun)
 
 
 def _unreadable_schedules(connection: sa.Connection) -> Iterator[Problem]:
     if first := vitals.first_unreadable(connection):
         key, why, count = first
-        summary = f"{count} schedule(s) cannot be read, first {key}: {why}"
+        summary = f"{_counted(count, 'schedule')} cannot be read, first {key}: {why}"
         yield Problem(
             "schedules-unreadable", summary, "Save each again with a valid cron and zone, or delete it."
         )

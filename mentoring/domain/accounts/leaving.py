@@ -9,10 +9,10 @@ from mentoring.domain.fields import Input, Record
 from mentoring.domain.transaction import Transaction, locked, own_status, owned_by
 
 KEPT = (
-    "They stay booked, and nobody is told. The other person is still reminded of each session, and one "
+    "The bookings stay, and nobody is told. The other person is still reminded of each session, and one "
     "that nobody starts becomes unattended. A pending request cannot be accepted, and expires."
 )
-CALLED_OFF = "They are called off, and nothing is billed."
+CALLED_OFF = "The bookings are called off, and nothing is billed."
 
 
 class Deactivation(Input):
@@ -27,7 +27,9 @@ class Ahead(Record):
 
     @property
     def counts(self) -> str:
-        return f"Coming sessions: {len(self.sessions)}. Pending requests: {len(self.requests)}."
+        """As in `1 coming session and 2 pending requests`."""
+        kinds = {"coming session": len(self.sessions), "pending request": len(self.requests)}
+        return " and ".join(f"{n} {kind}{'s' * (n > 1)}" for kind, n in kinds.items() if n)
 
     def others(self, id: int) -> set[int]:
         return {each for booking in (*self.sessions, *self.requests) for each in booking.both} - {id}
@@ -71,5 +73,5 @@ async def outcome(tx: Transaction, id: int, left: Ahead, *, cancelled: bool) -> 
     if not (left.sessions or left.requests):
         return "They had no coming session and no pending request."
     if not cancelled:
-        return f"{left.counts} {KEPT}"
-    return f"{left.counts} {CALLED_OFF} {await who_is_told(tx, left.others(id))}"
+        return f"They have {left.counts}. {KEPT}"
+    return f"They had {left.counts}. {CALLED_OFF} {await who_is_told(tx, left.others(id))}"

@@ -27,7 +27,7 @@ def test_members_are_found_edited_deactivated_exported_and_erased(site, run):
     assert (ada["hourly_rate"], ada["monday_mail"], ada["weekly_report"]) == (90_500, False, True)
     run("sessions", "book", *PEOPLE, *WHEN)
     refusal = run("members", "deactivate", "ben li", code=2).stderr
-    assert "Coming sessions: 1" in refusal and "--keep-bookings: They stay booked" in refusal
+    assert "their 1 coming session." in refusal and "--keep-bookings: The bookings stay" in refusal
     assert site.listing("members", "find", "--deactivated") == []
     assert "called off" in run("members", "deactivate", "2", "--cancel-bookings").stdout
     assert json.loads(run("members", "export", "2").stdout)["sessions"][0]["status"] == "cancelled"

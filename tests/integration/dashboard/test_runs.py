@@ -34,7 +34,7 @@ async def test_failed_runs_are_retried_or_dismissed_from_their_problem(shop, ope
     shop.error = "no"
     await shop.scheduler.enqueue_many("tidy", [{}, {}])
     await clock.advance(60)
-    assert "2 one-off or backfilled run(s) of tidy failed for good" in await operator.read()
+    assert "2 one-off or backfilled runs of tidy failed for good" in await operator.read()
     assert 'href="/scheduler/one-offs">Open One-off runs' in await operator.open()
     shop.error = None
     assert "as attempt 3" in await operator.press("/one-offs", "Retry run 3")

@@ -113,11 +113,18 @@ async def test_one_page_has_a_members_bookings_bills_schedules_and_mail_as_text(
     assert "That member could not be found" in await operator.read("/members/9", 404)
 
 
+async def test_a_deactivation_counts_its_bookings_and_those_who_are_told(club, operator):
+    await club.session()
+    await club.session(club.at(days=5), mentor_id=(await club.user("mentor"))["id"])
+    notice = await operator.press("/members/2/deactivate", "Deactivate Back", bookings="cancel")
+    assert "They had 2 coming sessions. " in notice and "The 2 other people are told by mail." in notice
+
+
 @pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize(
     ("choice", "statuses", "said"),
     [
-        ("keep", ["scheduled", "pending"], "They stay booked"),
+        ("keep", ["scheduled", "pending"], "The bookings stay"),
         ("cancel", ["cancelled", "withdrawn"], "called off"),
     ],
 )

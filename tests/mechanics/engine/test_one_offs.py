@@ -272,7 +272,7 @@ async def test_it_is_pruned_by_when_it_ended_and_never_while_it_waits(make_sched
     await clock.advance(days=399)
     await scheduler.confirm_date()
     assert await scheduler.prune_history() == 1
-    assert "1 one-off run(s) of nudge" in (await problems(scheduler))["runs-overdue:nudge"].summary
+    assert "1 one-off run of nudge" in (await problems(scheduler))["runs-overdue:nudge"].summary
     async with scheduler:
         await clock.advance(days=2)
     await scheduler.prune_history()

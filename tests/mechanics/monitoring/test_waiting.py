@@ -27,7 +27,7 @@ async def test_bad_rows_are_a_problem_in_any_kind_of_run(start, clock, kind):
         await scheduler.backfill(sweep, MONDAY - timedelta(days=9), MONDAY)
     await clock.advance(hours=1)
     (problem,) = (await problems(scheduler)).values()
-    assert problem.summary == "sweep passed over 2 bad row(s), first row 7: KeyError: 7"
+    assert problem.summary == "sweep passed over 2 bad rows, first row 7: KeyError: 7"
 
     bad.clear()
     await scheduler.enqueue(sweep)
