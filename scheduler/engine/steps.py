@@ -5,10 +5,11 @@ import inspect
 import json
 from collections.abc import Awaitable, Callable, Coroutine, Iterable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import datetime, timedelta
-from functools import partial
+from functools import partial, wraps
 from itertools import islice
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
 from ..conversion import Annotation, Unfit, result_annotation
 from ..database import from_micros, micros
@@ -41,6 +42,29 @@ class Return(NamedTuple):
     """Whether this pass has used up some of its timeout."""
 
 
+_Call = TypeVar("_Call", bound=Callable[..., Coroutine[Any, Any, Any]])
+_within: ContextVar["Steps | None"] = ContextVar("within", default=None)
+"""Set where a call may be part of a step, and so must not wait for the steps to end."""
+
+
+def _after_the_others(call: _Call) -> _Call:
+    """Hold `Suspended` back while other steps are at work.
+
+    A task group would cancel them half-way, and a `with` block would close what they use.
+    """
+
+    @wraps(call)
+    async def patient(self: "Steps", *args: Any) -> Any:
+        try:
+            return await call(self, *args)
+        except Suspended:
+            if _within.get() is not self:
+                await self._others_ended()
+            raise
+
+    return cast(_Call, patient)
+
+
 class Steps:
     back: Return | None = None
     """Set once the run is to go back to the queue, whatever the job makes of `Suspended`."""
@@ -62,11 +86,13 @@ class Steps:
         self._place = 0
         self.at_work = 0
         """Steps that have begun and not ended. The pass is not over before they are."""
+        self._idle = asyncio.Event()
 
+    @_after_the_others
     async def step(self, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         if not (row := await self._find(name, "step")):
             work = partial(function, *args, **kwargs)
-            row = await self._to_its_end(function, self._step(name, work))
+            row = await self._to_its_end(function, self._inside(self._step(name, work)))
         return _result(row, function)
 
     def blocking_step(self, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -85,11 +111,13 @@ class Steps:
                 raise
         return _result(row, function)
 
+    @_after_the_others
     async def transaction(self, name: str, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         if not (row := await self._find(name, "transaction")):
             row = await self._to_its_end(function, self._transaction(name, function, args, kwargs))
         return _result(row, function)
 
+    @_after_the_others
     async def sleep(self, name: str, length: Duration | datetime) -> None:
         now, until = self._clock.now(), end_of(length, self._clock.now())
         if not (row := await self._find(name, "sleep")):
@@ -100,6 +128,7 @@ class Steps:
         if (until := from_micros(row.ended_at or 0)) > now:
             self._suspend(until)
 
+    @_after_the_others
     async def gather(self, name: str, calls: Iterable[Call]) -> list[Any]:
         if not (row := await self._find(name, "gather")):
             with self._working(name):
@@ -134,7 +163,25 @@ class Steps:
         if self.over:
             work.close()
             raise Suspended
-        return background.run(work, self._journal.loop)
+        return background.run(self._inside(work), self._journal.loop)
+
+    async def _inside(self, work: Awaitable[Any]) -> Any:
+        token = _within.set(self)
+        try:
+            return await work
+        finally:
+            _within.reset(token)
+
+    async def _others_ended(self) -> None:
+        try:
+            while self.at_work:
+                self._idle.clear()
+                await self._idle.wait()
+        except asyncio.CancelledError:
+            if self._run._cancelled:
+                # A step was cut short, so the run has not stopped between two.
+                self.back = None
+            raise
 
     async def _step(self, name: str, work: "partial[Any]") -> StepRow:
         with self._working(name):
@@ -187,7 +234,10 @@ class Steps:
         if task and not task.cancelled():
             task.exception()
         self.at_work -= 1
-        if not self.at_work and self.on_settled:
+        if self.at_work:
+            return
+        self._idle.set()
+        if self.on_settled:
             self._journal.loop.call_soon(self.on_settled)
             self.on_settled = None
 

@@ -312,6 +312,56 @@ async def test_steps_and_sleeps_may_go_side_by_side(start, clock):
     assert (done, (clock.now() - MONDAY).seconds) == (["a", "b"], 35)
 
 
+async def in_a_group(*works):
+    async with asyncio.TaskGroup() as group:
+        for each in works:
+            group.create_task(each)
+
+
+@pytest.mark.parametrize("together", [asyncio.gather, in_a_group])
+async def test_a_pass_ends_only_once_the_steps_beside_it_have(start, clock, together):
+    seen = []
+
+    async def slow():
+        seen.append("began")
+        await clock.sleep(10)
+        seen.append("ended")
+
+    @job("work")
+    async def work(run):
+        try:
+            await together(run.step("slow", slow), run.step("outer", run.sleep, "inner", 30))
+        finally:
+            seen.append("closed")
+
+    scheduler = await start(work)
+    assert (await scheduler.wait((await scheduler.enqueue(work)).id)).status == "succeeded"
+    assert seen == ["began", "ended", "closed", "closed"]
+
+
+@pytest.mark.parametrize("together", [asyncio.gather, in_a_group])
+@pytest.mark.parametrize(("takes", "status"), [(15, "succeeded"), (60, "interrupted")])
+async def test_a_shutdown_gives_steps_side_by_side_until_its_deadline(start, clock, together, takes, status):
+    began = []
+
+    async def charge():
+        began.append(takes)
+        await clock.sleep(takes)
+
+    @job("work")
+    async def work(run):
+        async def others():
+            for name in "ab":
+                await run.step(name, clock.sleep, 5)
+
+        await together(run.step("charge", charge), others())
+
+    queued = await (old := await start(work)).enqueue(work)
+    await clock.advance(1)
+    await old.stop()
+    assert ((await (await start(work)).wait(queued.id)).status, began) == (status, [takes])
+
+
 async def test_thirty_days_pass_with_run_queued_and_not_at_all_with_make_run(make_scheduler, clock):
     sent = []
 
