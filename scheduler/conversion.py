@@ -16,7 +16,7 @@ from typing import Any
 from uuid import UUID
 
 from .errors import storable
-from .typed import instant
+from .typed import duration, instant
 
 _PLAIN = (str, int, bool)
 _NOT_JSON = (datetime, date, time, timedelta, UUID, Decimal, bytes, bytearray)
@@ -82,6 +82,9 @@ class Annotation:
             # People leave out the seconds, which msgspec requires.
             with suppress(ValueError):
                 value = instant("", value)
+        if isinstance(value, str) and kind in _LENGTHS:
+            with suppress(ValueError):
+                value = value if (seconds := duration("", value)) is None else timedelta(seconds=seconds)
         try:
             given = as_json(value)
         except (ValueError, TypeError, RecursionError) as error:
@@ -122,6 +125,7 @@ def as_json(value: object) -> Any:
 
 
 _INSTANTS = (datetime, datetime | None)
+_LENGTHS = (timedelta, timedelta | None)
 
 
 @cache
@@ -161,13 +165,22 @@ def _from_json(kind: Any, stored: Any) -> Any:
 
 
 def _unfit(error: Exception, value: object, annotation: Annotation) -> Unfit:
-    why = storable(" ".join(str(error).split()), 300)
+    why = storable(" ".join(_reason(error).split()), 300)
     if not isinstance(error, ValueError) or "cannot be stored" in why:
         return Unfit(f"is {_shown(value)} ({why}): pass an id instead, or a dataclass")
     example = next((f", as in {each}" for name, each in _EXAMPLES.items() if name in why), "")
     choices = getattr(annotation.type, "__members__", {}).values()
     example += f", one of {', '.join(repr(each.value) for each in choices):.200}" if choices else ""
     return Unfit(f"is {_shown(value)} ({why}): give {annotation}{example}")
+
+
+def _reason(error: Exception) -> str:
+    """pydantic's own text has a paragraph and a link for each field."""
+    cause = error.__cause__ or error
+    if not callable(errors := getattr(cause, "errors", None)):
+        return str(error)
+    faults = (": ".join(filter(None, (".".join(map(str, each["loc"])), each["msg"]))) for each in errors())
+    return str(error).replace(str(cause), "; ".join(faults))
 
 
 def _shown(value: object) -> str:

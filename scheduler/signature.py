@@ -80,8 +80,13 @@ class Signature:
 
     def encode(self, given: Mapping[str, Any] | None) -> str | None:
         """Raises `InvalidArgument` for a call that the function could not take."""
-        if self.any_arguments or not isinstance(given, Mapping | None):
+        if self.any_arguments:
             return encode_args(given)
+        if not isinstance(given, Mapping | None):
+            raise InvalidArgument(
+                "args",
+                f"args of {self._job!r} is {given!r:.80}: give a dict by parameter, or queue with_args(...)",
+            )
         stored = self._convert({**self._always, **(given or {})}, Annotation.store)
         try:
             return encode_args(stored)

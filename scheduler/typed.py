@@ -14,6 +14,7 @@ _UNITS = {
     **dict.fromkeys(("d", "day", "days"), 86_400),
     **dict.fromkeys(("w", "wk", "week", "weeks"), 604_800),
 }
+CLOCK = "1:30 (hours and minutes)"
 _PART = r"([0-9]{1,12}(?:\.[0-9]{1,6})?) ?([a-z]*)"
 
 
@@ -36,7 +37,8 @@ def duration(field: str, text: str | None) -> float | None:
         or ("" in units and units[1:])
     ):
         raise InvalidArgument(
-            field, f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 1:30 or 2 weeks"
+            field,
+            f"{field} is {line[:80]!r}: use seconds, or write it as in 90m, 2 weeks or {CLOCK}",
         )
     if (total := sum(float(count) * _UNITS[unit] for count, unit in parts)) > 100 * 365 * _UNITS["d"]:
         raise InvalidArgument(field, f"{field} is {line[:80]!r}: use at most 100 years")

@@ -123,7 +123,7 @@ async def resume(scheduler: Scheduler, given: Given) -> None:
 @_command(
     _KEY,
     _takes("--cron", "CRON", "In quotes, as in '0 6 * * MON'."),
-    _takes("--every", "DURATION", "Seconds, or as in 90m."),
+    _takes("--every", "DURATION", f"Seconds, or as in 90m or {typed.CLOCK}."),
     _takes("--tz", "ZONE", "The zone that it is read in."),
 )
 async def reschedule(scheduler: Scheduler, given: Given) -> None:
@@ -141,7 +141,7 @@ async def reschedule(scheduler: Scheduler, given: Given) -> None:
         "--arg", "NAME=VALUE", "One argument, as in order=7. Repeat it for more.", action="append", default=[]
     ),
     _takes("--args", "JSON", "Several, as in '{\"order\": 7}'."),
-    _takes("--delay", "DURATION", "Seconds, or as in 2h."),
+    _takes("--delay", "DURATION", f"Seconds, or as in 2h or {typed.CLOCK}."),
     _takes("--at", "INSTANT", "With an offset."),
     _takes("--key", "KEY", "Replaces the run that waits under it."),
     _JSON,

@@ -38,5 +38,9 @@ def _cell(value: Any) -> str:
     if isinstance(value, datetime):
         return value.isoformat(timespec="seconds")
     if isinstance(value, dict):
-        value = " ".join(f"{name}={figure}" for name, figure in value.items()) or None
-    return "-" if value is None else printable(str(value))
+        value = " ".join(f"{name}={_figure(figure)}" for name, figure in value.items()) or None
+    return "-" if value is None else printable(_figure(value))
+
+
+def _figure(value: object) -> str:
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)

@@ -26,7 +26,7 @@ _WANTED: dict[Any, str] = {
     date: "a date, as in 2027-01-04",
     time: "a time of day, as in 09:00:00",
     datetime: "a time with its offset, as in 2027-01-04 09:00Z",
-    timedelta: "a length, as in 90m or 1:30",
+    timedelta: f"a length, as in 90m or {typed.CLOCK}",
     UUID: "a UUID, as in 6f1c2b9e-3d4a-4b5c-8e7f-0a1b2c3d4e5f",
 }
 

@@ -175,6 +175,8 @@ def list_declared(connection: sa.Connection, jobs: Mapping[str, Job], now: datet
 
 
 def _whole(field: str, number: int) -> int:
+    if isinstance(number, RunRecord):
+        raise InvalidArgument(field, f"{field} is the record of run {number.id}: pass its id, as record.id")
     if not isinstance(number, int) or number < 0:
         raise InvalidArgument(field, f"{field} is {str(number)[:80]!r}: use a whole number from 0")
     return min(number, 2**63 - 1)

@@ -35,6 +35,8 @@ async def test_every_job_is_listed_with_its_parameters_and_a_wrong_call_is_refus
         "10 * * * *",
     )
     assert "files: list[str]" in await command("jobs")
+    await command("reschedule export --every 1:30")
+    assert " 5400 " in await command("jobs")
     (run,) = await studio.scheduler.history("welcome")
     assert (run.args, run.tick) == ({"user": 7, "trial": "PT5400S"}, at("01:30"))
     for options, advice in (

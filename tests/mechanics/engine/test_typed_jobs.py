@@ -120,6 +120,27 @@ async def test_a_wrong_call_is_refused_however_it_is_queued(make_scheduler, args
     assert (await scheduler.count(), await scheduler.schedules()) == (0, [])
 
 
+async def test_a_refusal_names_a_models_fields_and_the_call_that_was_meant(make_scheduler):
+    @job("ship")
+    def ship(orders: list[Order]) -> None: ...
+
+    scheduler = make_scheduler(ship)
+    with pytest.raises(InvalidArgument, match=r"\(id: Field required; at: Field required - at `\$\[0\]`\)"):
+        await scheduler.enqueue(ship, {"orders": [{}]})
+    with pytest.raises(InvalidArgument, match=r"args of 'ship' is \[\]: .*with_args"):
+        await scheduler.enqueue(ship, [])
+    with pytest.raises(InvalidArgument, match="record of run 1: pass its id"):
+        await scheduler.result(await scheduler.enqueue(ship.with_args([])))
+
+
+@pytest.mark.parametrize("text", ["1:30", "90m", "PT90M"])
+async def test_a_length_is_read_as_people_write_it(make_scheduler, text):
+    @job("remind")
+    def remind(after: timedelta | None) -> None: ...
+
+    assert (await make_scheduler(remind).enqueue(remind, {"after": text})).args == {"after": "PT5400S"}
+
+
 async def test_text_from_a_form_and_a_stored_schedule_reach_the_function_typed(start, clock):
     scheduler = await start(welcome)
     typed = await scheduler.enqueue("welcome", {"user": str(USER), "at": "2027-01-04T09:00Z", "plan": "paid"})
