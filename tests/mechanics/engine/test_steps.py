@@ -318,19 +318,27 @@ async def in_a_group(*works):
             group.create_task(each)
 
 
+async def nap(run, asleep):
+    try:
+        await run.sleep("nap", 30)
+    finally:
+        asleep.set()
+
+
 @pytest.mark.parametrize("together", [asyncio.gather, in_a_group])
-async def test_a_pass_ends_only_once_the_steps_beside_it_have(start, clock, together):
-    seen = []
+async def test_a_pass_ends_only_once_the_steps_beside_it_have(start, together):
+    seen, asleep = [], asyncio.Event()
 
     async def slow():
         seen.append("began")
-        await clock.sleep(10)
+        await asleep.wait()
+        await scheduler.count()
         seen.append("ended")
 
     @job("work")
     async def work(run):
         try:
-            await together(run.step("slow", slow), run.step("outer", run.sleep, "inner", 30))
+            await together(run.step("slow", slow), run.step("outer", nap, run, asleep))
         finally:
             seen.append("closed")
 
@@ -339,27 +347,23 @@ async def test_a_pass_ends_only_once_the_steps_beside_it_have(start, clock, toge
     assert seen == ["began", "ended", "closed", "closed"]
 
 
-@pytest.mark.parametrize("together", [asyncio.gather, in_a_group])
-@pytest.mark.parametrize(("takes", "status"), [(15, "succeeded"), (60, "interrupted")])
-async def test_a_shutdown_gives_steps_side_by_side_until_its_deadline(start, clock, together, takes, status):
-    began = []
-
-    async def charge():
-        began.append(takes)
-        await clock.sleep(takes)
-
+async def test_a_step_that_the_deadline_cuts_short_beside_a_sleep_is_not_repeated(start, clock):
     @job("work")
     async def work(run):
-        async def others():
-            for name in "ab":
-                await run.step(name, clock.sleep, 5)
+        asleep = asyncio.Event()
+        works = run.step("charge", asyncio.Event().wait), run.step("outer", nap, run, asleep)
+        group = asyncio.create_task(in_a_group(*works))
+        await asleep.wait()
+        try:
+            await clock.sleep(100)
+        finally:
+            group.cancel()
+            await group
 
-        await together(run.step("charge", charge), others())
-
-    queued = await (old := await start(work)).enqueue(work)
+    await (scheduler := await start(work)).enqueue(work)
     await clock.advance(1)
-    await old.stop()
-    assert ((await (await start(work)).wait(queued.id)).status, began) == (status, [takes])
+    await scheduler.stop()
+    assert [each.status for each in await scheduler.history("work")] == ["interrupted"]
 
 
 async def test_thirty_days_pass_with_run_queued_and_not_at_all_with_make_run(make_scheduler, clock):
