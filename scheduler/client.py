@@ -403,6 +403,8 @@ class Client:
                     await meanwhile.enter_async_context(waiter._setting.without_slot(waiter))
                     waiter = None
                 idle = (row.ready_at - self.clock.now()).total_seconds() if self.clock.virtual else 0
+                if row.status == "running":
+                    idle = self.clock.quiet_for()
                 await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
 
     async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:

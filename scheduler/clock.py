@@ -61,5 +61,9 @@ class Clock:
         """`wait`, for a caller outside the scheduler. Virtual time moves on by itself meanwhile."""
         return await self.wait(event, seconds)
 
+    def quiet_for(self) -> float:
+        """Seconds in which nothing will happen. Real time cannot know of any."""
+        return 0
+
     async def sleep(self, seconds: float) -> None:
         await self.wait(asyncio.Event(), seconds)

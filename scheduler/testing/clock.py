@@ -125,6 +125,14 @@ class VirtualClock(Clock):
         await self._run(timedelta(seconds=seconds), until=event)
         return event.is_set()
 
+    def quiet_for(self) -> float:
+        if self._running:
+            return 0
+        while self._alarms and not self._alarms[0].callback:
+            heapq.heappop(self._alarms)
+        at_rest = self._alarms and all(map(self._is_waiting, self._tasks))
+        return (self._alarms[0].at - self._elapsed).total_seconds() if at_rest else 0
+
     async def advance_to(self, instant: datetime | str) -> None:
         await self.advance(_aware(instant) - self.now())
 

@@ -163,6 +163,19 @@ async def test_a_stored_run_that_no_longer_fits_says_so_and_can_be_retried(make_
     assert await mended.result(queued.id) == f"{USER} 00:00 FREE"
 
 
+async def test_waiting_for_a_long_run_in_virtual_time_goes_from_timer_to_timer(start, clock):
+    looks = []
+
+    async def check(now):
+        looks.append(now)
+        return []
+
+    scheduler = await start(Probe("long", None, takes=100), checks=[check])
+    await scheduler.result((await scheduler.enqueue("long")).id)
+    assert clock.now() == MONDAY + timedelta(seconds=100)
+    assert len(looks) < 100
+
+
 async def test_result_raises_for_a_run_that_has_none(make_scheduler):
     scheduler = make_scheduler(job("odd")(lambda: object()))
     odd, cancelled, waiting = [await scheduler.enqueue("odd", delay=delay) for delay in (0, 0, 60)]
@@ -234,7 +247,7 @@ async def test_without_replace_the_waiting_run_stays(make_scheduler):
 
 @pytest.mark.parametrize("started", [False, True])
 async def test_run_queued_runs_what_is_due_and_what_that_queues(make_scheduler, clock, started):
-    @job("chain")
+    @job("chain", limit=1)
     def chain(run: Run, left: int) -> None:
         if left:
             run.scheduler.sync.enqueue(chain.with_args(left - 1))
