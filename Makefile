@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 EVERYTHING := '.[dev,postgres,bullmq,sentry,apprise]'
+# The scheduler contains whatever is raised in it, even the exception that ends a test's time.
+PYTEST := pytest --numprocesses auto --dist worksteal -o faulthandler_timeout=400 -o faulthandler_exit_on_timeout=true
 # The tests start hundreds of processes, and each would compile the code again.
 unexport PYTHONDONTWRITEBYTECODE
 
@@ -11,11 +13,11 @@ run: .venv/.product
 	$(BIN)/mentoring demo $(ARGS)
 
 test: lint
-	$(BIN)/pytest --numprocesses auto --dist worksteal $(if $(ALL),--all) $(ARGS)
+	$(BIN)/$(PYTEST) $(if $(ALL),--all) $(ARGS)
 
 test-newest: .venv-newest/.tools
-	.venv-newest/bin/pytest --numprocesses auto --dist worksteal $(ARGS)
-	.venv-newest/bin/pytest --numprocesses auto --dist worksteal --all tests/integration/django
+	.venv-newest/bin/$(PYTEST) $(ARGS)
+	.venv-newest/bin/$(PYTEST) --all tests/integration/django
 
 lint: .venv/.tools
 	$(BIN)/ruff check .

@@ -237,7 +237,11 @@ class Cycles:
             jobs = {*request.taken_here} - {*self.turns.barred}
             found += lanes.these(connection, outcome.now, [*{*above} - {*request.delivered}], jobs)
         paused = pauses.paused(connection, {each.job for each in found})
-        held = [each for each in found if each.job in paused and each.origin != "manual"]
+        held = [
+            each
+            for each in found
+            if each.job in paused and each.queue != DECLARED and each.origin != "manual"
+        ]
         claims.block(connection, None, held)
         room, chosen = Slots(request.slots), []
         for each in sorted(found, key=lambda each: -each.priority):

@@ -2,6 +2,7 @@
 
 import ast
 import logging
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from uuid import uuid4
@@ -15,7 +16,7 @@ from mentoring.mail import Outbox
 from mentoring.mail.sending import queue, sender
 from mentoring.simulation import audit, hosting, run
 from mentoring.simulation.server import Server
-from scheduler.store.runs import claims, permits, results, steps
+from scheduler.store.runs import claims, results, steps
 from scheduler.store.schedules.dispatch import Dispatch
 
 
@@ -66,14 +67,23 @@ def test_a_seed_repeats_a_day_full_of_faults_to_the_microsecond(monkeypatch):
 
 @pytest.mark.slow
 def test_without_the_claim_on_a_run_a_tick_runs_twice(simulate, monkeypatch):
-    # Each process takes a tick for its own and runs it, but leaves its row for the next.
-    add = Dispatch._add_runs
-    monkeypatch.setattr(Dispatch, "_add_runs", lambda self, *runs, free: add(self, *runs, free=False))
-    monkeypatch.setattr(results, "record", lambda *_: results.Recorded())
-    monkeypatch.setattr(claims, "_START", lambda *_, **__: ())
-    monkeypatch.setattr(permits, "take", lambda *_: None)
+    # The first process to take a tick runs it, but leaves its row for the next.
+    add, admit, record = Dispatch._add_runs, claims.Claims.admit, results.record
+    taken = Counter()
 
-    code, output = simulate(deploy=56)
+    def unclaimed_at_first(self, found, most, **options):
+        taken.update(claim.id for claim in found[:1])
+        return found[:1] if found and taken[found[0].id] == 1 else admit(self, found, most, **options)
+
+    def unless_unclaimed(connection, process, now, ended, jobs):
+        ended = [each for each in ended if taken[each[0].id] > 1]
+        return record(connection, process, now, ended, jobs)._replace(queued=True)
+
+    monkeypatch.setattr(Dispatch, "_add_runs", lambda self, *runs, free: add(self, *runs, free=False))
+    monkeypatch.setattr(claims.Claims, "admit", unclaimed_at_first)
+    monkeypatch.setattr(results, "record", unless_unclaimed)
+
+    code, output = simulate()
 
     assert code == 1
     assert "duplicate: attempt 1 of" in output

@@ -233,6 +233,7 @@ async def test_one_that_failed_for_good_is_a_problem_until_it_is_dealt_with(star
     assert len(nudge.finished) == (2 if way_out == "retry" else 1)
 
 
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_only_a_run_that_ended_without_success_is_retried(start, clock):
     scheduler = await start(tidy := Probe(cron=HOURLY, takes=10, raises=KeyError()))
     await clock.advance_to(at("01:00"))
