@@ -46,7 +46,7 @@ def people(content, **options):
         workbook(["Members"], [], *([None, *row] for row in (HEADER, *PEOPLE))),
         workbook(["Read me"], data=[HEADER, *PEOPLE]),
     ],
-    ids=lambda content: str(len(content)),
+    ids=lambda _: "file",
 )
 def test_a_file_gives_the_clean_files_rows(content):
     assert people(content) == PEOPLE
