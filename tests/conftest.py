@@ -5,6 +5,7 @@ from pathlib import Path
 
 import hypothesis
 import pytest
+import structlog
 
 from scheduler import Database
 from scheduler.testing import VirtualClock
@@ -21,6 +22,13 @@ hypothesis.settings.load_profile("seeded")
 def pytest_xdist_auto_num_workers():
     """One more than there are cores, because tests of real processes spend much of their time waiting."""
     return os.cpu_count() + 1
+
+
+@pytest.fixture(autouse=True)
+def _own_log():
+    """Once structlog has been configured, the scheduler would log through it in every later test."""
+    yield
+    structlog.reset_defaults()
 
 
 @pytest.fixture

@@ -22,13 +22,10 @@ from scheduler.store.schedules.dispatch import Dispatch
 
 @pytest.fixture(autouse=True)
 def quiet():
-    before = structlog.get_config()
     structlog.configure(
         wrapper_class=structlog.make_filtering_bound_logger(logging.CRITICAL),
         logger_factory=structlog.ReturnLoggerFactory(),
     )
-    yield
-    structlog.configure(**before)
 
 
 @pytest.fixture
