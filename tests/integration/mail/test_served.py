@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import pytest
 
 from tests.support.server import eventually, faketime
@@ -30,7 +32,8 @@ def test_a_providers_refusal_is_critical_until_it_is_mended_and_loses_nothing(si
 
     mailbox.always.clear()
     mailbox.always["kept"] = "250 Ok 0100018b-000000"
-    site.serve(env=faketime("+2m")).wait_for("mail.sent", 2)
+    after_the_hold = datetime.now(UTC) + timedelta(minutes=2)
+    site.serve(env=faketime(f"{after_the_hold:%F %T}")).wait_for("mail.sent", 2)
     assert sorted(mail.recipient for mail in mailbox.messages) == ["ada@example.com", "ben@example.com"]
     assert {mail["provider_id"] for mail in site.listing("mail")} == {"0100018b-000000"}
     assert set(mailbox.greetings) == {"club.example.com"}
