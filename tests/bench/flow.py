@@ -1,5 +1,6 @@
 """What typed arguments and a limit for each customer cost, beside the same runs without them."""
 
+import asyncio
 import sys
 import time
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from uuid import UUID
 
 from scheduler import Scheduler, job
 from tests.bench.contender import medians
-from tests.bench.ours import SIX, ShiftedClock, when_due
+from tests.bench.ours import SIX
 from tests.bench.sites import beside, print_table, within
 from tests.bench.watch import Watch
 from tests.support.daemons import Postgres
@@ -23,7 +24,7 @@ class Receipt:
 
 async def work_off(folder, count, typed=False, database_url=None, **options):
     """Either way the ledger holds the same JSON. Ten runs in a row are one customer's."""
-    watch, clock = Watch(count), ShiftedClock()
+    watch = Watch(count)
 
     async def plain(run):
         watch.started()
@@ -35,12 +36,11 @@ async def work_off(folder, count, typed=False, database_url=None, **options):
 
     report = job("report", **options)(annotated if typed else plain)
     scheduler = Scheduler(
-        database_url or f"sqlite:///{folder}/ours.db", [report], clock=clock, concurrency=500
+        database_url or f"sqlite:///{folder}/ours.db", [report], concurrency=500
     )
     calls = [(number // 10, UUID(int=number), SIX + timedelta(seconds=number)) for number in range(count)]
-    await scheduler.migrate()
-    # They are queued to run at once, and the clock is then set back to leave the start out.
-    clock.reach(SIX, 0)
+    # The pause leaves the scheduler's start out of the time.
+    await scheduler.pause(report)
     began = time.perf_counter()
     if not typed:
         calls = [(customer, str(order), at.isoformat()) for customer, order, at in calls]
@@ -48,7 +48,13 @@ async def work_off(folder, count, typed=False, database_url=None, **options):
         report, ({"customer": customer, "order": order, "at": at} for customer, order, at in calls)
     )
     queueing = time.perf_counter() - began
-    return await when_due(scheduler, watch) | {"queueing": queueing}
+    async with scheduler:
+        await asyncio.sleep(1)
+        due = time.time()
+        await scheduler.resume(report)
+        measured = await watch.burst(due)
+    assert await scheduler.count(report, status="succeeded") == count
+    return measured | {"queueing": queueing}
 
 
 def rows(name, postgres, count, rounds):

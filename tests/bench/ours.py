@@ -64,12 +64,7 @@ async def work_off(folder, count, **options):
     scheduler = _scheduler(folder, watch, clock=clock, **options)
     clock.reach(SIX, 30)
     await scheduler.enqueue_many("report", ({"user": user} for user in range(count)), at=SIX)
-    return await when_due(scheduler, watch)
-
-
-async def when_due(scheduler, watch):
-    """Times the runs of `report` that wait for SIX."""
-    count, due = watch.expected, scheduler.clock.reach(SIX, 1)
+    due = clock.reach(SIX, 1)
     async with scheduler:
         assert time.time() < due
         measured = await watch.burst(due)
