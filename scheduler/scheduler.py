@@ -490,7 +490,10 @@ class Scheduler(Client):
         return await examine(self.reading, self.clock, self.jobs, self._checks, unwritable, self._whose)
 
     async def _warn(self) -> None:
-        for warning in await self.stagger_warnings():
+        jobs = dict(self.jobs)
+        # A read would load SQLAlchemy's ORM, which is a tenth of a short script's time.
+        found = await self.database.transact(lambda on: history.list_schedules(on, jobs, None, None, 1))
+        for warning in clashes(as_scheduled(jobs, found), self.clock.now()):
             log.warning("stagger.clash", detail=warning)
         for name, job in self.jobs.items():
             if job.cron and job.cron.warning:

@@ -180,9 +180,14 @@ class Database:
     async def migrate(self, versions: Path, version_table: str) -> None:
         """Apply the Alembic revisions in a folder. Processes that start together take turns."""
         work = partial(upgrade, versions=versions, version_table=version_table)
+
+        def on_sqlite() -> None:
+            if not (self._writer.is_in_wal_mode() and self.is_migrated(versions, version_table)):
+                self._writer.migrate(work)
+
         if self.path:
             async with self._turn():
-                await self._in_thread(partial(self._writer.migrate, work))
+                await self._in_thread(on_sqlite)
             return
         # Code that runs meanwhile may take two tables' locks in the other order, which is a deadlock.
         for tries_left in reversed(range(5)):

@@ -48,6 +48,9 @@ class Writer:
             self._when_free("PRAGMA journal_mode = WAL", list)
             self.transact(work)
 
+    def is_in_wal_mode(self) -> bool:
+        return bool(self._when_free("PRAGMA journal_mode", list) == [("wal",)])
+
     def data_version(self) -> object:
         """SQLite counts for each connection by itself, so a new one is a change too."""
         return self._when_free("PRAGMA data_version", lambda rows: (self._openings, rows))

@@ -35,9 +35,7 @@ async def work_off(folder, count, typed=False, database_url=None, **options):
         return Receipt(order, customer)
 
     report = job("report", **options)(annotated if typed else plain)
-    scheduler = Scheduler(
-        database_url or f"sqlite:///{folder}/ours.db", [report], concurrency=500
-    )
+    scheduler = Scheduler(database_url or f"sqlite:///{folder}/ours.db", [report], concurrency=500)
     calls = [(number // 10, UUID(int=number), SIX + timedelta(seconds=number)) for number in range(count)]
     # The pause leaves the scheduler's start out of the time.
     await scheduler.pause(report)

@@ -13,7 +13,7 @@ from alembic import op
 revision = "0006"
 down_revision = "0005"
 
-BATCH = 50_000
+BATCH = 20_000
 NEVER = 253370764800000000
 """The old `next_tick` of a schedule whose timing was more than a cron."""
 TIMING = ("cron", "every", "timezone", "starts_at", "ends_at", "counted_from", "jitter")

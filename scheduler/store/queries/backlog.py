@@ -37,12 +37,12 @@ _HANDED_OVER = Prepared(
 )
 _OWED = f"FROM scheduler_runs INDEXED BY scheduler_runs_unresolved WHERE {UNRESOLVED}"
 _NEXT_JOB = f"SELECT min(job) {_OWED} AND job >"
-_ITS = f"{_OWED} AND job = name AND status = how.value"
+# With an equal status, PostgreSQL would go by id through all runs to find none of a rare status.
+_ITS = f"{_OWED} AND job = name AND status >= how.value AND status <= how.value ORDER BY status DESC, id DESC"
 _UNRESOLVED = Prepared(
     f"WITH RECURSIVE found(name) AS ({_NEXT_JOB} '' UNION ALL SELECT ({_NEXT_JOB} name) FROM found WHERE "
-    f"name IS NOT NULL) SELECT name, (SELECT count(*) {_ITS} AND id >= coalesce((SELECT id {_ITS} ORDER BY "
-    f"id DESC LIMIT 1 OFFSET {MOST_COUNTED - 1}), 0)), (SELECT max(id) {_ITS}) FROM found CROSS JOIN EACH "
-    ":statuses AS how WHERE name IS NOT NULL"
+    f"name IS NOT NULL) SELECT name, (SELECT count(*) FROM (SELECT 1 {_ITS} LIMIT {MOST_COUNTED}) AS its), "
+    f"(SELECT id {_ITS} LIMIT 1) FROM found CROSS JOIN EACH :statuses AS how WHERE name IS NOT NULL"
 )
 _QUEUED = Prepared(
     "SELECT value, (SELECT count(*) FROM (SELECT 1 FROM scheduler_runs WHERE status = 'queued' AND job = "
