@@ -5,7 +5,9 @@ asyncpg is the driver, being the faster. A URL that asks for more of libpq than 
 
 from __future__ import annotations
 
+import time
 from functools import cache
+from math import inf
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlencode
 
@@ -15,6 +17,9 @@ from ..errors import UnusableDatabase, did_you_mean, needs_extra
 
 if TYPE_CHECKING:
     from sqlalchemy.ext.asyncio import AsyncEngine
+
+FRESH = 0.002
+"""Seconds after a connection's last use in which a ping would tell no more than that did."""
 
 _IN_DSN = {
     "sslrootcert",
@@ -97,6 +102,7 @@ class Postgres:
         sa.event.listen(engine.sync_engine, "do_connect", self._connect)
         if on_asyncpg:
             sa.event.listen(engine.sync_engine, "checkout", _ping)
+            sa.event.listen(engine.sync_engine, "checkin", _note_its_answer)
         return engine
 
     def _connect(self, dialect: Any, _: object, args: Any, shared: dict[str, Any]) -> Any:
@@ -124,11 +130,14 @@ class Postgres:
 def _ping(connection: Any, record: Any, _: object) -> None:
     """One round trip, where SQLAlchemy's takes three. A query without arguments is never prepared."""
     try:
-        if record.info.get("used"):
+        if time.monotonic() > record.info.get("fresh_until", inf) or connection.driver_connection.is_closed():
             connection.run_async(lambda own: own.execute("SELECT"))
-        record.info["used"] = True
     except Exception as error:
         raise sa.exc.InvalidatePoolError(str(error)) from error
+
+
+def _note_its_answer(_: object, record: Any) -> None:
+    record.info["fresh_until"] = time.monotonic() + FRESH
 
 
 @cache

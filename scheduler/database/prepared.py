@@ -22,14 +22,14 @@ _SPELLINGS = {
         r"EACH (:\w+) AS (\w+)": r"(SELECT value FROM json_each(\1)) AS \2",
     },
     "postgresql": {
-        r" INDEXED BY \w+": "",
+        r" INDEXED BY \w+| OR FAIL": "",
         r"IN ONCE\(\(": "= ANY(ARRAY(",
         r"NOT IN (:\w+)": r"<> ALL(\1)",
         r"IN (:\w+)": r"= ANY(\1)",
         r"EACH (:\w+) AS (\w+)": r"unnest(CAST(\1 AS text[])) AS \2(value)",
     },
 }
-_to_json = json.JSONEncoder(separators=(",", ":")).encode
+_to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
 class Prepared:
@@ -37,7 +37,8 @@ class Prepared:
 
     `:name` is a parameter and `IN :name` a list. `EACH :name AS alias` is a table of texts, with the column
     `value`. `IN ONCE((SELECT …))` chooses once, where PostgreSQL may repeat a subquery and exceed its LIMIT.
-    SQLite has no row locks, and PostgreSQL no `INDEXED BY`.
+    SQLite has no row locks, and PostgreSQL no `INDEXED BY`. `OR FAIL` spares SQLite a journal for the
+    statement, and is for those whose failure rolls the whole transaction back.
     """
 
     def __init__(self, sql: str, *, sqlite: str | None = None) -> None:

@@ -15,7 +15,7 @@ from . import pauses, permits
 from .attempts import CLAIM, STILL_WANTED, Claim, call_off, give_way
 
 _START = Prepared(
-    "UPDATE scheduler_runs SET status = 'running', process = :me, blocked_by = NULL, started_at = "
+    "UPDATE OR FAIL scheduler_runs SET status = 'running', process = :me, blocked_by = NULL, started_at = "
     "coalesce(started_at, :now), resumed_at = CASE WHEN started_at > 0 THEN CAST(:now AS bigint) END "
     "WHERE id IN :runs"
 )

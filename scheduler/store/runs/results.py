@@ -24,7 +24,7 @@ MOST_CRASHES = 3
 r = runs.c
 _LOCK = Prepared("SELECT id, cancel_at FROM scheduler_runs WHERE id IN :runs FOR UPDATE SKIP LOCKED")
 _SUCCESS = (
-    "UPDATE scheduler_runs SET status = 'succeeded', owed = false, ended_at = {0}now, duration_ms = "
+    "UPDATE OR FAIL scheduler_runs SET status = 'succeeded', owed = false, ended_at = {0}now, duration_ms = "
     "{0}took, result = {0}value"
 )
 _SUCCEED = Prepared(
@@ -93,7 +93,7 @@ def record(
     # A schedule's bad rows are a problem until its next run.
     if ticks := [claim for claim in over if not claim.owed]:
         _MADE_UP(connection, jobs=list({claim.job for claim in ticks}), locks=[claim.lock for claim in ticks])
-    plain, queued, at = [], False, micros(now)
+    plain, queued, at, gathering = [], False, micros(now), set()
     for claim, result in results:
         if result.status == "succeeded" and not (
             result.bad_rows or result.progress or result.note or result.stuck
@@ -101,12 +101,11 @@ def record(
             plain.append((at, result.duration_ms, result.value, claim.id))
         else:
             queued |= _record_one(connection, now, (claim, result), jobs)
+            gathering |= {claim.first_id or claim.id} if result.gathers else set()
     if plain:
         _SUCCEED.many(connection, plain)
     _tally(connection, process, results)
-    parents = {claim.parent_id for claim in over} | {
-        claim.first_id or claim.id for claim, result in results if result.gathers
-    }
+    parents = {claim.parent_id for claim in over} | gathering
     freed = [*permits.release(connection, over, jobs), *map(permits.of_children, filter(None, parents))]
     return Recorded(left, freed, queued)
 
