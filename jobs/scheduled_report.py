@@ -27,8 +27,8 @@ _ADVANCE = report_schedules.update().where(_this)
 async def scheduled_report(run: Run[Context], id: int = 0) -> dict[str, object]:
     if not schedule_ids([schedule_key(id)]):
         raise Unrecoverable("this job runs members' schedules: name one, as in `mentoring run report-7`")
-    # All in one hand-over to the database's thread, which costs more than an empty report does.
-    if why_not := await run.context.database.transact(partial(report, run, id)):
+    # A turn at the write lock and a commit cost more than a report does, so several share them.
+    if why_not := await run.context.database.transact_shared(partial(report, run, id)):
         return {"reports": 0, "reason": why_not}
     run.context.outbox.news.set()
     return {"reports": 1}

@@ -14,7 +14,6 @@ import sqlalchemy as sa
 from . import migrations
 from .clock import Clock
 from .database import Database, after_commit
-from .database.group_commit import GroupCommit
 from .database.joining import HostConnection, Joined, mark_of, require_read_committed
 from .database.lending import refuse_a_second_transaction
 from .declaration import Call, Job
@@ -55,7 +54,6 @@ class Client:
 
     def __init__(self, database: Database, clock: Clock, jobs: Jobs) -> None:
         self.database, self.clock, self.jobs = database, clock, jobs
-        self._group_commit = GroupCommit(database)
         self._process: Process | None = None
         self._commands: list[Process] = []
         """Those of `run_queued`."""
@@ -175,7 +173,7 @@ class Client:
         text, key = known.signature.encode(args), None if key is None else checked_key(key)
         placing = self._placing(delay, at, priority, queue)
         add = partial(one_offs.add, job=known, args=text, placing=placing, key=key, replace=replace)
-        return await self._write(add, connection, self._group_commit.transact, sweep=False)
+        return await self._write(add, connection, shared=True, sweep=False)
 
     async def enqueue_many(
         self,
@@ -419,8 +417,8 @@ class Client:
         self,
         work: Callable[[sa.Connection], T],
         connection: HostConnection | None,
-        transact: Callable[..., Any] | None = None,
         *,
+        shared: bool = False,
         sweep: bool = True,
     ) -> T:
         if connection is not None:
@@ -429,7 +427,7 @@ class Client:
             return await joined.run(work)
         refuse_a_second_transaction()
         await self.migrate()
-        result: T = await (transact or self.database.transact)(work)
+        result = await (self.database.transact_shared if shared else self.database.transact)(work)
         self._look(sweep=sweep)
         return result
 

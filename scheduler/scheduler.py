@@ -16,7 +16,6 @@ from .client import WAIT_POLL, Client
 from .clock import Clock
 from .database import Database, from_micros
 from .database.faults import will_pass
-from .database.group_commit import GroupCommit
 from .database.joining import HostConnection
 from .database.urls import Address
 from .declaration import Declare, Job
@@ -464,10 +463,9 @@ class Scheduler(Client):
                 warnings.warn(advice, RuntimeWarning, stacklevel=1)
 
     def _after_fork(self) -> object:
-        parents = self._process, self._watchers, self._group_commit, self._starter, self._commands
+        parents = self._process, self._watchers, self._starter, self._commands
         self._starter, self._commands = None, []
         self._process, self._home, self._started, self._watchers = None, None, False, []
-        self._group_commit = GroupCommit(self.database)
         return parents
 
     async def _see_through(self, process: Process, run: RunRecord) -> RunRecord:

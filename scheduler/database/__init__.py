@@ -26,6 +26,7 @@ from ..hosts.forks import reset_in_children
 from ..migrations import is_current, upgrade
 from .columns import EPOCH, MICROSECOND, Id, Instant, from_micros, insert, micros
 from .faults import UNAVAILABLE, RefusedWrite, is_locked_out, is_outage, refusal_in
+from .group_commit import GroupCommit
 from .open_file import OpenFile
 from .postgres import Postgres
 from .sockets import keep_from_children
@@ -170,6 +171,15 @@ class Database:
         async with self._turn():
             return await self._in_thread(partial(self._writer.transact, work))
 
+    async def transact_shared(self, work: Callable[[sa.Connection], T]) -> T:
+        """`transact`, in one commit with those who call this at the same time.
+
+        If one of them raises, each is run again by itself, so the work must change nothing but the database.
+        """
+        # PostgreSQL groups its commits by itself.
+        alone = not self.path or self.writing
+        return await (self.transact(work) if alone else self._group_commit.transact(work))
+
     async def autocommit(self, work: Callable[[sa.Connection], T]) -> T:
         """`transact` for work that is one statement on PostgreSQL, in three round trips fewer."""
         if self.path:
@@ -215,6 +225,7 @@ class Database:
         self._guard = threading.Lock()
         self._locals: dict[asyncio.AbstractEventLoop, _Local] = {}
         self._urgent: weakref.WeakSet[Any] = weakref.WeakSet()
+        self._group_commit = GroupCommit(lambda work: self.transact(work))
         self._thread: ThreadPoolExecutor | None = None
         if self.file:
             self._writer = Writer(self.file, **_ENGINE)

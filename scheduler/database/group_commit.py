@@ -1,28 +1,24 @@
 """Lets callers that write at the same time share one commit, and so one sync of the disk."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 import sqlalchemy as sa
 
-from . import Database
+from .faults import is_outage
 
 T = TypeVar("T")
 _Write = tuple[Callable[[sa.Connection], Any], "asyncio.Future[Any]"]
 
 
 class GroupCommit:
-    """For writes that fail only if the database does. PostgreSQL groups its commits by itself."""
-
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    def __init__(self, transact: Callable[[Callable[[sa.Connection], Any]], Awaitable[Any]]) -> None:
+        self._transact = transact
         self._pending: dict[asyncio.AbstractEventLoop, list[_Write]] = {}
         self._writers: set[asyncio.Task[None]] = set()
 
     async def transact(self, work: Callable[[sa.Connection], T]) -> T:
-        if not self._database.path or self._database.writing:
-            return await self._database.transact(work)
         loop = asyncio.get_running_loop()
         if loop not in self._pending:
             self._pending[loop] = []
@@ -42,13 +38,15 @@ class GroupCommit:
 
     async def _commit(self, batch: list[_Write]) -> None:
         try:
-            results = await self._database.transact(
-                lambda connection: [work(connection) for work, _ in batch]
-            )
+            results = await self._transact(lambda connection: [work(connection) for work, _ in batch])
         except Exception as error:
-            for _, answer in batch:
-                if not answer.done():
-                    answer.set_exception(error)
+            for write in batch:
+                if write[1].done():
+                    continue
+                if batch[1:] and not is_outage(error):
+                    await self._commit([write])
+                else:
+                    write[1].set_exception(error)
         else:
             for (_, answer), result in zip(batch, results, strict=True):
                 if not answer.done():

@@ -120,7 +120,7 @@ class BorrowedDatabase:
         async with self._turn():
             return await sync_to_async(call)()
 
-    autocommit = transact
+    autocommit = transact_shared = transact
 
     def _turn(self) -> asyncio.Lock:
         """On one connection, a rollback would also undo what others have written meanwhile."""

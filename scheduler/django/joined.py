@@ -130,16 +130,16 @@ class JoinedScheduler(Scheduler):
         self,
         work: Callable[[sa.Connection], T],
         connection: HostConnection | None,
-        transact: Callable[..., Any] | None = None,
         *,
+        shared: bool = False,
         sweep: bool = True,
     ) -> T:
         if not self._is_djangos(connection):
-            return await super()._write(work, connection, transact, sweep=sweep)
+            return await super()._write(work, connection, shared=shared, sweep=sweep)
 
         def write() -> T:
-            # What may share a commit fails only if the database does, and so needs no savepoint.
-            result = self.in_this_thread(work, savepoint=transact is None)
+            # A run's insert fails only if the database does, and so needs no savepoint.
+            result = self.in_this_thread(work, savepoint=not shared)
             if self._project.is_borrowed or not connections[self.alias].in_atomic_block:
                 self._look(sweep=sweep)
             elif self._process or self._commands:

@@ -1,5 +1,7 @@
 """What must not grow with the ledger, counted and not timed."""
 
+import asyncio
+from functools import partial
 from pathlib import Path
 
 from scheduler.store.runs import inserts, lanes
@@ -32,3 +34,22 @@ async def test_a_large_transaction_is_not_held_in_memory(make_scheduler, databas
 
     await make_scheduler().migrate()
     assert await database.transact(written_before_the_commit) > 5_000_000
+
+
+async def test_writers_share_a_commit_and_one_that_raises_spoils_no_other(database):
+    def write(number, connection):
+        connection.exec_driver_sql(f"INSERT INTO numbers VALUES ({number})")
+        transactions.append(connection.get_transaction())
+        return 12 // number
+
+    def together(*numbers):
+        shared = (database.transact_shared(partial(write, number)) for number in numbers)
+        return asyncio.gather(*shared, return_exceptions=True)
+
+    transactions = []
+    await database.transact(lambda on: on.exec_driver_sql("CREATE TABLE numbers (number integer)"))
+    assert await together(1, 2) == [12, 6] and transactions[0] is transactions[1]
+    first, error, last = await together(3, 0, 4)
+    assert (first, type(error), last) == (4, ZeroDivisionError, 3)
+    stored = await database.transact(lambda on: on.exec_driver_sql("SELECT * FROM numbers").scalars().all())
+    assert stored == [1, 2, 3, 4]
