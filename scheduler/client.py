@@ -173,7 +173,7 @@ class Client:
         text, key = known.signature.encode(args), None if key is None else checked_key(key)
         placing = self._placing(delay, at, priority, queue)
         add = partial(one_offs.add, job=known, args=text, placing=placing, key=key, replace=replace)
-        return await self._write(add, connection, shared=True, sweep=False)
+        return await self._write(add, connection, shared=True, single=key is None, sweep=False)
 
     async def enqueue_many(
         self,
@@ -419,15 +419,20 @@ class Client:
         connection: HostConnection | None,
         *,
         shared: bool = False,
+        single: bool = False,
         sweep: bool = True,
     ) -> T:
+        """`shared` work may share a commit. `single` work changes all in one statement."""
         if connection is not None:
             if not (joined := await self._join(connection)).blocking:
                 after_commit(cast("AsyncConnection", connection), self._sweep if sweep else self._look)
             return await joined.run(work)
         refuse_a_second_transaction()
         await self.migrate()
-        result = await (self.database.transact_shared if shared else self.database.transact)(work)
+        if single and not self.database.path:
+            result = await self.database.autocommit(work)
+        else:
+            result = await (self.database.transact_shared if shared else self.database.transact)(work)
         self._look(sweep=sweep)
         return result
 

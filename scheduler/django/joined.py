@@ -58,7 +58,7 @@ class JoinedScheduler(Scheduler):
         with atomic(self.alias, savepoint=savepoint) as connection:
             return work(connection)
 
-    def read_here(self, work: Callable[[sa.Connection], T]) -> T:
+    def without_a_block(self, work: Callable[[sa.Connection], T]) -> T:
         self._need_tables()
         with borrowed(self.alias) as connection:
             return work(connection)
@@ -121,7 +121,7 @@ class JoinedScheduler(Scheduler):
     async def _read(self, work: Callable[[sa.Connection], T], connection: HostConnection | None) -> T:
         if not self._is_djangos(connection):
             return await super()._read(work, connection)
-        return await _on(connection, partial(self.read_here, work))
+        return await _on(connection, partial(self.without_a_block, work))
 
     async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:
         return await super()._edit(change, _THERE if connection is None else connection)
@@ -132,14 +132,18 @@ class JoinedScheduler(Scheduler):
         connection: HostConnection | None,
         *,
         shared: bool = False,
+        single: bool = False,
         sweep: bool = True,
     ) -> T:
         if not self._is_djangos(connection):
-            return await super()._write(work, connection, shared=shared, sweep=sweep)
+            return await super()._write(work, connection, shared=shared, single=single, sweep=sweep)
 
         def write() -> T:
-            # A run's insert fails only if the database does, and so needs no savepoint.
-            result = self.in_this_thread(work, savepoint=not shared)
+            if single and connections[self.alias].get_autocommit():
+                result = self.without_a_block(work)
+            else:
+                # A run's insert fails only if the database does, and so needs no savepoint.
+                result = self.in_this_thread(work, savepoint=not shared)
             if self._project.is_borrowed or not connections[self.alias].in_atomic_block:
                 self._look(sweep=sweep)
             elif self._process or self._commands:

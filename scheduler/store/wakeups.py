@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -13,8 +14,9 @@ from ..database.prepared import Prepared
 
 SOON = timedelta(seconds=5)
 """Other processes find a later tick in time by themselves."""
-SQLITE_POLL = 0.4
-"""Seconds. A run must start within half a second, and these looks are much of an idle process's CPU."""
+SQLITE_POLL = 0.125
+LINGER = 3
+"""Polls for which SQLite is asked after its log was written, since a commit shows only once it is synced."""
 POOLER_POLL = 1.0
 RECONNECT = 2.0
 
@@ -38,9 +40,12 @@ async def listen(database: Database, wake: Callable[[], None]) -> None:
 
 
 async def _on_sqlite(database: Database, wake: Callable[[], None]) -> None:
-    seen = None
+    """Asking SQLite takes a trip to its thread, which would be much of an idle process's CPU."""
+    log, seen, written, quiet = Path(f"{Path(database.path or '').resolve()}-wal"), None, None, 0
     while True:
-        if seen != (seen := await database.data_version()):
+        with suppress(OSError):
+            quiet = quiet + 1 if written == (written := log.stat().st_mtime_ns) else 0
+        if quiet < LINGER and seen != (seen := await database.data_version()):
             wake()
         await asyncio.sleep(SQLITE_POLL)
 

@@ -59,7 +59,7 @@ def stored_result(result_id: object, backend: str, task_named: Callable[[str], A
 
 def attempts(run: int) -> Sequence[Row]:
     """The first comes first."""
-    return scheduler.read_here(partial(attempt_rows, run_id=run, limit=MOST_ATTEMPTS))[::-1]
+    return scheduler.without_a_block(partial(attempt_rows, run_id=run, limit=MOST_ATTEMPTS))[::-1]
 
 
 def result_of(task: Any, backend: str, rows: Sequence[Row]) -> Any:
