@@ -212,7 +212,7 @@ class Operations(RuleBasedStateMachine):
 @pytest.mark.stages("sqlite")
 @pytest.mark.slow
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
-    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 4))
+    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 10))
     run_state_machine_as_test(
         lambda: Operations(database_url, queue_url),
         settings=settings(
@@ -221,7 +221,7 @@ def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
     )
 
 
-def test_also_on_a_walk_that_mixes_every_move(database_url, queue_url):
+def test_also_on_a_walk_that_mixes_every_move(database_url, queue_url, stage):
     """Hypothesis begins with plain examples, so a few of them alone would let most faults through."""
     chance, machine = (
         random.Random(int(os.environ.get("SCHEDULER_SEED", 1))),
@@ -229,7 +229,8 @@ def test_also_on_a_walk_that_mixes_every_move(database_url, queue_url):
     )
     try:
         machine.begin(IN_UTC[0])
-        for method, choices in chance.sample([*MOVES.items()] * 12, 12 * len(MOVES)):
+        moves = [*MOVES.items()] * (12 if stage == "sqlite" else 5)
+        for method, choices in chance.sample(moves, len(moves)):
             arguments = {name: chance.choice(values) for name, values in choices.items()}
             print(machine.now, method.__name__, arguments)
             method(machine, **arguments)

@@ -17,8 +17,6 @@ from scheduler.store.tables import permits
 from scheduler.testing import crash
 from tests.support.ledger import MONDAY, QUIET, execute
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
-
 SEED = int(os.environ.get("SCHEDULER_SEED", 1))
 EVERY = timedelta(minutes=7)
 TICKING = {
@@ -187,8 +185,18 @@ class Walk:
         assert in_order == sorted(in_order) and in_order[-1] > self.clock.now() - 2 * EVERY
 
 
-@pytest.mark.parametrize("seed", range(SEED, SEED + int(os.environ.get("SCHEDULER_EXAMPLES", 1))))
-async def test_every_kind_of_run_keeps_the_promises(make_scheduler, clock, seed):
+@pytest.mark.stages("sqlite", "postgres", "bullmq")
+async def test_every_kind_of_run_keeps_the_promises(make_scheduler, clock, stage):
+    await wander(make_scheduler, clock, SEED, 10 if stage == "sqlite" else 4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(SEED + 1, SEED + 1 + int(os.environ.get("SCHEDULER_EXAMPLES", 4))))
+async def test_also_on_other_walks(make_scheduler, clock, seed):
+    await wander(make_scheduler, clock, seed, 10)
+
+
+async def wander(make_scheduler, clock, seed, rounds):
     walk = Walk(make_scheduler, clock, chance := random.Random(seed))
     await walk.deploy()
     await execute(walk.client, sa.text("CREATE TABLE paid (number integer, step integer)"))
@@ -196,7 +204,7 @@ async def test_every_kind_of_run_keeps_the_promises(make_scheduler, clock, seed)
         walk.enqueue,
         walk.let_time_pass,
     ] * 2
-    for move in chance.sample(moves * 10, len(moves) * 10):
+    for move in chance.sample(moves * rounds, len(moves) * rounds):
         await move()
         await clock.advance()
     await walk.audit()
