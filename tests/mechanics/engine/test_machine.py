@@ -195,7 +195,8 @@ class Operations(RuleBasedStateMachine):
             assert entries.keys() <= account.owed | account.optional, key
             # Only a pass that a shutdown has cut short is repeated as the same attempt.
             whole = [run for run in runs if not run._cancelled]
-            assert len({(run.tick, run.attempt) for run in whole}) == len(whole), key
+            # Manual runs that are asked for at one instant share it as their tick.
+            assert len({(run.tick, run.attempt, run.manual and run.id) for run in whole}) == len(whole), key
             assert self.ran(key) <= entries.keys() - account.passed_while_paused, key
             assert self.probes[key].most_active <= 1, key
 
