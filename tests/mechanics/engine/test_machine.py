@@ -131,8 +131,10 @@ class Operations(RuleBasedStateMachine):
 
     @move(key=KEYS)
     def run_now(self, key):
+        # Without the schedule, the name would be the job's, whose own runs are not the schedule's.
         with suppress(AlreadyRunning):
-            self.do(self.command.run_now(key))
+            if self.accounts[key].cadence:
+                self.do(self.command.run_now(key))
         self.look()
 
     @move(minutes=[3, 60, 200, 600])
@@ -212,8 +214,9 @@ class Operations(RuleBasedStateMachine):
 
 @pytest.mark.stages("sqlite")
 @pytest.mark.slow
+@pytest.mark.timeout(390)
 def test_each_tick_is_in_the_ledger_exactly_once(database_url, queue_url):
-    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 10))
+    examples = int(os.environ.get("SCHEDULER_EXAMPLES", 20))
     run_state_machine_as_test(
         lambda: Operations(database_url, queue_url),
         settings=settings(
