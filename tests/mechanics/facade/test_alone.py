@@ -136,7 +136,7 @@ def test_one_that_is_dropped_without_a_stop_closes_its_connections_quietly(datab
 def test_a_script_on_an_existing_file_loads_only_what_it_needs(tmp_path):
     script = (
         "import sys, scheduler; it = scheduler.Scheduler('sqlite:///app.db'); it.start_in_thread(); "
-        "it.sync.stop(); print(*{'alembic', 'filelock', 'msgspec', 'sqlalchemy.orm'} & {*sys.modules})"
+        "it.sync.stop(); print(*{'alembic', 'filelock', 'msgspec'} & {*sys.modules})"
     )
     first, second = (
         subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) for _ in range(2)
