@@ -1,17 +1,16 @@
 """A job that the platform lacks, so that steps, sleeps and children meet the faults too."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import count
 
 import sqlalchemy as sa
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from mentoring.simulation.hosting import QUARTER
 from mentoring.simulation.journal import Journal, Payout
 from scheduler import Database, Job, Run, job
 
 _ENTER = sa.text("INSERT INTO payouts VALUES (:tick, :what, :number)")
-QUARTER = timedelta(minutes=15)
-"""Each part of a run is done on a quarter of an hour, which is when faults strike."""
 
 
 async def _enter(connection: AsyncConnection, tick: datetime, what: str, number: int) -> None:
@@ -37,6 +36,7 @@ class Payouts:
         return next(self._numbers)
 
     async def _pay_all(self, run: Run) -> None:
+        """Each part is done on a quarter of an hour, which is when faults strike."""
         number = await run.step("draw", self._draw)
         await run.transaction("open", _enter, run.tick, "opening", number)
         await run.sleep("before", QUARTER)

@@ -93,7 +93,8 @@ def record(
     # A schedule's bad rows are a problem until its next run.
     if ticks := [claim for claim in over if not claim.owed]:
         _MADE_UP(connection, jobs=list({claim.job for claim in ticks}), locks=[claim.lock for claim in ticks])
-    plain, queued, at, gathering = [], False, micros(now), set()
+    plain, queued, at = [], False, micros(now)
+    parents = {claim.parent_id for claim in over}
     for claim, result in results:
         if result.status == "succeeded" and not (
             result.bad_rows or result.progress or result.note or result.stuck
@@ -101,11 +102,11 @@ def record(
             plain.append((at, result.duration_ms, result.value, claim.id))
         else:
             queued |= _record_one(connection, now, (claim, result), jobs)
-            gathering |= {claim.first_id or claim.id} if result.gathers else set()
+            if result.gathers:
+                parents.add(claim.first_id or claim.id)
     if plain:
         _SUCCEED.many(connection, plain)
     _tally(connection, process, results)
-    parents = {claim.parent_id for claim in over} | gathering
     freed = [*permits.release(connection, over, jobs), *map(permits.of_children, filter(None, parents))]
     return Recorded(left, freed, queued)
 
