@@ -11,7 +11,7 @@ import threading
 import weakref
 from collections.abc import AsyncGenerator, AsyncIterator, Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import asynccontextmanager, nullcontext
+from contextlib import asynccontextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from importlib import import_module
@@ -30,7 +30,7 @@ from .group_commit import GroupCommit
 from .open_file import OpenFile
 from .postgres import Postgres
 from .sockets import keep_from_children
-from .sqlite import Pooled, Writer, peek
+from .sqlite import Taken, Writer, peek
 from .urls import Address, locate, parse_url
 
 if TYPE_CHECKING:
@@ -91,7 +91,8 @@ class _Local:
 class Database:
     """Holds the engine and, on SQLite, the first-come write lock. Whoever creates it closes it.
 
-    `synced=False` stops SQLite from waiting for the disk. It is for scratch databases only.
+    `synced=False` is for scratch databases only. SQLite then waits for no disk, and so needs no thread for
+    a `transact` that finds the write lock free.
     """
 
     def __init__(self, url: Address, *, synced: bool = True) -> None:
@@ -165,10 +166,14 @@ class Database:
         On SQLite it runs in a thread from BEGIN to COMMIT, so the write lock is never held across the
         event loop's other work, and many statements cost one hand-over instead of several each.
         """
-        if not self.path:
+        if not self.file:
             async with self.write() as connection:
                 return await connection.run_sync(work)
         async with self._turn():
+            if not self.file.synced:
+                await asyncio.sleep(0)
+                with suppress(Taken):
+                    return self._writer.transact(work, patient=False)
             return await self._in_thread(partial(self._writer.transact, work))
 
     async def transact_shared(self, work: Callable[[sa.Connection], T]) -> T:
@@ -326,13 +331,18 @@ class Database:
             return engine
         from sqlalchemy.ext.asyncio import create_async_engine
 
+        from .pooled import FewTrips, Pooled
+
         return create_async_engine(
             self.url,
             poolclass=sa.AsyncAdaptedQueuePool,
             pool_size=5,
             max_overflow=25,
             pool_use_lifo=True,
-            connect_args={"factory": partial(Pooled, cast(OpenFile, self.file))},
+            connect_args={
+                "async_creator_fn": FewTrips,
+                "factory": partial(Pooled, cast(OpenFile, self.file)),
+            },
             **_ENGINE,
         )
 

@@ -15,7 +15,7 @@ class OpenFile:
     """Knows the file by its inode, which no other can get while a connection has it open."""
 
     def __init__(self, path: Path, *, synced: bool) -> None:
-        self.path, self._synced = path, synced
+        self.path, self.synced = path, synced
         self._inode: int | None = None
         self.retired = False
         self._log_written: int | None = None
@@ -29,7 +29,7 @@ class OpenFile:
         driver = sqlite3.connect(self.path, timeout=timeout, isolation_level=None, check_same_thread=False)
         try:
             self._inode = self._inode or self.path.stat().st_ino
-            synchronous = f"synchronous = {'FULL' if self._synced else 'OFF'}"
+            synchronous = f"synchronous = {'FULL' if self.synced else 'OFF'}"
             for pragma in (synchronous, "foreign_keys = ON", "cache_spill = OFF", *pragmas):
                 driver.execute(f"PRAGMA {pragma}")
         except BaseException:
@@ -55,13 +55,18 @@ class OpenFile:
         raise sa.exc.OperationalError(None, None, cause)
 
     def keep_whole(self) -> None:
-        if self._synced:
+        if self.synced:
             checkpoints.add(self)
+
+    @property
+    def log(self) -> Path:
+        """The write-ahead log, which lies beside the file that any link leads to."""
+        return Path(f"{self.path.resolve()}-wal")
 
     def checkpoint(self) -> bool:
         """Move the commits in the write-ahead log into the file. Returns whether there is a log."""
         try:
-            log = Path(f"{self.path.resolve()}-wal").stat()
+            log = self.log.stat()
         except OSError:
             return False
         if log.st_size:

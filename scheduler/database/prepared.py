@@ -32,6 +32,10 @@ _SPELLINGS = {
 _to_json = json.JSONEncoder(separators=(",", ":"), check_circular=False).encode
 
 
+class Brief(str):
+    """SQL that only ever touches a few rows, and so needs no thread once the write lock is held."""
+
+
 class Prepared:
     """One statement for both databases. Give `sqlite` if more differs than what follows.
 
@@ -41,7 +45,8 @@ class Prepared:
     statement, and is for those whose failure rolls the whole transaction back.
     """
 
-    def __init__(self, sql: str, *, sqlite: str | None = None) -> None:
+    def __init__(self, sql: str, *, sqlite: str | None = None, brief: bool = False) -> None:
+        self._brief = brief
         self._sql = {"sqlite": sqlite or sql, "postgresql": sql}
         self._compiled: dict[tuple[str, str], tuple[str, Sequence[str] | None]] = {}
 
@@ -78,7 +83,7 @@ class Prepared:
                 sql = re.sub(pattern, spelling, sql)
             compiled = sa.text(sql).compile(dialect=dialect)
             self._compiled[kind] = (
-                compiled.string,
+                Brief(compiled.string) if self._brief and dialect.name == "sqlite" else compiled.string,
                 (compiled.positiontup or ()) if dialect.positional else None,
             )
         return self._compiled[kind]

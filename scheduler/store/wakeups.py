@@ -35,13 +35,17 @@ async def listen(database: Database, wake: Callable[[], None]) -> None:
     database.put_first()
     while True:
         with suppress(Exception):
-            await (_on_sqlite if database.path else _on_postgres)(database, wake)
+            await (
+                _on_sqlite(database, database.file.log, wake)
+                if database.file
+                else _on_postgres(database, wake)
+            )
         await asyncio.sleep(RECONNECT)
 
 
-async def _on_sqlite(database: Database, wake: Callable[[], None]) -> None:
+async def _on_sqlite(database: Database, log: Path, wake: Callable[[], None]) -> None:
     """Asking SQLite takes a trip to its thread, which would be much of an idle process's CPU."""
-    log, seen, written, quiet = Path(f"{Path(database.path or '').resolve()}-wal"), None, None, 0
+    seen, written, quiet = None, None, 0
     while True:
         with suppress(OSError):
             quiet = quiet + 1 if written == (written := log.stat().st_mtime_ns) else 0

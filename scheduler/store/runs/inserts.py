@@ -124,7 +124,7 @@ def _insert(shared: tuple[str, ...], columns: tuple[str, ...], conflict: str, re
     unless, back = conflict and f"ON CONFLICT {conflict}", "RETURNING id, schedule" if returning else ""
     one = f"{into} VALUES ({', '.join(f':{name}' for name in shared + columns)}) {unless}"
     if not columns:
-        return Prepared(f"{one} {back}")
+        return Prepared(f"{one} {back}", brief=True)
     lists = ", ".join(typed(name, "[]") for name in columns)
     return Prepared(
         f"{into} SELECT {', '.join(map(typed, shared))}, * FROM unnest({lists}) {unless} {back}", sqlite=one

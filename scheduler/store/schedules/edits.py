@@ -37,7 +37,8 @@ _GIVEN = ("key", "job", "args", "paused_at", "next_tick", "computed_at", *COLUMN
 _CREATE_UNUSED = Prepared(
     f"INSERT INTO scheduler_schedules ({', '.join(_GIVEN)}, declared, rescheduled, since_run) SELECT "
     f":{', :'.join(_GIVEN)}, false, false, 0 WHERE NOT EXISTS (SELECT 1 FROM scheduler_runs WHERE schedule "
-    "= :key) ON CONFLICT DO NOTHING RETURNING 1"
+    "= :key) ON CONFLICT DO NOTHING RETURNING 1",
+    brief=True,
 )
 
 

@@ -171,7 +171,9 @@ async def test_a_read_only_postgresql_is_a_problem(start, database_url, clock):
 async def test_writers_in_line_give_up_with_the_one_that_was_locked_out(database, monkeypatch):
     monkeypatch.setattr("scheduler.database.sqlite.BUSY_TIMEOUT", 0)
     tries, transact = [], database._writer.transact
-    monkeypatch.setattr(database._writer, "transact", lambda work: tries.append(1) or transact(work))
+    monkeypatch.setattr(
+        database._writer, "transact", lambda work, **how: tries.append(1) or transact(work, **how)
+    )
     await database.transact(lambda _: None)
     with closing(sqlite3.connect(database.path, isolation_level=None)) as other:
         other.execute("BEGIN IMMEDIATE")
