@@ -58,7 +58,9 @@ class Outcome:
     """Of the manual runs among the claims."""
     next_due: datetime | None = None
     more: bool = False
-    """Work is left, so another cycle should follow at once."""
+    """Work is left, so another look should follow at once."""
+    full: bool = False
+    """It has claimed or set aside as many as one cycle may, so the next goes on without a look."""
     unrecorded: Sequence[Ended] = ()
     """Results whose rows a host's open transaction has locked."""
     overtaken: Collection[int] = ()
@@ -219,11 +221,10 @@ class Cycles:
         claim = claims.Claims(connection, self._lease.id, now, self._jobs, self._believed)
         if request.delivered:
             self._claim_delivered(connection, request, outcome, claim)
-        started, outcome.announced, more = self.turns.take(
+        started, outcome.announced, outcome.full = self.turns.take(
             connection, now, claim, slots, announce=request.announce
         )
         outcome.claims += started
-        outcome.more |= more
         self.to_wake |= claim.to_wake
         self._timed = claim.timed
 

@@ -168,6 +168,8 @@ class Loop:
             self._see_if_idle(request, outcome)
         if outcome.more:
             self.look()
+        elif outcome.full:
+            self._wake.set()
         elif cycles.to_wake:
             await asyncio.sleep(CONTESTED)
             self._wake.set()
@@ -185,7 +187,9 @@ class Loop:
         runner = self._runner
         for ended in self._until_idle.values():
             ended += outcome.ended
-        if not (runner.attempts.keys() - runner.seats.stuck or runner.results or outcome.more):
+        if not (
+            runner.attempts.keys() - runner.seats.stuck or runner.results or outcome.more or outcome.full
+        ):
             if request.look and not (outcome.claims or self._look or self._cycles.to_wake):
                 self._tell_idle()
             else:

@@ -1,8 +1,9 @@
 """What the engine and the store say to each other about an attempt, and how one that waits is ended."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import datetime
 from functools import cache
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import sqlalchemy as sa
@@ -54,6 +55,11 @@ class Claim(NamedTuple):
 
 
 CLAIM = ", ".join(Claim._fields)
+
+
+def as_claims(rows: Iterable[Any]) -> list[Claim]:
+    """`Claim._make` for each, at a third of its cost."""
+    return [*map(tuple.__new__, repeat(Claim), rows)]
 
 
 class Result(NamedTuple):

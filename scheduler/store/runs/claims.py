@@ -12,7 +12,7 @@ from ...log import log
 from ...timing import too_late
 from ..tables import BACKFILL, DECLARED, READY
 from . import pauses, permits
-from .attempts import CLAIM, STILL_WANTED, Claim, call_off, give_way
+from .attempts import CLAIM, STILL_WANTED, Claim, as_claims, call_off, give_way
 
 _START = Prepared(
     "UPDATE OR FAIL scheduler_runs SET status = 'running', process = :me, blocked_by = NULL, started_at = "
@@ -156,9 +156,9 @@ def block(connection: sa.Connection, name: str | None, claims: Collection[Claim]
 
 
 def held_by(connection: sa.Connection, process: str) -> list[Claim]:
-    return [*map(Claim._make, _HELD_BY(connection, process=process))]
+    return as_claims(_HELD_BY(connection, process=process))
 
 
 def announced(connection: sa.Connection, due_by: datetime | None) -> list[Claim]:
     """The runs that a transport should be holding. With `due_by`, also those that no server has seen yet."""
-    return [*map(Claim._make, [*_ANNOUNCED(connection), *(_DUE(connection, now=due_by) if due_by else ())])]
+    return as_claims([*_ANNOUNCED(connection), *(_DUE(connection, now=due_by) if due_by else ())])

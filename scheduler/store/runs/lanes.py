@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from ...database.prepared import Prepared, for_each
 from ...declaration import Job
 from ..tables import READY
-from .attempts import CLAIM, Claim
+from .attempts import CLAIM, Claim, as_claims
 from .permits import WORKER, part_of
 
 SORTED = 1_000
@@ -92,9 +92,7 @@ def find(connection: sa.Connection, now: datetime) -> list[Found]:
 def oldest(connection: sa.Connection, now: datetime, lane: Lane, most: int) -> list[Claim]:
     """Locks them, as the two below do."""
     job, queue, priority = lane
-    return [
-        *map(Claim._make, _OLDEST(connection, job=job, queue=queue, priority=priority, now=now, most=most))
-    ]
+    return as_claims(_OLDEST(connection, job=job, queue=queue, priority=priority, now=now, most=most))
 
 
 def by_turns(
@@ -114,7 +112,7 @@ def by_turns(
     )
     seen: Counter[str] = Counter()
     turns = []
-    for claim in sorted(map(Claim._make, rows), key=_AGE):
+    for claim in sorted(as_claims(rows), key=_AGE):
         turns.append((seen[claim.part], claim.part <= after, claim.part, claim))
         seen[claim.part] += 1
     return [claim for *_, claim in sorted(turns)]
@@ -123,7 +121,7 @@ def by_turns(
 def these(
     connection: sa.Connection, now: datetime, runs: Sequence[int], jobs: Collection[str]
 ) -> list[Claim]:
-    return sorted(map(Claim._make, _THESE(connection, runs=list(runs), jobs=list(jobs), now=now)), key=_AGE)
+    return sorted(as_claims(_THESE(connection, runs=list(runs), jobs=list(jobs), now=now)), key=_AGE)
 
 
 def announced_above(connection: sa.Connection, priority: int, most: int) -> list[int]:
