@@ -266,6 +266,8 @@ class Database:
             if self.file and not self._locals:
                 self.file.closed()
             closed = self._thread.submit(self._writer.close) if self._thread and not self._locals else None
+            if self.file and not (self._thread or self._locals):
+                self._writer.close()
         for pool in pools:
             await greenlet_spawn(pool.dispose)
         if closed:

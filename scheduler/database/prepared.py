@@ -16,7 +16,7 @@ from .columns import micros
 
 _SPELLINGS = {
     "sqlite": {
-        r" FOR (UPDATE|KEY SHARE)( SKIP LOCKED)?": "",
+        r" FOR (UPDATE|NO KEY UPDATE|KEY SHARE)( SKIP LOCKED)?": "",
         r"IN ONCE\(\(": "IN (SELECT * FROM (",
         r"IN (:\w+)": r"IN (SELECT value FROM json_each(\1))",
         r"EACH (:\w+) AS (\w+)": r"(SELECT value FROM json_each(\1)) AS \2",

@@ -21,7 +21,7 @@ class LifeLocks:
     """Those of one database's processes, of which this holds at most one."""
 
     def __init__(self, sqlite_file: Path | None) -> None:
-        self._sqlite_file = sqlite_file
+        self._folder = sqlite_file and Path(f"{sqlite_file.resolve()}.processes")
         self._held: int | None = None
         reset_in_children(self)
 
@@ -72,13 +72,13 @@ class LifeLocks:
         self.let_go()
 
     def _file(self, process: str) -> Path:
-        if self._sqlite_file:
-            return Path(f"{self._sqlite_file.resolve()}.processes", process)
+        if self._folder:
+            return self._folder / process
         return Path(tempfile.gettempdir(), f"everytick-{process}.lock")
 
     def _name(self, file: int) -> str:
         """All who share a SQLite file share a kernel. A temporary folder may have been cloned or mounted."""
-        return f"{'' if self._sqlite_file else _kernel()}:{os.fstat(file).st_ino}"
+        return f"{'' if self._folder else _kernel()}:{os.fstat(file).st_ino}"
 
 
 def _kernel() -> str:

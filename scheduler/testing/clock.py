@@ -4,6 +4,7 @@ import asyncio
 import heapq
 import itertools
 from collections.abc import Callable, Coroutine
+from contextvars import ContextVar, copy_context
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from typing import Any, TypeVar
@@ -13,6 +14,9 @@ from ..database import MICROSECOND
 from ..values import Duration
 
 T = TypeVar("T")
+
+_spawned: ContextVar[asyncio.Task[Any] | None] = ContextVar("spawned", default=None)
+"""The work that this code is part of, also in the threads and tasks which that has started."""
 
 
 @dataclass(order=True)
@@ -71,6 +75,7 @@ class VirtualClock(Clock):
         self._order = itertools.count()
         self._tasks: set[asyncio.Task[Any]] = set()
         self._waits: dict[asyncio.Task[Any] | None, _Wait] = {}
+        self._stand_ins: dict[Any, object] = {}
         self._changed = asyncio.Event()
 
     def now(self) -> datetime:
@@ -89,7 +94,8 @@ class VirtualClock(Clock):
         return _VirtualTimer(self, callback)
 
     def spawn(self, work: Coroutine[Any, Any, T]) -> asyncio.Task[T]:
-        task = super().spawn(work)
+        task = asyncio.get_running_loop().create_task(work, context=(context := copy_context()))
+        context.run(_spawned.set, task)
         self._tasks.add(task)
         task.add_done_callback(self._ended)
         return task
@@ -120,6 +126,13 @@ class VirtualClock(Clock):
         await self._run(span, until=asyncio.Event())
 
     async def wait_out(self, event: asyncio.Event, seconds: float) -> bool:
+        if (work := _spawned.get()) in self._tasks:
+            # A plain job waits in its thread, so its own task would count as busy.
+            self._stand_ins[here := asyncio.current_task()] = work
+            try:
+                return await self.wait(event, seconds)
+            finally:
+                del self._stand_ins[here]
         if self._running:
             return await self.wait(event, seconds)
         await self._run(timedelta(seconds=seconds), until=event)
@@ -177,8 +190,10 @@ class VirtualClock(Clock):
         await self.settle()
 
     def _is_waiting(self, task: asyncio.Task[Any]) -> bool:
-        wait = self._waits.get(task)
-        return bool(wait and not (wait.over or wait.event.is_set() or task.cancelling() > wait.cancels))
+        if not (wait := self._waits.get(task)):
+            others = [other for other, work in self._stand_ins.items() if work is task]
+            return bool(others) and not task.cancelling() and all(map(self._is_waiting, others))
+        return not (wait.over or wait.event.is_set() or task.cancelling() > wait.cancels)
 
     def _ended(self, task: asyncio.Task[Any]) -> None:
         self._tasks.discard(task)

@@ -21,17 +21,16 @@ ERRORS = (
 
 
 def openapi_route(endpoints: Sequence[Endpoint]) -> Route:
-    document = cache(lambda: describe(endpoints))
-
     async def serve(request: Request) -> Response:
         await refuse_body(request)
         refuse_query(request)
-        return JSONResponse(document())
+        return JSONResponse(describe(tuple(endpoints)))
 
     return Route("/openapi.json", serve)
 
 
-def describe(endpoints: Sequence[Endpoint]) -> dict[str, Any]:
+@cache
+def describe(endpoints: tuple[Endpoint, ...]) -> dict[str, Any]:
     models: list[tuple[type[BaseModel], JsonSchemaMode]] = [(Error, "serialization")]
     models += [(endpoint.body, "validation") for endpoint in endpoints if endpoint.body]
     models += [(endpoint.answer, "serialization") for endpoint in endpoints if endpoint.answer]

@@ -20,7 +20,7 @@ from ..runs.results import interrupt
 from ..tables import exits, identity, processes
 from . import duties, leaps, outages
 from .outages import Cause
-from .peers import EVERYONE, RENEWALS, Peers
+from .peers import RENEWALS, Peers, everyone
 
 LONGEST_INTERVAL = 5.0
 """Seconds between renewals, which are also how a process learns that it cannot write."""
@@ -34,10 +34,12 @@ _WHY = {
     "unknown": "The run had not ended when the database was copied.",
 }
 _HOLD = Prepared("SELECT id FROM scheduler_processes WHERE id = :me FOR KEY SHARE")
-_RENEW = processes.update().where(p.id == sa.bindparam("me")).values(renewals=p.renewals + 1)
+_RENEWAL = (
+    "UPDATE scheduler_processes SET renewals = renewals + 1, renewed_at = :now WHERE id = :me RETURNING"
+)
 # A loop that is blocked in mid-renewal would keep its row locked against whoever stands in for it.
-_RENEW_BRIEFLY = _RENEW.returning(
-    sa.func.set_config("idle_in_transaction_session_timeout", sa.bindparam("idle_ms"), True)
+_RENEW = Prepared(
+    f"{_RENEWAL} set_config('idle_in_transaction_session_timeout', :idle_ms, true)", sqlite=f"{_RENEWAL} 1"
 )
 
 
@@ -105,12 +107,10 @@ class Lease:
 
     def renew(self, connection: sa.Connection, wanted: frozenset[str], leads: frozenset[str]) -> Renewal:
         """`leads` are the duties that the last renewal gave, if that is known."""
-        renew, values = _RENEW, {"me": self.id, "renewed_at": self._clock.now()}
-        if connection.dialect.name == "postgresql":
-            renew, values["idle_ms"] = _RENEW_BRIEFLY, str(round(min(self.seconds / 2, 60) * 1000))
-        if not connection.execute(renew, values).rowcount:
+        idle_ms = str(round(min(self.seconds / 2, 60) * 1000))
+        if not _RENEW(connection, me=self.id, now=self._clock.now(), idle_ms=idle_ms):
             raise LeaseLost
-        rows = connection.execute(EVERYONE).all()
+        rows = everyone(connection)
         before, now = set(self.alive), self._clock.now()
         known = self.peers.known
         dead = self.peers.watch(connection, [row for row in rows if row.id != self.id])

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import sqlalchemy as sa
 
 from ...clock import Clock
+from ...database.prepared import Prepared
 from ...hosts.stalls import TouchedLocks
-from ...records import Row
 from ..runs.results import lock_all
 from ..tables import processes
 from . import duties
@@ -20,9 +21,25 @@ RENEWALS = 12
 p = processes.c
 
 BLOCKED = sa.and_(p.blocked_for.is_not(None), p.unblocked_at.is_(None))
-EVERYONE = sa.select(
-    p.id, p.pid, p.renewals, p.lease, p.life_lock, p.silent_for, p.silent_after, BLOCKED.label("blocked")
+_EVERYONE = Prepared(
+    "SELECT id, pid, renewals, lease, life_lock, silent_for, silent_after, blocked_for IS NOT NULL AND "
+    "unblocked_at IS NULL FROM scheduler_processes"
 )
+_COUNT_SILENCE = Prepared(
+    "UPDATE scheduler_processes SET silent_for = :seconds, silent_after = renewals WHERE id = (SELECT id "
+    "FROM scheduler_processes WHERE id = :process AND renewals = :renewals FOR NO KEY UPDATE SKIP LOCKED)"
+)
+
+
+class Row(NamedTuple):
+    id: str
+    pid: int
+    renewals: int
+    lease: float
+    life_lock: str | None
+    silent_for: float
+    silent_after: int | None
+    blocked: bool
 
 
 @dataclass
@@ -63,9 +80,9 @@ class Peers:
                 duties.vacate(connection, row.id, self._clock.now())
             if self._stand_in(connection, row, watched):
                 continue
-            unchanged = sa.select(p.id).where(p.id == row.id, p.renewals == row.renewals)
             if (ended := self._locks.has_ended(row.id, row.life_lock)) or peer.silent_for >= row.lease:
                 # What another transaction has locked is left for the next renewal.
+                unchanged = sa.select(p.id).where(p.id == row.id, p.renewals == row.renewals)
                 locked = connection.scalar(unchanged.with_for_update(skip_locked=True))
                 if locked and lock_all(connection, row.id, patient=False):
                     dead[row.id] = "crash" if ended else "silence"
@@ -73,9 +90,7 @@ class Peers:
             if peer.seen_alive and peer.silent_for < 2 * row.lease / RENEWALS:
                 alive.append(row.id)
             if peer.silent_for:
-                its = p.id.in_(_free(row.id, p.renewals == row.renewals).correlate(None))
-                count = {"silent_for": peer.silent_for, "silent_after": row.renewals}
-                connection.execute(processes.update().where(its).values(count))
+                _COUNT_SILENCE(connection, seconds=peer.silent_for, process=row.id, renewals=row.renewals)
         self._peers, self.alive, self._watched_at = peers, alive, now
         return dead
 
@@ -103,6 +118,10 @@ class Peers:
 
     def one_has_ended(self) -> bool:
         return any(self._locks.has_ended(process, peer.life_lock) for process, peer in self._peers.items())
+
+
+def everyone(connection: sa.Connection) -> list[Row]:
+    return [*map(Row._make, _EVERYONE(connection))]
 
 
 def keep_alive(

@@ -184,6 +184,8 @@ async def test_jobs_that_hold_every_connection_starve_neither_the_lease_nor_the_
     start, clock, scheduler_log
 ):
     scheduler = await start(tidy := Probe(), lease=12)
+    # The alerter does wait for a connection, and the clock would wait ten seconds for that.
+    clock._patience = 2
     async with AsyncExitStack() as stack:
         for _ in range(30 if scheduler.database.path else 15):
             await stack.enter_async_context(scheduler.database.read())
