@@ -35,13 +35,8 @@ def _share_compiled_sql(patch):
         def _alike(dialect, *rest):
             return type(dialect), dialect._json_serializer, *rest
 
-    shared, make = Shared(), sa.Engine.__init__
-
-    def make_sharing(engine, *args, **options):
-        make(engine, *args, **options)
-        engine._compiled_cache = shared
-
-    patch.setattr(sa.Engine, "__init__", make_sharing)
+    shared = Shared()
+    patch.setattr(sa.Engine, "_compiled_cache", property(lambda _: shared, lambda *_: None), raising=False)
 
 
 def _share_compiled_templates(patch):
