@@ -401,7 +401,7 @@ class Client:
                     await meanwhile.enter_async_context(waiter._setting.without_slot(waiter))
                     waiter = None
                 idle = (row.ready_at - self.clock.now()).total_seconds() if self.clock.virtual else 0
-                if row.status == "running":
+                if row.status == "running" or row.blocked_by:
                     idle = self.clock.quiet_for()
                 await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
 

@@ -173,10 +173,11 @@ class Visitor:
 @pytest.fixture
 async def visitor(club):
     """`await visitor()` is a stranger at the sign-in page, and `await visitor(user)` a member on theirs."""
+    app = build_app(club.platform)
     async with AsyncExitStack() as stack:
 
         async def arrive(user=None, address="192.0.2.1"):
-            transport = httpx.ASGITransport(build_app(club.platform), client=(address, 1))
+            transport = httpx.ASGITransport(app, client=(address, 1))
             client = httpx.AsyncClient(transport=transport, base_url=club.api.base_url)
             new = Visitor(await stack.enter_async_context(client))
             if user:

@@ -12,14 +12,19 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 import httpx
 import pytest
 
+from tests.support._forking import Commands
+
 MENTORING = (sys.executable, "-m", "mentoring")
 PATIENCE = 60
 EVERY_SECOND = "* * * * * *"
+LOCAL = {"trust_env": False, "verify": False}
+"""For httpx on loopback, where loading the certificates would cost more than the request."""
 
 
 def eventually(condition, patience=PATIENCE, explain=str):
@@ -45,7 +50,7 @@ class Server:
         self.api = httpx.Client(
             headers={"Authorization": f"Bearer {environment.get('MENTORING_ADMIN_TOKEN')}"},
             timeout=PATIENCE,
-            trust_env=False,
+            **LOCAL,
         )
         with log_file.open("wb") as log:
             self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
@@ -110,8 +115,8 @@ class Site:
     admin_token = "admin-token-of-the-tests"
     watchdog_token = "watchdog-token-of-the-tests"
 
-    def __init__(self, folder, database_url):
-        self.folder = folder
+    def __init__(self, folder, database_url, commands=None):
+        self.folder, self._commands = folder, commands
         self.settings = {
             "database_url": database_url,
             "admin_token": self.admin_token,
@@ -134,14 +139,13 @@ class Site:
 
     def run(self, *arguments, code=0, program=MENTORING, env=None, **settings):
         """Run a command to its end, and check its exit code."""
-        result = subprocess.run(
-            [*program, *map(str, arguments)],
-            cwd=self.folder,
-            env=self._environment(env, settings),
-            capture_output=True,
-            text=True,
-            timeout=PATIENCE * 2,
-        )
+        words = [*map(str, arguments)]
+        where = {"cwd": self.folder, "env": self._environment(env, settings), "timeout": PATIENCE * 2}
+        plain = self._commands and program is MENTORING and not (env or self.inherited)
+        if plain and not self._commands().busy.locked():
+            result = self._commands().run(words, **where)
+        else:
+            result = subprocess.run([*program, *words], capture_output=True, text=True, **where)
         assert result.returncode == code, result.stdout + result.stderr
         return result
 
@@ -164,9 +168,16 @@ class Site:
         return inherited | self.inherited | ours | (env or {})
 
 
+@pytest.fixture(scope="session")
+def _commands():
+    yield (commands := cache(Commands))
+    if commands.cache_info().currsize:
+        commands().close()
+
+
 @pytest.fixture
-def site(tmp_path, database_url):
-    site = Site(tmp_path, database_url)
+def site(tmp_path, database_url, _commands):
+    site = Site(tmp_path, database_url, _commands)
     yield site
     for server in site.servers:
         server.kill()

@@ -138,7 +138,6 @@ async def test_it_says_why_nothing_was_queued(operator, club, clock):
     assert "Deactivated" in await about("ben@example.com")
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_it_says_what_became_of_each_reminder_that_was_chosen(operator, club, mailbox, clock):
     mailbox.refuse["ben@example.com"] = "550 5.1.1 No such user"
     await club.call("PATCH", f"/users/{club.mentor['id']}", {"reminders": "none", "monday_mail": False})
@@ -328,7 +327,6 @@ async def test_a_move_and_a_cancellation_say_who_did_it(operator, club, mailbox,
     assert "You moved this session" in html and re.search(r'cancel it at <a href="http\S+/account/"', html)
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_member_sees_what_became_of_their_mail(operator, club, visitor, clock):
     await club.session()
     await club.schedule("@hourly")

@@ -11,7 +11,7 @@ import psutil
 import pytest
 
 from tests.support.daemons import free_port
-from tests.support.server import eventually
+from tests.support.server import LOCAL, eventually
 
 pytestmark = pytest.mark.slow
 
@@ -47,12 +47,20 @@ def project(project):
 
 def get(url, **options):
     with suppress(httpx.TransportError):
-        return httpx.get(url, trust_env=False, timeout=60, **options)
+        return httpx.get(url, timeout=60, **LOCAL, **options)
 
 
-@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("name", SERVERS)
 def test_requests_queue_runs_and_none_meets_a_lock(project, name):
+    serve_orders(project, name)
+
+
+@pytest.mark.stages("postgres")
+def test_nor_on_postgres_after_a_fork(project):
+    serve_orders(project, "gunicorn-preload")
+
+
+def serve_orders(project, name):
     (session,) = project.script(SIGN_IN)
     server = project.start(*SERVERS[name].format(port=(port := free_port())).split())
     url = f"http://127.0.0.1:{port}"

@@ -14,7 +14,7 @@ import pytest
 from scheduler import Scheduler
 from tests.support.daemons import free_port
 from tests.support.guide import write_examples
-from tests.support.server import eventually
+from tests.support.server import LOCAL, eventually
 
 PYTHON = [sys.executable]
 TICKING = """
@@ -84,7 +84,7 @@ def ticks(server):
 
 def answers(url):
     with suppress(httpx.TransportError):
-        return httpx.get(url, trust_env=False).status_code == 200
+        return httpx.get(url, **LOCAL).status_code == 200
 
 
 def drains(site, server, how=signal.SIGTERM):

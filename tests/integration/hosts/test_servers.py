@@ -11,7 +11,7 @@ import pytest
 from scheduler import Scheduler
 from scheduler.errors import UnusableDatabase
 from tests.support.daemons import free_port
-from tests.support.server import eventually
+from tests.support.server import LOCAL, eventually
 
 PYTHON = [sys.executable]
 APP = """
@@ -45,7 +45,7 @@ application = Starlette(routes=[Route("/", health)], lifespan=scheduler.lifespan
 
 def get(port):
     with suppress(httpx.TransportError):
-        return httpx.get(f"http://127.0.0.1:{port}", trust_env=False).text
+        return httpx.get(f"http://127.0.0.1:{port}", **LOCAL).text
 
 
 @pytest.fixture

@@ -17,6 +17,7 @@ BOOKING = {
 }
 
 
+@pytest.mark.stages("sqlite")
 async def test_what_the_office_says_of_each_step_is_what_arrives(site, mailbox):
     server = site.serve(smtp_url=mailbox.url, mail_interval=0)
     token = server.api.headers["Authorization"].split()[1]

@@ -60,7 +60,6 @@ def test_a_database_that_cannot_be_written_is_told_and_reads_go_on(site, told, d
     eventually(lambda: server.api.get("/health").json()["status"] == "ok")
 
 
-@pytest.mark.stages("sqlite", "postgres")
 def test_in_a_crash_loop_mail_goes_out_and_the_loop_is_told(site, told, mailbox):
     site.settings |= {"smtp_url": mailbox.url, "lease": 600}
     for number in range(1, 5):

@@ -26,7 +26,6 @@ async def record(run):
 """
 
 
-@pytest.mark.stages("sqlite", "postgres")
 def test_a_booked_session_is_reminded_once_to_each_person_in_their_zone(site, mailbox):
     site.settings |= {"smtp_url": mailbox.url, "cron_session_reminders": EVERY_SECOND}
     server = site.serve()

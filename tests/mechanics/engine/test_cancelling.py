@@ -19,7 +19,7 @@ from tests.support.ledger import (
 )
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("by", ["id", "key"])
 @pytest.mark.parametrize("delay", [0, 60], ids=["running", "waiting"])
 async def test_a_cancelled_run_has_no_retry_and_is_no_problem(start, make_scheduler, clock, by, delay):

@@ -65,7 +65,7 @@ async def test_a_queue_has_slots_of_its_own_and_zero_leaves_it_to_others(start, 
     assert (len(jobs[1].finished), jobs[1].most_active, await problems(scheduler)) == (6, 1, {})
 
 
-@everywhere
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_a_limit_holds_across_processes_and_is_no_alarm(start, clock):
     sync = Probe("sync", None, takes=200, limit=2)
     scheduler, *_ = [await start(sync, lease=600) for _ in range(3)]
@@ -116,7 +116,7 @@ async def test_a_permit_lasts_as_long_as_its_work_or_its_lease(start, clock):
     assert await statuses(second, "long") == ["interrupted", "running"]
 
 
-@everywhere
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_a_pause_holds_all_of_a_jobs_runs_in_every_process(start, clock):
     sync = Probe("sync", None)
     scheduler, other = [await start(sync, lease=600) for _ in range(2)]

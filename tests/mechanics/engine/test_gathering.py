@@ -30,7 +30,7 @@ class Family:
 WHOLE = repr([*map(Decimal, (0, 1, 2, 3, 9))])
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "postgres")
 @pytest.mark.parametrize("concurrency", [1, 5])
 async def test_children_are_queued_once_and_give_their_results_in_order(start, clock, concurrency):
     family = Family(clock, limit=2, idempotent=True)

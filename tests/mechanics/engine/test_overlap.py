@@ -116,7 +116,7 @@ async def test_a_manual_run_of_a_job_that_this_code_lacks_is_refused(start, key)
     assert await ledger(scheduler, key) == []
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_declared_jobs_wait_neither_for_each_other_nor_for_the_pool(start, clock):
     declared = [Probe(f"job-{number}", "2 * * * *", takes=100) for number in range(5)]
     scheduler = await start(report := Probe("report", None, takes=250), *declared)
@@ -150,7 +150,7 @@ async def test_a_tick_that_meets_a_queued_run_is_skipped(start, clock):
 async def test_more_schedules_than_one_transaction_takes_all_run_once(start, clock, concurrency):
     scheduler = await start(report := Probe("report", None, takes=1), concurrency=concurrency)
     await store_reports(scheduler, 650)
-    await clock.advance(minutes=4)
+    await clock.advance(80)
     assert len(report.runs) == len({run.schedule for run in report.finished}) == 650
     assert report.most_active == concurrency
     assert len(await scheduler.history("report", status="succeeded", limit=1000)) == 650

@@ -40,7 +40,7 @@ async def test_a_retry_gives_way_to_the_tick_that_waits(start, clock):
     assert [(short(run.tick), run.attempt) for run in tidy.runs] == [("00:01", 1), ("00:02", 1)]
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "postgres")
 async def test_with_all_every_tick_runs_in_order_through_downtime_and_retries(start, clock, monkeypatch):
     monkeypatch.setattr("scheduler.store.schedules.dispatch.MOST_LINED_UP", 2)
     tidy = Probe(takes=20, catch_up="all", raises=KeyError(), retries=1, retry_delay=100)

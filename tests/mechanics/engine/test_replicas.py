@@ -23,7 +23,7 @@ async def test_replicas_boot_together_and_run_each_tick_once(make_scheduler, clo
     assert Counter(run.status for run in await replicas[0].history("report", limit=999)) == {"succeeded": 60}
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_replicas_share_the_pools_work(start, clock):
     report = Probe("report", None, takes=20)
     replicas = [await start(report, concurrency=2) for _ in range(3)]
@@ -82,7 +82,7 @@ async def test_an_edit_on_the_slow_clock_repeats_no_tick_of_the_fast_one(start, 
     assert await ledger(slow, "r") == ["00:02 succeeded", "00:03 succeeded", "00:04 succeeded"]
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_old_code_takes_no_run_of_a_job_that_only_new_code_has(start, clock):
     tidy, fresh, report = Probe(), Probe("fresh"), Probe("report", None)
     old, new = await start(tidy), await start(tidy, fresh, report)

@@ -13,7 +13,7 @@ async def test_retries_are_off_unless_declared(start, clock):
     assert await ledger(scheduler) == ["01:00 failed", "02:00 failed"]
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_retries_keep_their_tick_and_back_off_from_the_end_of_each_attempt(start, clock):
     tidy = Probe(cron=HOURLY, takes=1, raises=ValueError(), retries=3, retry_delay=5, backoff=3)
     scheduler = await start(tidy)

@@ -154,7 +154,6 @@ async def test_a_hosts_hook_that_fails_costs_no_notice(serve, clock, heard):
     assert "What else was lost is not known: KeyError: 'mail'. No tick" in heard.alerts[0].problem.summary
 
 
-@everywhere
 @pytest.mark.slow
 @pytest.mark.parametrize("same_host", [True, False])
 async def test_a_crash_loop_is_told_once_and_ends(serve, clock, heard, same_host):

@@ -134,7 +134,6 @@ async def test_an_outage_is_told_by_the_program_that_knows_what_it_cost(start, m
     assert told(sites[0]) == ["-outage:1"] and b"Mail expired." in sites[0].requests[0].body
 
 
-@everywhere
 async def test_each_url_gets_one_ping_for_each_heartbeat_whoever_writes_it(start, clock, sites):
     await start()
     *_, last = [await start(ping_url=site.url) for site in (sites[0], *sites)]

@@ -137,7 +137,6 @@ async def test_crons_overrides_a_declared_cron_in_the_jobs_own_zone(start, clock
     assert tidy.ticks == ["00:30"]
 
 
-@pytest.mark.stages("sqlite", "postgres")
 async def test_a_job_that_nobody_declares_is_retired_and_keeps_its_history(start, clock):
     report = Probe("report", None)
     scheduler = await start(Probe(raises=ValueError()), report)

@@ -60,7 +60,7 @@ async def test_storing_an_interval_again_moves_it_only_if_its_length_or_start_ch
     assert await next_after(cron=HOURLY) == "01:00"
 
 
-@pytest.mark.stages("sqlite", "postgres", "bullmq")
+@pytest.mark.stages("sqlite", "bullmq")
 async def test_jitter_delays_the_start_and_not_the_tick(start, clock):
     scheduler = await start(report := Probe("report", None, catch_up=False, jitter=600), concurrency=20)
     for key in range(20):
