@@ -51,7 +51,7 @@ class Walk:
     async def work(self, run):
         self.started.append(run)
         live = run.job in TICKING and run.tick >= self.clock.now() - timedelta(days=1)
-        line = (run.schedule, live) if run.job in TICKING or run.schedule != run.job else run.id
+        line = (run.job, run.schedule, live) if run.job in TICKING or run.schedule != run.job else run.id
         self.at_work[line] += 1
         self.overlaps += [line] * (self.at_work[line] > 1)
         try:
