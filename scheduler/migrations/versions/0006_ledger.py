@@ -194,6 +194,18 @@ def _move_aside(connection: sa.Connection) -> None:
             op.execute(f"ALTER INDEX scheduler_{name}_pkey RENAME TO scheduler_old_{name}_pkey")
     if connection.dialect.name == "postgresql":
         op.execute("ALTER SEQUENCE scheduler_runs_id_seq RENAME TO scheduler_old_runs_id_seq")
+        _drop_indexes()
+    else:
+        # To wipe an index's pages SQLite would hold them all in memory. The copy then takes those pages.
+        wipes = connection.scalar(sa.text("PRAGMA secure_delete"))
+        op.execute("PRAGMA secure_delete = OFF")
+        try:
+            _drop_indexes()
+        finally:
+            op.execute(f"PRAGMA secure_delete = {('OFF', 'ON', 'FAST')[wipes]}")
+
+
+def _drop_indexes() -> None:
     old = "once job flag success queue notable ready line key key_waits lock cancelling ended unresolved"
     for name in (
         *(f"runs_{each}" for each in old.split()),
