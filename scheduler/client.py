@@ -173,7 +173,7 @@ class Client:
         text, key = known.signature.encode(args), None if key is None else checked_key(key)
         placing = self._placing(delay, at, priority, queue)
         add = partial(one_offs.add, job=known, args=text, placing=placing, key=key, replace=replace)
-        return await self._write(add, connection, shared=True, single=key is None, sweep=False)
+        return await self._write(add, connection, one_run=True, single=key is None)
 
     async def enqueue_many(
         self,
@@ -341,6 +341,13 @@ class Client:
         await self._join(connection)
         yield connection
 
+    def _has_tables(self) -> bool:
+        """It takes no lock."""
+        self._tables_exist = self._tables_exist or self.database.is_migrated(
+            migrations.VERSIONS, migrations.VERSION_TABLE
+        )
+        return self._tables_exist
+
     def _must_migrate_for(self, joined: Joined) -> bool:
         return not self._tables_exist and not joined.may_hold_sqlites_lock
 
@@ -348,9 +355,7 @@ class Client:
         if self._must_migrate_for(Joined(connection, self.database.path)):
             await self.migrate()
         joined = Joined(connection, self.database.path, self._mark)
-        if not self._tables_exist:
-            self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)
-        if not self._tables_exist:
+        if not self._has_tables():
             # In the host's transaction, because any other would wait for that.
             await joined.run(migrations.upgrade)
         return joined
@@ -418,22 +423,21 @@ class Client:
         work: Callable[[sa.Connection], T],
         connection: HostConnection | None,
         *,
-        shared: bool = False,
+        one_run: bool = False,
         single: bool = False,
-        sweep: bool = True,
     ) -> T:
-        """`shared` work may share a commit. `single` work changes all in one statement."""
+        """Work that queues `one_run` may share a commit, and needs no sweep. `single` is one statement."""
         if connection is not None:
             if not (joined := await self._join(connection)).blocking:
-                after_commit(cast("AsyncConnection", connection), self._sweep if sweep else self._look)
+                after_commit(cast("AsyncConnection", connection), self._look if one_run else self._sweep)
             return await joined.run(work)
         refuse_a_second_transaction()
         await self.migrate()
         if single and not self.database.path:
             result = await self.database.autocommit(work)
         else:
-            result = await (self.database.transact_shared if shared else self.database.transact)(work)
-        self._look(sweep=sweep)
+            result = await (self.database.transact_shared if one_run else self.database.transact)(work)
+        self._look(sweep=not one_run)
         return result
 
     def _sweep(self) -> None:

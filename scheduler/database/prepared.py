@@ -110,7 +110,7 @@ def _on_sqlite(connection: sa.Connection, sql: str, parameters: Sequence[Any], *
     try:
         if not hasattr(driver, "run_async"):
             return (driver.executemany if many else driver.execute)(sql, parameters).fetchall()
-        # One trip to aiosqlite's thread, where a cursor makes four.
+        # SQLAlchemy's cursor would add four calls to aiosqlite.
         return driver.run_async(
             lambda own: (own.executemany if many else own.execute_fetchall)(sql, parameters)
         )

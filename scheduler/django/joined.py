@@ -79,9 +79,7 @@ class JoinedScheduler(Scheduler):
     @asynccontextmanager
     async def reading(self, connection: Any = None) -> AsyncIterator[Any]:
         """It migrates only if it must, since the caller's atomic block may hold SQLite's write lock."""
-        if self.database.path and not self._tables_exist:
-            self._tables_exist = self.database.is_migrated(migrations.VERSIONS, migrations.VERSION_TABLE)
-        at_hand = connection is None and self.database.path and self._tables_exist
+        at_hand = connection is None and self.database.path and self._has_tables()
         async with self.database.read() if at_hand else super().reading(connection) as found:
             yield found
 
@@ -131,23 +129,22 @@ class JoinedScheduler(Scheduler):
         work: Callable[[sa.Connection], T],
         connection: HostConnection | None,
         *,
-        shared: bool = False,
+        one_run: bool = False,
         single: bool = False,
-        sweep: bool = True,
     ) -> T:
         if not self._is_djangos(connection):
-            return await super()._write(work, connection, shared=shared, single=single, sweep=sweep)
+            return await super()._write(work, connection, one_run=one_run, single=single)
 
         def write() -> T:
             if single and connections[self.alias].get_autocommit():
                 result = self.without_a_block(work)
             else:
                 # A run's insert fails only if the database does, and so needs no savepoint.
-                result = self.in_this_thread(work, savepoint=not shared)
+                result = self.in_this_thread(work, savepoint=not one_run)
             if self._project.is_borrowed or not connections[self.alias].in_atomic_block:
-                self._look(sweep=sweep)
+                self._look(sweep=not one_run)
             elif self._process or self._commands:
-                transaction.on_commit(partial(self._look, sweep=sweep), self.alias)
+                transaction.on_commit(partial(self._look, sweep=not one_run), self.alias)
             return result
 
         return await _on(connection, write)
