@@ -157,6 +157,9 @@ async def test_all_of_a_jobs_runs_are_cancelled_counted_and_retried(start, clock
 @everywhere
 @pytest.mark.parametrize("plain", [False, True])
 async def test_a_job_that_waits_for_another_gives_its_slot_back(start, clock, plain):
+    # A clock that took the waiting job for busy would never go on.
+    clock._patience = 3600
+
     async def parent(run: Run) -> int:
         return await run.scheduler.result((await run.scheduler.enqueue("child")).id)
 
@@ -168,6 +171,15 @@ async def test_a_job_that_waits_for_another_gives_its_slot_back(start, clock, pl
     )
     queued = [await scheduler.enqueue("parent") for _ in range(4)]
     assert [await scheduler.result(each.id, timeout=60) for each in queued] == [7] * 4
+
+
+async def test_more_runs_than_one_cycle_claims_start_without_waiting_for_a_look(start, clock, monkeypatch):
+    monkeypatch.setattr("scheduler.engine.seats.MOST_STARTS", 2)
+    monkeypatch.setattr("scheduler.engine.turns.MOST_STARTS", 2)
+    scheduler = await start(slow := Probe("slow", None, takes=60), concurrency=10)
+    await scheduler.enqueue_many("slow", [{}] * 7)
+    await clock.settle()
+    assert slow.active == 7
 
 
 async def test_those_that_have_waited_take_turns_for_a_slot_again(start, clock, monkeypatch):
