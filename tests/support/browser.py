@@ -29,7 +29,7 @@ def chromium():
     port = free_port()
     with ThreadPoolExecutor(1) as thread:
         playwright = thread.submit(lambda: sync_playwright().start()).result()
-        options = {"executable_path": program, "args": [f"--remote-debugging-port={port}"]}
+        options = {"executable_path": program, "args": [f"--remote-debugging-port={port}", "--disable-gpu"]}
         browser = thread.submit(playwright.chromium.launch, **options).result()
         yield f"http://127.0.0.1:{port}"
         thread.submit(browser.close).result()
@@ -87,11 +87,12 @@ async def assert_accessible(page):
     """axe finds nothing in light on a desktop or in dark on a phone, and neither scrolls sideways."""
     from axe_playwright_python.async_playwright import Axe
 
-    for scheme, size in (("dark", PHONE), ("light", DESKTOP)):
+    # The page keeps axe's script after the first time.
+    for scheme, size, axe in (("dark", PHONE, Axe()), ("light", DESKTOP, Axe("null"))):
         await page.emulate_media(color_scheme=scheme)
         await page.set_viewport_size(size)
         # Preloading would fetch the page's styles again, and they are inline.
-        found = await Axe().run(page, options={"resultTypes": ["violations"], "preload": False})
+        found = await axe.run(page, options={"resultTypes": ["violations"], "preload": False})
         assert not found.violations_count, f"{page.url} in {scheme}: {found.generate_report()}"
         width = await page.evaluate("document.documentElement.scrollWidth")
         assert width <= size["width"], f"{page.url} is {width} px wide on a screen of {size['width']}"

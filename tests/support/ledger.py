@@ -83,6 +83,12 @@ async def make_scheduler(database_url, queue_url, clock):
 
 
 @pytest.fixture
+def seldom_renewed(monkeypatch):
+    """For long walks with a long lease, where renewals every few seconds would be most of the work."""
+    monkeypatch.setattr("scheduler.store.cluster.leases.LONGEST_INTERVAL", 3600)
+
+
+@pytest.fixture
 def start(make_scheduler, clock):
     """`make_scheduler`, started, and with all done that it finds to do at once."""
 

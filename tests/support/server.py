@@ -9,30 +9,29 @@ import json
 import os
 import signal
 import subprocess
-import sys
+import tempfile
 import time
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 
 import httpx
 import pytest
 
-from tests.support._forking import Commands
+from tests.support._forking import PLATFORM, Forked, Preloaded
 
-MENTORING = (sys.executable, "-m", "mentoring")
+MENTORING = Preloaded(PLATFORM, "-m", "mentoring")
 PATIENCE = 60
 EVERY_SECOND = "* * * * * *"
 LOCAL = {"trust_env": False, "verify": False}
 """For httpx on loopback, where loading the certificates would cost more than the request."""
 
 
-def eventually(condition, patience=PATIENCE, explain=str):
+def eventually(condition, patience=PATIENCE, explain=str, pause=0.05):
     """The first true value that `condition` returns."""
     deadline = time.monotonic() + patience
     while not (value := condition()):
         assert time.monotonic() < deadline, f"still not true after {patience} s\n{explain()}"
-        time.sleep(0.05)
+        time.sleep(pause)
     return value
 
 
@@ -45,15 +44,13 @@ def faketime(start):
 
 
 class Server:
-    def __init__(self, command, folder, environment, log_file):
-        self.log_file = log_file
+    def __init__(self, process, environment, log_file):
+        self.process, self.log_file = process, log_file
         self.api = httpx.Client(
             headers={"Authorization": f"Bearer {environment.get('MENTORING_ADMIN_TOKEN')}"},
             timeout=PATIENCE,
             **LOCAL,
         )
-        with log_file.open("wb") as log:
-            self.process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
 
     def ready(self):
         self.url = self.api.base_url = self.wait_for("server.ready")["url"]
@@ -115,8 +112,8 @@ class Site:
     admin_token = "admin-token-of-the-tests"
     watchdog_token = "watchdog-token-of-the-tests"
 
-    def __init__(self, folder, database_url, commands=None):
-        self.folder, self._commands = folder, commands
+    def __init__(self, folder, database_url, *, forks=False):
+        self.folder, self.forks = folder, forks
         self.settings = {
             "database_url": database_url,
             "admin_token": self.admin_token,
@@ -133,19 +130,21 @@ class Site:
     def start(self, *arguments, program=MENTORING, env=None, **settings):
         """Start a process without waiting for it."""
         log_file = self.folder / f"server-{len(self.servers)}.log"
-        command = [*program, *map(str, arguments)]
-        self.servers.append(Server(command, self.folder, self._environment(env, settings), log_file))
+        environment = self._environment(env, settings)
+        process = self._launch(program, arguments, environment, [log_file] * 2)
+        self.servers.append(Server(process, environment, log_file))
         return self.servers[-1]
 
     def run(self, *arguments, code=0, program=MENTORING, env=None, **settings):
         """Run a command to its end, and check its exit code."""
-        words = [*map(str, arguments)]
-        where = {"cwd": self.folder, "env": self._environment(env, settings), "timeout": PATIENCE * 2}
-        plain = self._commands and program is MENTORING and not (env or self.inherited)
-        if plain and not self._commands().busy.locked():
-            result = self._commands().run(words, **where)
-        else:
-            result = subprocess.run([*program, *words], capture_output=True, text=True, **where)
+        with tempfile.TemporaryDirectory() as folder:
+            outputs = [Path(folder, "stdout"), Path(folder, "stderr")]
+            process = self._launch(program, arguments, self._environment(env, settings), outputs)
+            try:
+                ended = process.wait(PATIENCE * 2)
+            finally:
+                process.send_signal(signal.SIGKILL)
+            result = subprocess.CompletedProcess(process.args, ended, *map(Path.read_text, outputs))
         assert result.returncode == code, result.stdout + result.stderr
         return result
 
@@ -155,6 +154,13 @@ class Site:
     def add_jobs(self, source, module="extra_jobs"):
         (self.folder / f"{module}.py").write_text(source)
         self.settings["job_modules"] = module
+
+    def _launch(self, program, arguments, env, outputs):
+        command = [*program, *map(str, arguments)]
+        with outputs[0].open("ab") as stdout, outputs[1].open("ab") as stderr:
+            if self.forks and isinstance(program, Preloaded) and "LD_PRELOAD" not in env:
+                return Forked(program.modules, command, cwd=self.folder, env=env, outputs=outputs)
+            return subprocess.Popen(command, cwd=self.folder, env=env, stdout=stdout, stderr=stderr)
 
     def _environment(self, env, settings):
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("MENTORING_")}
@@ -168,16 +174,9 @@ class Site:
         return inherited | self.inherited | ours | (env or {})
 
 
-@pytest.fixture(scope="session")
-def _commands():
-    yield (commands := cache(Commands))
-    if commands.cache_info().currsize:
-        commands().close()
-
-
 @pytest.fixture
-def site(tmp_path, database_url, _commands):
-    site = Site(tmp_path, database_url, _commands)
+def site(tmp_path, database_url, request):
+    site = Site(tmp_path, database_url, forks=not request.node.get_closest_marker("fresh_python"))
     yield site
     for server in site.servers:
         server.kill()

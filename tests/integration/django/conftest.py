@@ -9,6 +9,8 @@ import django
 import pytest
 import sqlalchemy as sa
 
+from tests.support._forking import DJANGO, Preloaded
+
 HAS_TASKS = django.VERSION >= (6, 1)
 PYTHON = [sys.executable]
 
@@ -33,7 +35,7 @@ class Project:
             file.writelines(f"{name} = {value!r}\n" for name, value in settings.items())
 
     def manage(self, *arguments, **options):
-        return self.site.run("manage.py", *arguments, program=PYTHON, **options)
+        return self.site.run("manage.py", *arguments, program=Preloaded(DJANGO), **options)
 
     def start(self, *arguments):
         return self.site.start(*arguments, program=PYTHON)
@@ -42,7 +44,7 @@ class Project:
         """Returns the lines that it prints."""
         (self.folder / "script.py").write_text(f"import django\ndjango.setup()\n{source}")
         env = {"DJANGO_SETTINGS_MODULE": "mysite.settings"}
-        return self.site.run("script.py", *arguments, program=PYTHON, env=env).stdout.splitlines()
+        return self.site.run("script.py", *arguments, program=Preloaded(DJANGO), env=env).stdout.splitlines()
 
     def history(self, job):
         return json.loads(self.manage("everytick", "history", job, "--json").stdout)

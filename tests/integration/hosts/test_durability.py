@@ -2,7 +2,6 @@
 
 import random
 import signal
-import sys
 import time
 from collections import defaultdict
 
@@ -12,6 +11,7 @@ import sqlalchemy as sa
 from scheduler import Scheduler
 from scheduler.store.tables import permits
 from tests.support import ledger
+from tests.support._forking import LIBRARY, Preloaded
 from tests.support.server import PATIENCE, eventually
 
 pytestmark = [pytest.mark.slow, pytest.mark.stages("sqlite", "postgres"), pytest.mark.timeout(600)]
@@ -71,7 +71,7 @@ class Program:
         return [line.split() for line in (self.site.folder / "notes").read_text().splitlines()]
 
     def start(self):
-        return self.site.start("app.py", program=[sys.executable])
+        return self.site.start("app.py", program=Preloaded(f"{LIBRARY} asyncpg sqlalchemy.ext.asyncio"))
 
     def work(self, count):
         wanted = len(self.notes()) + count

@@ -12,11 +12,13 @@ import psutil
 import pytest
 
 from scheduler import Scheduler
+from tests.support import _forking
+from tests.support._forking import Preloaded
 from tests.support.daemons import free_port
 from tests.support.guide import write_examples
 from tests.support.server import LOCAL, eventually
 
-PYTHON = [sys.executable]
+PYTHON, COMMAND = [sys.executable], Preloaded(_forking.LIBRARY)
 TICKING = """
 import os, time
 from pathlib import Path
@@ -67,7 +69,7 @@ application = Dashboard(scheduler, os.environ["DASHBOARD_TOKEN"]).beside(applica
 def site(site, everytick):
     """Its apps also have a job that ticks each second, and one that runs until it is released."""
     site.inherited = {"PYTHONPATH": str(everytick), "DASHBOARD_TOKEN": "secret", "PYTHONUNBUFFERED": "1"}
-    site.run("-m", "django", "startproject", "mysite", ".", program=PYTHON)
+    site.run("-m", "django", "startproject", "mysite", ".", program=Preloaded(_forking.DJANGO))
     write_examples(site.folder)
     for name, source in BY_HAND.items():
         with (site.folder / name).open("a") as file:
@@ -117,11 +119,11 @@ def test_flask_under_gunicorn_ticks_once_queues_an_order_and_drains(site, databa
             lambda: 'processes{role="server"} 3.0' in client.get("/scheduler/metrics", headers=bearer).text
         )
 
-    site.run("-m", "everytick", "store:scheduler", "enqueue", "long", program=PYTHON)
+    site.run("-m", "everytick", "store:scheduler", "enqueue", "long", program=COMMAND)
     drains(site, server)
     assert max(Counter(tick for tick, _ in ticks(server)).values()) == 1
     assert str(server.process.pid) not in {pid for _, pid in ticks(server)}
-    assert "succeeded" in site.run("-m", "everytick", "store", "history", "long", program=PYTHON).stdout
+    assert "succeeded" in site.run("-m", "everytick", "store", "history", "long", program=COMMAND).stdout
     assert "Traceback" not in server.log()
 
 
@@ -168,9 +170,9 @@ def test_a_script_runs_until_a_signal_and_drains(site, how):
         .replace('Scheduler("', '(scheduler := Scheduler("')
         .replace(").run_forever", ")).run_forever")
     )
-    site.run("-m", "everytick", "script:scheduler", "enqueue", "long", program=PYTHON)
+    site.run("-m", "everytick", "script:scheduler", "enqueue", "long", program=COMMAND)
     drains(site, site.start("script.py", program=PYTHON), how)
-    assert "succeeded" in site.run("-m", "everytick", "script.py", "history", "long", program=PYTHON).stdout
+    assert "succeeded" in site.run("-m", "everytick", "script.py", "history", "long", program=COMMAND).stdout
 
 
 def test_the_first_script_says_that_it_has_started_and_greets(site):
@@ -203,7 +205,7 @@ def test_a_server_hands_a_run_to_its_worker_through_bullmq(site, database_url, r
 
 @pytest.mark.slow
 def test_serve_gives_a_program_without_a_web_server_a_dashboard(site):
-    site.run("-m", "everytick", "store:scheduler", "enqueue", "long", program=PYTHON)
+    site.run("-m", "everytick", "store:scheduler", "enqueue", "long", program=COMMAND)
     server = site.start("-m", "everytick", "store:scheduler", "serve", "--port", 0, program=PYTHON)
     url, token = eventually(
         lambda: re.search(r"Dashboard: (\S+)sign-in#token=(\S+)", server.log()), explain=server.log
@@ -216,7 +218,7 @@ def test_serve_gives_a_program_without_a_web_server_a_dashboard(site):
         ("stroe:scheduler", "no module 'stroe'"),
         ("store:app", "did you mean store:scheduler?"),
     ):
-        assert advice in site.run("-m", "everytick", place, "jobs", program=PYTHON, code=2).stderr
+        assert advice in site.run("-m", "everytick", place, "jobs", program=COMMAND, code=2).stderr
 
 
 DJANGO = """

@@ -56,7 +56,7 @@ def whole_lines(path):
 
 @pytest.fixture
 def site(tmp_path, own_postgres, own_redis):
-    site = Site(tmp_path, own_postgres.url())
+    site = Site(tmp_path, own_postgres.url(), forks=True)
     site.add_jobs(JOBS + kinds.JOBS)
     site.settings |= {"queue_url": own_redis.url, "lease": 6, "concurrency": 25}
     yield site
@@ -83,6 +83,7 @@ def test_no_tick_is_doubled_overlapped_or_lost_and_all_resumes(site, own_postgre
                 and {key for _, _, key, tick, _ in records(site) if tick > since} == set(KEYS)
             ),
             patience=seconds + 120,
+            pause=0.3,
         )
 
     def kill_a_worker_mid_job():

@@ -16,6 +16,8 @@ import sqlalchemy as sa
 from mentoring.cli.launcher import listen
 from tests.support.server import EVERY_SECOND, eventually, faketime
 
+pytestmark = pytest.mark.fresh_python
+
 RECORDER = """
 from scheduler import job
 

@@ -5,6 +5,8 @@ import pytest
 
 from tests.support.server import EVERY_SECOND, eventually
 
+pytestmark = pytest.mark.fresh_python
+
 JOB = """
 import asyncio, pathlib, re, threading, time
 from scheduler import job

@@ -21,7 +21,7 @@ from scheduler.testing import VirtualClock, crash
 from tests.support.ledger import MONDAY, QUIET, Fleet, Probe
 from tests.support.ticks import CADENCES, WAIT_OUT, Account
 
-pytestmark = pytest.mark.stages("sqlite", "postgres", "bullmq")
+pytestmark = [pytest.mark.stages("sqlite", "postgres", "bullmq"), pytest.mark.usefixtures("seldom_renewed")]
 
 LEASE = 10
 """Minutes. Long, so that two servers renew it seldom."""

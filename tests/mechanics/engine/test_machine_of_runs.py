@@ -17,6 +17,8 @@ from scheduler.store.tables import permits
 from scheduler.testing import crash
 from tests.support.ledger import MONDAY, QUIET, execute
 
+pytestmark = pytest.mark.usefixtures("seldom_renewed")
+
 SEED = int(os.environ.get("SCHEDULER_SEED", 1))
 EVERY = timedelta(minutes=7)
 TICKING = {

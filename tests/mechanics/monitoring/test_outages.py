@@ -114,7 +114,8 @@ async def test_servers_that_die_or_freeze_together_make_one_outage(serve, clock,
     for _ in range(2):
         await clock.advance(60)
     assert await recorded(server) == ["00:01..00:03 crash", "00:04..00:07 freeze"]
-    assert heard.keys == ["outage:1", "outage:2"]
+    # Two that record an outage at the same moment use up an id between them.
+    assert heard.keys in (["outage:1", "outage:2"], ["outage:1", "outage:3"])
 
 
 async def test_there_is_no_outage_if_the_old_server_is_killed_just_after_the_new_has_started(serve, clock):
