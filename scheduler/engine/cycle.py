@@ -92,7 +92,7 @@ class Cycles:
         if request.sweep:
             self._sweep(connection, request, outcome)
         if request.look or self._timed:
-            permits.prolong(connection, now, self._timed)
+            permits.count_from(connection, now, self._timed)
             self._timed = []
             self._expire(connection, outcome)
         if self._wake(connection, outcome) or changed:

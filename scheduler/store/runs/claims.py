@@ -67,9 +67,8 @@ class Claims:
             block(self._connection, permits.WORKER, admitted)
         elif admitted:
             _START(self._connection, me=self._me, now=self._now, runs=[claim.id for claim in admitted])
-            permits.take(self._connection, taken)
-            now = micros(self._now)
-            self.timed += [(name, slot, (until - now) / 1e6) for name, slot, _, until in taken if until]
+            permits.take(self._connection, self._now, taken)
+            self.timed += [(name, slot, seconds) for name, slot, _, seconds in taken if seconds]
         return admitted
 
     def _still_due(self, found: Sequence[Claim]) -> list[Claim]:
@@ -105,7 +104,7 @@ class Claims:
         return [claim for claim in found if claim.id not in out]
 
     def _share_out(self, found: Sequence[Claim], most: int) -> tuple[list[Claim], list[permits.Permit]]:
-        connection, now = self._connection, micros(self._now)
+        connection = self._connection
         needs = [self._needs(claim) for claim in found]
         names = {name for each in needs for name, _, _ in each}
         contested = permits.contested(connection, names)
@@ -123,7 +122,7 @@ class Claims:
                 if len(admitted) < most:
                     admitted.append(claim)
                     for name, _, seconds in needed:
-                        taken.append((name, held[name][1], claim.id, seconds and now + round(seconds * 1e6)))  # type: ignore[arg-type]
+                        taken.append((name, held[name][1], claim.id, seconds))
                         held[name] = [held[name][0] + 1, held[name][1] + 1]
         _BLOCK.many(connection, blocked)
         self.set_aside += len(blocked)

@@ -23,9 +23,11 @@ DATE, WORKER, PAUSE, CHILDREN = "date", "worker", "pause", "children"
 MOST_WOKEN = 1_000
 SWEPT = 200
 """Names in one sweep."""
+TO_START = 5.0
+"""Seconds that a rate's permit lasts longer until `count_from`, which its process may not live to call."""
 
-Permit = tuple[str, int, int, int | None]
-"""Its name, slot, run and expiry."""
+Permit = tuple[str, int, int, float | None]
+"""Its name, slot and run, and the seconds that a rate's lasts."""
 
 # So few locks for all names, because the server's table of locks is the host's too.
 _CONTESTED = Prepared(
@@ -53,7 +55,7 @@ _EXPIRIES = Prepared(
         for end in ("min", "max")
     )
 )
-_PROLONG = Prepared("UPDATE scheduler_permits SET expires_at = :until WHERE name = :name AND slot = :slot")
+_SET_EXPIRY = Prepared("UPDATE scheduler_permits SET expires_at = :until WHERE name = :name AND slot = :slot")
 _FIRST_IN_LINE = for_each(
     "EACH :locks AS line",
     "scheduler_runs",
@@ -142,9 +144,10 @@ def first_in_line(connection: sa.Connection, locks: Collection[str]) -> dict[str
     return dict(_FIRST_IN_LINE(connection, locks=list(locks))) if locks else {}
 
 
-def take(connection: sa.Connection, permits: Sequence[Permit]) -> None:
-    if permits:
-        _TAKE.many(connection, permits)
+def take(connection: sa.Connection, now: datetime, permits: Sequence[Permit]) -> None:
+    latest_start = micros(now) + round(TO_START * 1e6)
+    rows = [(*held, seconds and latest_start + round(seconds * 1e6)) for *held, seconds in permits]
+    _TAKE.many(connection, rows)
 
 
 def release(connection: sa.Connection, claims: Sequence[Claim], jobs: Mapping[str, Job] | None) -> list[str]:
@@ -170,10 +173,10 @@ def expire(connection: sa.Connection, now: datetime) -> tuple[set[str], int | No
     return names, first
 
 
-def prolong(connection: sa.Connection, now: datetime, starts: Sequence[tuple[str, int, float]]) -> None:
+def count_from(connection: sa.Connection, now: datetime, starts: Sequence[tuple[str, int, float]]) -> None:
     """Count a rate's window from after the work has begun, which is some time after its claim."""
     for name, slot, seconds in starts:
-        _PROLONG(connection, name=name, slot=slot, until=micros(now) + round(seconds * 1e6))
+        _SET_EXPIRY(connection, name=name, slot=slot, until=micros(now) + round(seconds * 1e6))
 
 
 def blocking(connection: sa.Connection, after: str) -> list[str]:

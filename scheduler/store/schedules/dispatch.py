@@ -164,7 +164,9 @@ class Dispatch:
                 shared["priority"],
             )
             claims = [Claim(run, name, *by_key[key], *same) for run, key in added]
-            permits.take(self._connection, [(claim.lock or "", 0, claim.id, None) for claim in claims])
+            permits.take(
+                self._connection, self._now, [(claim.lock or "", 0, claim.id, None) for claim in claims]
+            )
             self._started(claims)
         if rows[room:]:
             self.queued = True

@@ -90,6 +90,25 @@ async def test_a_rate_holds_in_every_window_across_processes(start, clock):
     assert seconds(call) == [0, 50, 50, 60, 110, 110, 120, 170]
 
 
+async def test_a_rate_holds_if_a_process_dies_between_a_late_start_and_its_next_commit(start, clock):
+    starts, began = [], asyncio.Event()
+
+    @job("call", rate="1/m")
+    async def call(run):
+        if not starts:
+            clock.step(seconds=2)
+            began.set()
+            run.scheduler.database.transact = lambda work: clock.wait(asyncio.Event())
+        starts.append(clock.now())
+
+    await (killed := await start(call)).enqueue_many("call", [{}] * 2)
+    await began.wait()
+    await crash(killed, same_host=True)
+    await start(call)
+    await clock.advance(120)
+    assert 60 <= (starts[1] - starts[0]).total_seconds() <= 65
+
+
 @everywhere
 async def test_one_customers_full_limit_stalls_no_other(start, clock):
     sync = Probe("sync", None, takes=10, limit=1, per="customer")
