@@ -14,6 +14,8 @@ import uvicorn
 
 from tests.support.daemons import free_port
 
+PROGRAMS = ("chromium-headless-shell", "chromium", "chromium-browser")
+"""The lightest comes first."""
 PHONE = {"width": 375, "height": 740}
 DESKTOP = {"width": 1280, "height": 900}
 
@@ -21,7 +23,7 @@ DESKTOP = {"width": 1280, "height": 900}
 @pytest.fixture(scope="session")
 def chromium():
     """The address of one for all tests. A thread keeps it, because each test has an event loop of its own."""
-    program = shutil.which("chromium") or shutil.which("chromium-browser")
+    program = next(filter(None, map(shutil.which, PROGRAMS)), None)
     if program is None:
         pytest.skip("no chromium on PATH: install it to run the browser tests")
     from playwright.sync_api import sync_playwright
