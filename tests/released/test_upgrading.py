@@ -7,7 +7,7 @@ import sqlalchemy as sa
 
 from tests.support.server import eventually
 
-pytestmark = [pytest.mark.slow, pytest.mark.stages("sqlite", "postgres")]
+pytestmark = [pytest.mark.slow, pytest.mark.stages("sqlite", "postgres"), pytest.mark.fresh_python]
 
 PYTHON = [sys.executable, "-c"]
 SCHEDULER = """
