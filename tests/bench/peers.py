@@ -4,6 +4,7 @@ import asyncio
 import json
 import sqlite3
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 
 from tests.bench.watch import Watch
@@ -108,6 +109,24 @@ async def floor_burst(folder, count):
     due = time.time() + 0.5
     asyncio.get_running_loop().call_later(0.5, fire)
     return await watch.burst(due)
+
+
+async def floor_commits(folder, count):
+    """The least that a commit costs which leaves the event loop free: one bare row, synced, in a thread."""
+
+    def commit(user):
+        with connection:
+            connection.execute("INSERT INTO runs (args) VALUES (?)", [json.dumps({"user": user})])
+
+    connection = sqlite3.connect(f"{folder}/floor.db", check_same_thread=False)
+    connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        "CREATE TABLE runs (id INTEGER PRIMARY KEY, args TEXT)"
+    )
+    loop, thread, began = asyncio.get_running_loop(), ThreadPoolExecutor(1), time.perf_counter()
+    for user in range(count):
+        await loop.run_in_executor(thread, commit, user)
+    return {"seconds": time.perf_counter() - began}
 
 
 async def bullmq_burst(folder, count, concurrency, queue_url):

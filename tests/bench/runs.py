@@ -9,18 +9,20 @@ from tests.support.daemons import Postgres
 
 
 def on_sqlite(count, rounds):
-    narrow, huey, wide, one, fifty, many, puts = medians(
+    narrow, huey, wide, one, fifty, many, floor, puts = medians(
         rounds,
         ("ours.work_off", {"count": count, "concurrency": 3}),
         ("peers.huey_work_off", {"count": count, "python": PEERS}),
         ("ours.work_off", {"count": count, "concurrency": 500}),
         *(("ours.enqueues", {"count": count, "callers": each}) for each in (1, 50, 0)),
+        ("peers.floor_commits", {"count": count}),
         ("ours.puts", {"count": count}),
     )
     for work, ours, theirs, times in (
         (f"{count:,} worked off, 500 at once", wide, "seconds", 7),
         ("the same, 3 at once", narrow, "seconds", 1.25),
         ("`enqueue`, one caller", one, "enqueue", 0.75),
+        ("its floor: a bare row for each, committed in a thread", floor, "enqueue", 0.75),
         ("50 callers", fifty, "enqueue", 2),
         ("`enqueue_many`", many, "enqueue", 10),
     ):
