@@ -3,8 +3,10 @@
 import asyncio
 import concurrent.futures
 import threading
+import time
 from collections.abc import Awaitable, Callable, Coroutine, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 from typing import Any, TypeVar
 
 from .forks import reset_in_children
@@ -87,7 +89,18 @@ class Background:
             if self._running and not self._users and not self.residents:
                 (thread, loop, done), self._running = self._running, None
                 loop.call_soon_threadsafe(done.set)
-                thread.join(2)
+                _see_off(thread, 2)
+
+
+def _see_off(thread: threading.Thread, seconds: float) -> None:
+    """Before Python 3.13 `join` returns while the thread is still cleaning up under a lock of greenlet's.
+
+    A child that was forked just then would find that lock taken for good, and hang at its exit.
+    """
+    deadline = time.monotonic() + seconds
+    thread.join(seconds)
+    while Path(f"/proc/self/task/{thread.native_id}").exists() and time.monotonic() < deadline:
+        time.sleep(0.001)
 
 
 async def _idle(ready: "concurrent.futures.Future[Any]") -> None:

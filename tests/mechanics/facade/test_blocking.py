@@ -1,13 +1,16 @@
 """Calls from blocking code, from several threads and event loops, and the host's log and engine."""
 
 import asyncio
+import ctypes
 import inspect
 import logging
 import os
 import re
 import sqlite3
+import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 import sqlalchemy as sa
@@ -18,6 +21,7 @@ from sqlalchemy.ext.asyncio import create_async_engine
 from sqlalchemy.orm import Session
 
 from scheduler import InvalidArgument, Scheduler, SchedulerError, job, migrations
+from scheduler.hosts.background import Background
 from scheduler.testing import make_run
 from tests.support.ledger import MONDAY, YEARLY, Probe
 
@@ -179,3 +183,18 @@ def test_a_connection_to_another_database_is_refused(scheduler, database_url, st
     engine = blocking_engine(other.format(folder=tmp_path, server=database_url.rpartition("/")[0]))
     with engine.connect() as connection, pytest.raises(InvalidArgument, match="the scheduler's own database"):
         scheduler.sync.enqueue("echo", connection=connection)
+
+
+@pytest.mark.skipif(not Path("/proc/self/task").exists(), reason="only Linux lists a process's threads")
+def test_the_loops_thread_is_gone_when_gunicorns_master_goes_on_to_fork():
+    async def linger():
+        """In C, after Python has let go of the thread, as greenlet does."""
+        libc, key = ctypes.CDLL(None), ctypes.c_uint()
+        libc.pthread_key_create(ctypes.byref(key), libc.usleep)
+        libc.pthread_setspecific(key, ctypes.c_void_p(100_000))
+        return Path(f"/proc/self/task/{threading.get_native_id()}")
+
+    thread = (background := Background()).run(linger())
+    assert thread.exists()
+    background.close()
+    assert not thread.exists()
