@@ -85,7 +85,7 @@ def backfill(edits: Edits, key: str, start: datetime, end: datetime, again: bool
     wanted = [
         (micros(tick), last + 1)
         for tick in ticks
-        if (last := attempts.get(tick, 0)) is not None and (last or not any(span.has(tick) for span in gone))
+        if (last := attempts.get(tick, 0)) is not None and not any(span.has(tick) for span in gone)
     ]
     if wanted:
         same = inserts.placed(job.name, job, BACKFILL) | {

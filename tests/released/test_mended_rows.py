@@ -7,8 +7,10 @@ from mentoring.mail import Desk, MailLog
 from mentoring.mail.tables import attempts
 from mentoring.settings import Settings
 from mentoring.wiring import open_platform
+from scheduler.database import micros
 from scheduler.testing import VirtualClock
 from tests.released.populate import SETTINGS, client_of
+from tests.released.sample_jobs import at
 from tests.released.test_databases import stored  # noqa: F401
 
 pytestmark = [
@@ -67,3 +69,15 @@ async def test_history_gets_a_bill_in_an_open_month(stored, database_url, tmp_pa
     settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
     async with open_platform(settings, VirtualClock(stored["at"])) as platform, client_of(platform) as api:
         assert (await api.get("/api/entries")).json()[0]["kind"] == kind
+
+
+@pytest.mark.parametrize("stored", ["format_2"], indirect=True)
+async def test_failures_among_pruned_ticks_can_still_be_backfilled(stored, database_url, tmp_path):  # noqa: F811
+    span = f"pruned_from = {micros(at(4, 22, 3))}, pruned_through = {micros(at(5, 1, 3))}"
+    execute(database_url, f"UPDATE scheduler_schedules SET {span} WHERE key = 'fails'")
+    execute(database_url, "DELETE FROM scheduler_runs WHERE schedule = 'fails' AND id > 52")
+    settings = Settings(database_url=database_url, data_dir=tmp_path, **SETTINGS)
+    async with open_platform(settings, VirtualClock(stored["at"])) as platform:
+        await platform.scheduler.backfill("fails", at(4, 21, 0), at(5, 1, 5))
+        queued = await platform.scheduler.history(schedule="fails", status="queued")
+        assert sorted(run.tick for run in queued) == [at(4, 21, 3), at(5, 0, 3)]

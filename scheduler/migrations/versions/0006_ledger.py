@@ -183,6 +183,7 @@ def upgrade() -> None:
         "(SELECT (SELECT id FROM scheduler_runs WHERE schedule = its.key AND duration_ms IS NOT NULL ORDER "
         "BY tick DESC, attempt DESC LIMIT 1) FROM scheduler_schedules AS its WHERE declared)"
     )
+    _leave_failures_out_of_spans()
     for name in ("runs", "schedules"):
         op.drop_table(f"scheduler_old_{name}")
 
@@ -259,6 +260,24 @@ def _copy_schedules(connection: sa.Connection) -> None:
                 ),
                 spans,
             )
+
+
+def _leave_failures_out_of_spans() -> None:
+    """A failure was kept for longer than the successes around it, and so lies in their range."""
+    within = (
+        "run.schedule = span.schedule AND run.tick BETWEEN span.first_tick AND span.last_tick AND "
+        "run.attempt > 0 AND run.status <> 'succeeded'"
+    )
+    op.execute(
+        "INSERT INTO scheduler_pruned (schedule, timing, first_tick, last_tick, succeeded) SELECT "
+        "span.schedule, timing, tick + 1, coalesce(lead(tick) OVER (PARTITION BY span.id ORDER BY tick) - 1, "
+        f"span.last_tick), true FROM scheduler_pruned AS span JOIN scheduler_runs AS run ON {within}"
+    )
+    op.execute(
+        "UPDATE scheduler_pruned AS span SET last_tick = coalesce((SELECT min(tick) - 1 FROM scheduler_runs "
+        f"AS run WHERE {within}), last_tick)"
+    )
+    op.execute("DELETE FROM scheduler_pruned WHERE first_tick > last_tick")
 
 
 def _schedule(row: Any) -> dict[str, Any]:

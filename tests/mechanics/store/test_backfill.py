@@ -16,6 +16,7 @@ from tests.support.ledger import (
     YEARLY,
     Probe,
     at,
+    ledger,
     problems,
     short,
     statuses,
@@ -137,3 +138,18 @@ async def test_pruning_turns_neither_what_never_ran_nor_what_failed_into_a_succe
 
     await scheduler.reschedule("tidy", cron="*/30 * * * *")
     assert await scheduler.backfill("tidy", at("01:00"), at("02:15")) == 1
+
+
+@pytest.mark.parametrize("mended_by", ["a retry", "a backfill"])
+async def test_a_failure_that_outlasts_its_mending_in_history_is_not_run_again(start, clock, mended_by):
+    tidy = Probe(cron=HOURLY, raises=KeyError(), retries=int(mended_by == "a retry"))
+    scheduler = await start(tidy, crons=QUIET, history_days=1)
+    await clock.advance_to(at("01:00"))
+    tidy.raises = None
+    await clock.advance_to(at("03:30"))
+    if mended_by == "a backfill":
+        await scheduler.backfill("tidy", at("01:00"), at("03:00"), again=True)
+    await clock.advance(days=2)
+    await scheduler.prune_history()
+    assert [line for line in await ledger(scheduler) if line.startswith("01:00")] == ["01:00 failed"]
+    assert await scheduler.backfill("tidy", at("01:00"), at("04:00")) == 0
