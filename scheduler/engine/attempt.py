@@ -77,7 +77,7 @@ class Attempt:
             return
         self.task.add_done_callback(self._ended)
         if self._job.timeout and self._undecided:
-            clock, left = self._clock, self._job.timeout - (self.claim.used_ms or 0) / 1000
+            clock, left = self._clock, self._job.timeout - self._used
             self._timer = clock.call_later(self._began + left - clock.monotonic(), self._time_out)
 
     @property
@@ -91,6 +91,11 @@ class Attempt:
     def _undecided(self) -> bool:
         """A step that the job has begun may go on after the job's own code has ended."""
         return self._result is None or bool(self.steps and self.steps.at_work and not self.run._cancelled)
+
+    @property
+    def _used(self) -> float:
+        """Seconds of the timeout that earlier passes took."""
+        return (self.claim.used_ms or 0) / 1000
 
     @property
     def _may_retry(self) -> bool:
@@ -155,7 +160,11 @@ class Attempt:
 
     def _succeed(self, value: object) -> None:
         """The work has run to its end, whatever it has returned and whatever it was told meanwhile."""
-        run, notes = self.run, [_LATE[self._result.status]] if self._result else []
+        run, timeout = self.run, self._job.timeout
+        notes = [_LATE[self._result.status]] if self._result else []
+        # Work that blocks the event loop keeps the timeout's timer from going off.
+        if not notes and timeout and self._clock.monotonic() - self._began > timeout - self._used:
+            notes = [_LATE["timed_out"]]
         try:
             if isinstance(value, Unkept):
                 raise value

@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from contextlib import suppress
 
 import pytest
@@ -138,3 +139,12 @@ async def test_a_thread_that_runs_to_its_end_has_succeeded_and_is_not_repeated(
         )
         assert note in ended.note and ended.duration_ms > overdue.duration_ms
         assert await problems(scheduler) == {}
+
+
+async def test_async_work_that_blocks_past_its_timeout_has_a_note_too(make_scheduler):
+    @job("tidy", timeout=0.01)
+    async def tidy(run):
+        time.sleep(0.02)
+
+    record = await make_scheduler(tidy, clock=Clock()).run_now("tidy", wait=True)
+    assert (record.status, record.note) == ("succeeded", "It ran to its end after its timeout.")
