@@ -390,7 +390,8 @@ class Client:
 
     async def _last_attempt(self, run: int, timeout: Duration | None) -> Row:
         limit = float("inf") if timeout is None else seconds("timeout", timeout, zero=True)
-        deadline, waiter = self.clock.monotonic() + limit, at_work.get()
+        began, waiter = self.clock.monotonic(), at_work.get()
+        deadline, backs_off = began + limit, bool(waiter and self.clock.virtual)
         async with AsyncExitStack() as meanwhile:
             while True:
                 recorded = self._recorded(self._process or next(iter(self._commands), None))
@@ -408,6 +409,9 @@ class Client:
                 idle = (row.ready_at - self.clock.now()).total_seconds() if self.clock.virtual else 0
                 if row.status == "running" or row.blocked_by:
                     idle = self.clock.quiet_for()
+                if backs_off:
+                    # Its own process tells it of the end, and virtual hours would be thousands of looks.
+                    idle = max(idle, (self.clock.monotonic() - began) / 20)
                 await self.clock.wait_out(recorded, min(max(WAIT_POLL, idle), left))
 
     async def _edit(self, change: Callable[[Edits], T], connection: HostConnection | None) -> T:

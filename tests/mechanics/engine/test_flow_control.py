@@ -2,10 +2,12 @@
 
 import asyncio
 from collections import Counter
+from unittest.mock import Mock
 
 import pytest
 
 from scheduler import Clock, Run, job
+from scheduler.store.queries import history
 from scheduler.testing import crash
 from tests.support.ledger import MINUTELY, MONDAY, QUIET, Probe, ledger, problems, statuses
 
@@ -190,6 +192,19 @@ async def test_a_job_that_waits_for_another_gives_its_slot_back(start, clock, pl
     )
     queued = [await scheduler.enqueue("parent") for _ in range(4)]
     assert [await scheduler.result(each.id, timeout=60) for each in queued] == [7] * 4
+
+
+async def test_a_job_that_waits_for_virtual_days_looks_seldom_and_hears_at_once(start, clock, monkeypatch):
+    async def parent(run):
+        await run.scheduler.wait((await run.scheduler.enqueue("child")).id)
+        return (clock.now() - MONDAY).total_seconds()
+
+    monkeypatch.setattr(history, "last_attempt", looks := Mock(wraps=history.last_attempt))
+    child = Probe("child", None, takes=86_400, timeout=None)
+    scheduler = await start(job("parent", timeout=None)(parent), child, crons=QUIET)
+    run = await scheduler.enqueue("parent")
+    await clock.advance(days=2)
+    assert await scheduler.result(run.id) == 86_400 and 0 < looks.call_count < 300
 
 
 async def test_more_runs_than_one_cycle_claims_start_without_waiting_for_a_look(start, clock, monkeypatch):
