@@ -227,7 +227,7 @@ async def test_the_check_and_the_service(example, capsys, monkeypatch):
 
 
 async def test_the_manuals_own_async_tests_pass(example, tmp_path, capsys):
-    await example("test_app").test_tidy_catches_up_once(tmp_path)
+    await example("test_crash").test_tidy_catches_up_once(tmp_path)
     await (trials := example("test_trials")).test_a_trial_sends_two_messages(capsys)
     (another := tmp_path / "another").mkdir()
     await trials.test_a_trial_welcomes_once_and_ends_after_30_days(another, capsys)
