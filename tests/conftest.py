@@ -19,9 +19,9 @@ hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis.settings.load_profile("seeded")
 
 
-def pytest_xdist_auto_num_workers():
-    """One more than there are cores, because tests of real processes spend much of their time waiting."""
-    return os.cpu_count() + 1
+def pytest_xdist_auto_num_workers(config):
+    """More than there are cores, because tests of real processes spend much of their time waiting."""
+    return os.cpu_count() + (2 if config.getoption("all") else 1)
 
 
 @pytest.fixture(autouse=True)
