@@ -263,11 +263,13 @@ class Database:
         with self._guard:
             local = self._locals.pop(loop, None) if loop else None
             pools = _let_go(local.engines if local else () if self._locals else [self._engine])
+            closed = None
             if self.file and not self._locals:
                 self.file.closed()
-            closed = self._thread.submit(self._writer.close) if self._thread and not self._locals else None
-            if self.file and not (self._thread or self._locals):
-                self._writer.close()
+                if self._thread:
+                    closed = self._thread.submit(self._writer.close)
+                else:
+                    self._writer.close()
         for pool in pools:
             await greenlet_spawn(pool.dispose)
         if closed:
