@@ -91,14 +91,20 @@ async def dbos_steps(folder, count, steps, concurrency, database_url=None):
     return {"seconds": time.perf_counter() - began}
 
 
+def _bare_table(folder, columns):
+    connection = sqlite3.connect(f"{folder}/floor.db", check_same_thread=False)
+    connection.executescript(
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
+        f"CREATE TABLE runs (id INTEGER PRIMARY KEY, {columns})"
+    )
+    return connection
+
+
 async def floor_burst(folder, count):
     """The least that durability costs: one timer, one synced commit of a row each, then a task each."""
     global watch
-    watch, connection, tasks = Watch(count), sqlite3.connect(f"{folder}/floor.db"), []
-    connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-        "CREATE TABLE runs (id INTEGER PRIMARY KEY, schedule TEXT, tick REAL, UNIQUE (schedule, tick))"
-    )
+    watch, tasks = Watch(count), []
+    connection = _bare_table(folder, "schedule TEXT, tick REAL, UNIQUE (schedule, tick)")
 
     def fire():
         with connection:
@@ -118,11 +124,7 @@ async def floor_commits(folder, count):
         with connection:
             connection.execute("INSERT INTO runs (args) VALUES (?)", [json.dumps({"user": user})])
 
-    connection = sqlite3.connect(f"{folder}/floor.db", check_same_thread=False)
-    connection.executescript(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;"
-        "CREATE TABLE runs (id INTEGER PRIMARY KEY, args TEXT)"
-    )
+    connection = _bare_table(folder, "args TEXT")
     loop, thread, began = asyncio.get_running_loop(), ThreadPoolExecutor(1), time.perf_counter()
     for user in range(count):
         await loop.run_in_executor(thread, commit, user)
